@@ -103,8 +103,11 @@ def step(
         except TypeError:
             pass  # an argument is unhashable or wrong; the general path deals with both
         else:
-            if (workers == 1 or _is_small(cells, generations)) and try_step(
-                cells, generations, mask, wrap, skip
+            plain = type(cells) is not np.ndarray or cells.ndim != 3 or cells.shape[2] != 3
+            if (
+                plain
+                and (workers == 1 or _is_small(cells, generations))
+                and try_step(cells, generations, mask, wrap, skip)
             ):
                 return board
     _step_generally(cells, generations, _bounded(rule, edges, workers, engine, skip), progress)

@@ -2,21 +2,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-cpdef enum:
-    # A rule has bit n set for birth on n neighbours, and bit 9 + n for survival.
-    LIFE = 0x1808
-
-    # Edges: WRAP_ROWS joins the top to the bottom, and WRAP_COLUMNS the left to the right.
-    DEAD_EDGES = 0
-    WRAP_ROWS = 1
-    WRAP_COLUMNS = 2
-    WRAP = 3
-
-    # Results. After any but OK, the board is untouched.
-    OK = 0
-    BAD_CELL = 1  # a cell is neither 0 nor 1
-    BAD_ARGUMENT = 2
-    NO_MEMORY = 3
+include "_base/codes.pxi"  # rules, edges and results
 
 
 # Cell (row, column) is the byte at cells + row * row_stride + column.

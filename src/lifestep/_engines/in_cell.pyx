@@ -8,15 +8,13 @@ cimport cython
 from cpython.buffer cimport PyBUF_STRIDED, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
+include "../_base/codes.pxi"
 include "signals.pxi"
 
 cdef enum:
     ALIVE = 1
     FLIPS = 2
     KIND_SHIFT = 2
-    SURVIVAL = 9
-    WRAP_ROWS = 1
-    WRAP_COLUMNS = 2
     OUTSIDE = -1
     SHORT_WORK = 1 << 20  # cell updates that try_step does without a pause for Ctrl-C
 

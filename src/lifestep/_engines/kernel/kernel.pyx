@@ -26,23 +26,34 @@ from libc.string cimport memchr, memcpy, memset
 
 import numpy as np
 
+include "../../_base/codes.pxi"
 include "../signals.pxi"
 include "vector.pxi"
-include "grid.pxi"
-include "logic.pxi"
-include "sleep.pxi"
-include "sweep.pxi"
-include "packing.pxi"
-include "strips.pxi"
-include "interleaving.pxi"
-include "inspect.pxi"
-include "direct.pxi"
-include "arrays.pxi"
-include "wide.pxi"
-include "lists.pxi"
-include "shortcuts.pxi"
-include "sheets.pxi"
+
+# Generations of packed cells.
+include "stepping/sheet.pxi"
+include "stepping/logic.pxi"
+include "stepping/sleep.pxi"
+include "stepping/sweep.pxi"
+
+# Between the caller's cells and packed ones.
+include "packing/bytes.pxi"
+include "packing/strips.pxi"
+include "packing/interleaving.pxi"
+include "packing/arrays.pxi"
+include "packing/lists.pxi"
+
+# Packing, stepping and unpacking in one call.
+include "in_place/bytes.pxi"
+include "in_place/arrays.pxi"
+include "in_place/shortcuts.pxi"
+
+# Cells that stay packed between calls.
+include "storage/counting.pxi"
+include "storage/sheets.pxi"
 
 VECTOR_BYTES = VECTOR
 SLICE_BYTES = SLICE_VECTORS * VECTOR
+BAND_ROWS = BAND
+SKIPS_FROM = FEWEST_TO_SKIP
 THREADED = True

@@ -1,10 +1,5 @@
 # The rules as bit logic, and the loop that applies them down one column of vectors.
 
-cdef enum:
-    SURVIVAL = 9  # a rule is a mask: bit n for birth on n neighbours, bit 9 + n for survival
-    LIFE = 1 << 3 | 1 << SURVIVAL + 2 | 1 << SURVIVAL + 3
-
-
 cdef struct Life:
     char nothing
 
@@ -174,12 +169,12 @@ cdef inline void step_column(
 
 
 cdef void step_rows(
-    const Grid* grid, const rule_t* rule, extra_t extra, const uint8_t* source, uint8_t* target,
+    const Sheet* sheet, const rule_t* rule, extra_t extra, const uint8_t* source, uint8_t* target,
     Py_ssize_t rows,
 ) noexcept nogil:
     """Compute every cell of some rows, leaving their seams unmended."""
-    cdef Py_ssize_t stride = grid.stride, pitch = grid.pitch
-    for _ in range(grid.tiles):
+    cdef Py_ssize_t stride = sheet.stride, pitch = sheet.pitch
+    for _ in range(sheet.tiles):
         step_column(rule, &extra, source, target, rows, stride, pitch)
         source += VECTOR
         target += VECTOR

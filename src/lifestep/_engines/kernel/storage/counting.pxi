@@ -4,18 +4,18 @@ cdef enum:
     SUMMED_ROWS = 31  # so many bytes of up to 8 cannot overflow a byte
 
 
-cdef int64_t count_strips(const Grid* grid, const uint8_t* cells) noexcept nogil:
+cdef int64_t count_strips(const Sheet* sheet, const uint8_t* cells) noexcept nogil:
     cdef:
-        Py_ssize_t block, tile, top, offset, row, lane, stride = grid.stride
+        Py_ssize_t piece, tile, top, offset, row, lane, stride = sheet.stride
         uint8_t lanes[VECTOR]
         uint16_t subtotal
         int64_t total = 0
         vec real, counts
-    for block in range(divide_up(grid.rows, SUMMED_ROWS)):
-        for tile in range(grid.tiles):
-            top, offset = block * SUMMED_ROWS, tile * VECTOR
-            real, counts = real_cells(grid, offset), splat(0)
-            for row in range(top, min(top + SUMMED_ROWS, grid.rows)):
+    for piece in range(divide_up(sheet.rows, SUMMED_ROWS)):
+        for tile in range(sheet.tiles):
+            top, offset = piece * SUMMED_ROWS, tile * VECTOR
+            real, counts = real_cells(sheet, offset), splat(0)
+            for row in range(top, min(top + SUMMED_ROWS, sheet.rows)):
                 counts = add(counts, count_bits(and_(load(cells + row * stride + offset), real)))
             store(lanes, counts)
             subtotal = 0
@@ -26,7 +26,7 @@ cdef int64_t count_strips(const Grid* grid, const uint8_t* cells) noexcept nogil
 
 
 cdef void count_interleaved(
-    const Grid* grid, const uint8_t* cells, int64_t* totals, Py_ssize_t boards
+    const Sheet* sheet, const uint8_t* cells, int64_t* totals, Py_ssize_t boards
 ) noexcept nogil:
     cdef:
         Py_ssize_t row, tile, board, pending = 0
@@ -36,13 +36,13 @@ cdef void count_interleaved(
         int k
     memset(totals, 0, boards * sizeof(int64_t))
     memset(counts, 0, sizeof(counts))
-    for row in range(grid.rows):
-        for tile in range(grid.tiles):
-            bits = load(cells + row * grid.stride + tile * VECTOR)
+    for row in range(sheet.rows):
+        for tile in range(sheet.tiles):
+            bits = load(cells + row * sheet.stride + tile * VECTOR)
             for k in range(8):
                 counts[k] = add(counts[k], bit_plane(bits, k))
             pending += 1
-            if pending == 255 or (row + 1 == grid.rows and tile + 1 == grid.tiles):
+            if pending == 255 or (row + 1 == sheet.rows and tile + 1 == sheet.tiles):
                 for k in range(8):
                     store(lanes[k], counts[k])
                     counts[k] = splat(0)
@@ -51,31 +51,31 @@ cdef void count_interleaved(
                 pending = 0
 
 
-cdef bint match_strips(const Grid* grid, const uint8_t* a, const uint8_t* b) noexcept nogil:
+cdef bint match_strips(const Sheet* sheet, const uint8_t* a, const uint8_t* b) noexcept nogil:
     cdef:
         Py_ssize_t band, tile, row, at
         vec differences
-    for band in range(grid.bands):
-        for tile in range(grid.tiles):
+    for band in range(sheet.bands):
+        for tile in range(sheet.tiles):
             differences = splat(0)
-            for row in range(band * BAND, min((band + 1) * BAND, grid.rows)):
-                at = row * grid.stride + tile * VECTOR
+            for row in range(band * BAND, min((band + 1) * BAND, sheet.rows)):
+                at = row * sheet.stride + tile * VECTOR
                 differences = or_(differences, xor(load(a + at), load(b + at)))
-            if any_bit(and_(differences, real_cells(grid, tile * VECTOR))):
+            if any_bit(and_(differences, real_cells(sheet, tile * VECTOR))):
                 return False
     return True
 
 
 cdef void match_interleaved(
-    const Grid* grid, const uint8_t* a, const uint8_t* b, uint8_t* same, Py_ssize_t boards
+    const Sheet* sheet, const uint8_t* a, const uint8_t* b, uint8_t* same, Py_ssize_t boards
 ) noexcept nogil:
     cdef:
         Py_ssize_t row, tile, at, board
         uint8_t lanes[VECTOR]
         vec differences = splat(0)
-    for row in range(grid.rows):
-        for tile in range(grid.tiles):
-            at = row * grid.stride + tile * VECTOR
+    for row in range(sheet.rows):
+        for tile in range(sheet.tiles):
+            at = row * sheet.stride + tile * VECTOR
             differences = or_(differences, xor(load(a + at), load(b + at)))
     store(lanes, differences)
     for board in range(boards):

@@ -6,6 +6,7 @@
 
 cdef enum:
     EPOCH = 64  # generations between decisions on whether watching for changes pays
+    FEWEST_TO_SKIP = 32  # in fewer generations, looking for settled tiles cannot pay
 
 
 cdef struct Plan:
@@ -18,40 +19,40 @@ cdef struct Stirred:
     uint64_t inside, left, right
 
 
-cdef inline uint64_t real_tiles(const Grid* grid, Py_ssize_t word) noexcept nogil:
-    return ~<uint64_t>0 >> max(0, 64 * (word + 1) - grid.tiles)
+cdef inline uint64_t real_tiles(const Sheet* sheet, Py_ssize_t word) noexcept nogil:
+    return ~<uint64_t>0 >> max(0, 64 * (word + 1) - sheet.tiles)
 
 
-cdef inline uint64_t* band_flags(const Grid* grid, int turn, Py_ssize_t band) noexcept nogil:
-    return grid.awake[turn] + band * grid.words
+cdef inline uint64_t* band_flags(const Sheet* sheet, int turn, Py_ssize_t band) noexcept nogil:
+    return sheet.awake[turn] + band * sheet.words
 
 
 cdef inline void wake_tile(uint64_t* flags, Py_ssize_t tile) noexcept nogil:
     flags[tile >> 6] |= <uint64_t>1 << (tile & 63)
 
 
-cdef void wake_rows(const Grid* grid, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+cdef void wake_rows(const Sheet* sheet, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
     """Have rows that were written from outside, and their neighbours, computed in both buffers."""
     cdef Py_ssize_t band, word, wrapped
     for band in range(first // BAND - 1, divide_up(last, BAND) + 1):
-        wrapped = grid.bands - 1 if band < 0 else 0 if band == grid.bands else band
-        for word in range(grid.words):
-            band_flags(grid, 0, wrapped)[word] = real_tiles(grid, word)
-            band_flags(grid, 1, wrapped)[word] = real_tiles(grid, word)
+        wrapped = sheet.bands - 1 if band < 0 else 0 if band == sheet.bands else band
+        for word in range(sheet.words):
+            band_flags(sheet, 0, wrapped)[word] = real_tiles(sheet, word)
+            band_flags(sheet, 1, wrapped)[word] = real_tiles(sheet, word)
 
 
-cdef void forget_changes(const Grid* grid, int turn) noexcept nogil:
+cdef void forget_changes(const Sheet* sheet, int turn) noexcept nogil:
     """After unwatched generations, any tile may have changed."""
-    wake_rows(grid, 0, grid.rows)
-    memset(grid.awake[1 - turn], 0, grid.bands * grid.words * sizeof(uint64_t))
+    wake_rows(sheet, 0, sheet.rows)
+    memset(sheet.awake[1 - turn], 0, sheet.bands * sheet.words * sizeof(uint64_t))
 
 
-cdef Py_ssize_t count_awake(const Grid* grid, int turn, Py_ssize_t enough) noexcept nogil:
+cdef Py_ssize_t count_awake(const Sheet* sheet, int turn, Py_ssize_t enough) noexcept nogil:
     cdef:
         Py_ssize_t word, count = 0
         uint64_t flags
-    for word in range(grid.bands * grid.words):
-        flags = grid.awake[turn][word]
+    for word in range(sheet.bands * sheet.words):
+        flags = sheet.awake[turn][word]
         while flags:
             flags &= flags - 1
             count += 1
@@ -60,13 +61,13 @@ cdef Py_ssize_t count_awake(const Grid* grid, int turn, Py_ssize_t enough) noexc
     return count
 
 
-cdef Plan make_plan(const Grid* grid, uint64_t clock, int64_t generations) noexcept nogil:
+cdef Plan make_plan(const Sheet* sheet, uint64_t clock, int64_t generations) noexcept nogil:
     """Watch while half the tiles sleep; else look now and then. No generations: all sleep."""
-    if not grid.skip:
+    if not sheet.skip:
         return Plan(False, generations)
     cdef:
-        Py_ssize_t half = grid.bands * grid.tiles // 2
-        Py_ssize_t awake = count_awake(grid, clock & 1, half)
+        Py_ssize_t half = sheet.bands * sheet.tiles // 2
+        Py_ssize_t awake = count_awake(sheet, clock & 1, half)
         # Generation 1 is the first with an earlier one to compare with.
         int64_t until_look = (1 - clock) % EPOCH
     if awake <= half:
@@ -77,22 +78,22 @@ cdef Plan make_plan(const Grid* grid, uint64_t clock, int64_t generations) noexc
 
 
 cdef inline void wake_around(
-    const Grid* grid, uint64_t* flags, Py_ssize_t word, Stirred stirred, uint64_t among
+    const Sheet* sheet, uint64_t* flags, Py_ssize_t word, Stirred stirred, uint64_t among
 ) noexcept nogil:
     """Wake the stirred tiles that are `among` those given, and the tiles that they touch."""
     cdef:
         uint64_t inside = stirred.inside & among
         uint64_t left = stirred.left & among, right = stirred.right & among
-        Py_ssize_t first = 64 * word, last = min(first + 64, grid.tiles) - 1
-        Py_ssize_t edge = (grid.overhang - 1) // VECTOR
-    flags[word] |= (inside | left >> 1 | right << 1) & real_tiles(grid, word)
+        Py_ssize_t first = 64 * word, last = min(first + 64, sheet.tiles) - 1
+        Py_ssize_t edge = (sheet.overhang - 1) // VECTOR
+    flags[word] |= (inside | left >> 1 | right << 1) & real_tiles(sheet, word)
     # A strip runs on into the next, so the tiles of a band always form a ring.
     if left & 1:
-        wake_tile(flags, first - 1 if first else grid.tiles - 1)
+        wake_tile(flags, first - 1 if first else sheet.tiles - 1)
     if right >> (last - first):
-        wake_tile(flags, last + 1 if last + 1 < grid.tiles else 0)
+        wake_tile(flags, last + 1 if last + 1 < sheet.tiles else 0)
     # The right edge of a torus may lie part-way round that ring.
-    if grid.wrap_columns and grid.overhang:
+    if sheet.wrap_columns and sheet.overhang:
         if word == 0 and left & 1:
             wake_tile(flags, edge)
         if word == edge >> 6 and inside >> (edge & 63) & 1:
@@ -100,20 +101,20 @@ cdef inline void wake_around(
 
 
 cdef void step_awake_tiles(
-    const Grid* grid, const rule_t* rule, int turn, Py_ssize_t band
+    const Sheet* sheet, const rule_t* rule, int turn, Py_ssize_t band
 ) noexcept nogil:
     cdef:
-        Py_ssize_t first = band * BAND, rows = min(<Py_ssize_t>BAND, grid.rows - first)
-        Py_ssize_t stride = grid.stride, pitch = grid.pitch, word, offset
-        const uint8_t* source = grid.cells[turn] + first * stride
-        uint8_t* target = grid.cells[1 - turn] + first * stride
-        uint64_t* flags = band_flags(grid, turn, band)
+        Py_ssize_t first = band * BAND, rows = min(<Py_ssize_t>BAND, sheet.rows - first)
+        Py_ssize_t stride = sheet.stride, pitch = sheet.pitch, word, offset
+        const uint8_t* source = sheet.cells[turn] + first * stride
+        uint8_t* target = sheet.cells[1 - turn] + first * stride
+        uint64_t* flags = band_flags(sheet, turn, band)
         vec left_column = first_bytes(pitch), all_but_right = first_bytes(VECTOR - pitch), real
         uint64_t pending, top, bottom
         int bit
         Changes changes
         Stirred stirred
-    for word in range(grid.words):
+    for word in range(sheet.words):
         pending, flags[word] = flags[word], 0
         stirred, top, bottom = Stirred(0, 0, 0), 0, 0
         while pending:
@@ -122,7 +123,7 @@ cdef void step_awake_tiles(
             offset = (64 * word + bit) * VECTOR
             changes.anywhere = changes.top = changes.bottom = splat(0)
             step_column(rule, &changes, source + offset, target + offset, rows, stride, pitch)
-            real = real_cells(grid, offset)
+            real = real_cells(sheet, offset)
             changes.anywhere = and_(changes.anywhere, real)
             stirred.inside |= <uint64_t>any_bit(changes.anywhere) << bit
             stirred.left |= <uint64_t>any_bit(and_(changes.anywhere, left_column)) << bit
@@ -131,22 +132,22 @@ cdef void step_awake_tiles(
             bottom |= <uint64_t>any_bit(and_(changes.bottom, real)) << bit
         if not stirred.inside:
             continue
-        wake_around(grid, band_flags(grid, 1 - turn, band), word, stirred, stirred.inside)
-        if band > 0 or grid.wrap_rows:
+        wake_around(sheet, band_flags(sheet, 1 - turn, band), word, stirred, stirred.inside)
+        if band > 0 or sheet.wrap_rows:
             wake_around(
-                grid, band_flags(grid, 1 - turn, (band or grid.bands) - 1), word, stirred, top
+                sheet, band_flags(sheet, 1 - turn, (band or sheet.bands) - 1), word, stirred, top
             )
-        if band + 1 < grid.bands or grid.wrap_rows:
+        if band + 1 < sheet.bands or sheet.wrap_rows:
             wake_around(
-                grid, band_flags(grid, 1 - turn, band + 1 if band + 1 < grid.bands else 0), word,
+                sheet, band_flags(sheet, 1 - turn, band + 1 if band + 1 < sheet.bands else 0), word,
                 stirred, bottom,
             )
-    mend(grid, grid.cells[1 - turn], first, first + rows)
+    mend(sheet, sheet.cells[1 - turn], first, first + rows)
 
 
-cdef inline bint band_is_awake(const Grid* grid, int turn, Py_ssize_t band) noexcept nogil:
+cdef inline bint band_is_awake(const Sheet* sheet, int turn, Py_ssize_t band) noexcept nogil:
     cdef Py_ssize_t word
-    for word in range(grid.words):
-        if band_flags(grid, turn, band)[word]:
+    for word in range(sheet.words):
+        if band_flags(sheet, turn, band)[word]:
             return True
     return False

@@ -1,10 +1,10 @@
 # Packing and unpacking sheets of many small boards.
 
 cdef enum:
-    CHUNK = 1024  # cells of each board that are interleaved at a time, if rows are no longer
+    LANE_CELLS = 1024  # cells of each board that are interleaved at a time, if rows are no longer
 
 
-cdef struct Bytes:
+cdef struct Batch:
     # Boards of one-byte cells that are adjacent along each row.
     uint8_t* cells
     Py_ssize_t boards, rows
@@ -84,19 +84,19 @@ cdef void cells_to_lanes(
         lanes, length = lanes + VECTOR, length - VECTOR
 
 
-cdef inline Py_ssize_t chunk_rows(const Grid* grid, const Bytes* boards) noexcept nogil:
-    if boards.row_stride != grid.columns:
+cdef inline Py_ssize_t piece_rows(const Sheet* sheet, const Batch* boards) noexcept nogil:
+    if boards.row_stride != sheet.columns:
         return 1
-    return max(1, min(boards.rows, CHUNK // grid.columns))
+    return max(1, min(boards.rows, LANE_CELLS // sheet.columns))
 
 
-cdef inline Py_ssize_t lane_bytes(const Grid* grid, const Bytes* boards) noexcept nogil:
+cdef inline Py_ssize_t lane_bytes(const Sheet* sheet, const Batch* boards) noexcept nogil:
     """An odd number of vectors, so that the lanes do not compete for the same lines of cache."""
-    return (divide_up(chunk_rows(grid, boards) * grid.columns, VECTOR) | 1) * VECTOR
+    return (divide_up(piece_rows(sheet, boards) * sheet.columns, VECTOR) | 1) * VECTOR
 
 
 cdef inline Run lane_run(
-    const Bytes* boards, Py_ssize_t lane, Py_ssize_t row, uint8_t* packed, Py_ssize_t look_ahead
+    const Batch* boards, Py_ssize_t lane, Py_ssize_t row, uint8_t* packed, Py_ssize_t look_ahead
 ) noexcept nogil:
     cdef uint8_t* cells = boards.cells + 8 * lane * boards.board_stride + row * boards.row_stride
     return Run(
@@ -106,12 +106,13 @@ cdef inline Run lane_run(
 
 
 cdef bint pack_interleaved(
-    const Grid* grid, uint8_t* packed, const Bytes* boards, uint8_t* lanes
+    const Sheet* sheet, uint8_t* packed, const Batch* boards, uint8_t* lanes
 ) noexcept nogil:
     """Pack rows of one sheet's boards: eight boards into each lane, then the lanes side by side."""
     cdef:
-        Py_ssize_t height = chunk_rows(grid, boards), gap = lane_bytes(grid, boards)
-        Py_ssize_t columns = grid.columns, used = divide_up(boards.boards, 8), top = 0, length, lane
+        Py_ssize_t height = piece_rows(sheet, boards), gap = lane_bytes(sheet, boards)
+        Py_ssize_t columns = sheet.columns, used = divide_up(boards.boards, 8)
+        Py_ssize_t top = 0, length, lane
         Run run
         vec seen = splat(0)
     memset(lanes + used * gap, 0, (VECTOR - used) * gap)
@@ -120,20 +121,20 @@ cdef bint pack_interleaved(
         for lane in range(used):
             run = lane_run(boards, lane, top, lanes + lane * gap, 16 * boards.board_stride)
             seen = or_(seen, pack_bytes(run, length))
-        lanes_to_cells(lanes, length, gap, Cursor(packed + top * grid.stride, columns, columns))
+        lanes_to_cells(lanes, length, gap, Cursor(packed + top * sheet.stride, columns, columns))
         top += height
     return only_bits(seen)
 
 
 cdef void unpack_interleaved(
-    const Grid* grid, uint8_t* packed, const Bytes* boards, uint8_t* lanes
+    const Sheet* sheet, uint8_t* packed, const Batch* boards, uint8_t* lanes
 ) noexcept nogil:
     cdef:
-        Py_ssize_t height = chunk_rows(grid, boards), gap = lane_bytes(grid, boards)
-        Py_ssize_t columns = grid.columns, top = 0, length, lane
+        Py_ssize_t height = piece_rows(sheet, boards), gap = lane_bytes(sheet, boards)
+        Py_ssize_t columns = sheet.columns, top = 0, length, lane
     while top < boards.rows:
         length = min(height, boards.rows - top) * columns
-        cells_to_lanes(lanes, length, gap, Cursor(packed + top * grid.stride, columns, columns))
+        cells_to_lanes(lanes, length, gap, Cursor(packed + top * sheet.stride, columns, columns))
         for lane in range(divide_up(boards.boards, 8)):
             unpack_bytes(lane_run(boards, lane, top, lanes + lane * gap, boards.beyond), length)
         top += height

@@ -16,32 +16,34 @@ cdef struct Stretch:
     Py_ssize_t first_drift, last_drift
 
 
-cdef inline Py_ssize_t front_bands(const Grid* grid) noexcept nogil:
-    return max(4, FRONT_BYTES // (BAND * grid.stride))
+cdef inline Py_ssize_t front_bands(const Sheet* sheet) noexcept nogil:
+    return max(4, FRONT_BYTES // (BAND * sheet.stride))
 
 
 cdef inline void step_bands(
-    const Grid* grid, const rule_t* rule, int turn, bint watch, Py_ssize_t first, Py_ssize_t last
+    const Sheet* sheet, const rule_t* rule, int turn, bint watch, Py_ssize_t first, Py_ssize_t last
 ) noexcept nogil:
     cdef:
-        Py_ssize_t top = first * BAND, end = min(last * BAND, grid.rows)
-        Py_ssize_t band, at = top * grid.stride
+        Py_ssize_t top = first * BAND, end = min(last * BAND, sheet.rows)
+        Py_ssize_t band, at = top * sheet.stride
         Nothing nothing = Nothing(0)
     if watch:
         for band in range(first, last):
-            if band_is_awake(grid, turn, band):
-                step_awake_tiles(grid, rule, turn, band)
+            if band_is_awake(sheet, turn, band):
+                step_awake_tiles(sheet, rule, turn, band)
     else:
-        step_rows(grid, rule, nothing, grid.cells[turn] + at, grid.cells[1 - turn] + at, end - top)
-        mend(grid, grid.cells[1 - turn], top, end)
+        step_rows(
+            sheet, rule, nothing, sheet.cells[turn] + at, sheet.cells[1 - turn] + at, end - top
+        )
+        mend(sheet, sheet.cells[1 - turn], top, end)
 
 
 cdef void move_front(
-    const Grid* grid, const rule_t* rule, uint64_t clock, bint watch, Stretch stretch,
+    const Sheet* sheet, const rule_t* rule, uint64_t clock, bint watch, Stretch stretch,
     Py_ssize_t depth,
 ) noexcept nogil:
     cdef:
-        Py_ssize_t front = stretch.first, width = front_bands(grid), generation, first, last, count
+        Py_ssize_t front = stretch.first, width = front_bands(sheet), generation, first, last, count
         Py_ssize_t end = stretch.last + (depth - 1) * (1 + stretch.last_drift)
     while front < end:
         for generation in range(depth):
@@ -49,65 +51,67 @@ cdef void move_front(
             last = min(front + width - generation, stretch.last + generation * stretch.last_drift)
             while first < last:
                 if first < 0:
-                    first, last = first + grid.bands, last + grid.bands
-                elif first >= grid.bands:
-                    first, last = first - grid.bands, last - grid.bands
+                    first, last = first + sheet.bands, last + sheet.bands
+                elif first >= sheet.bands:
+                    first, last = first - sheet.bands, last - sheet.bands
                 else:
-                    count = min(last, grid.bands) - first
-                    step_bands(grid, rule, (clock + generation) & 1, watch, first, first + count)
+                    count = min(last, sheet.bands) - first
+                    step_bands(sheet, rule, (clock + generation) & 1, watch, first, first + count)
                     first += count
         front += width
 
 
 cdef void sweep_with(
-    const Grid* grid, const rule_t* rule, uint64_t clock, Plan plan, Py_ssize_t first,
+    const Sheet* sheet, const rule_t* rule, uint64_t clock, Plan plan, Py_ssize_t first,
     Py_ssize_t last, Py_ssize_t taper,
 ) noexcept nogil:
     cdef:
         Py_ssize_t depth = 1, done = 0
         Stretch stretch
-    if 2 * sheet_bytes(grid) > CACHE_BYTES:
-        depth = max(2, CACHE_BYTES // (2 * BAND * grid.stride) - front_bands(grid))
+    if 2 * sheet_bytes(sheet) > CACHE_BYTES:
+        depth = max(2, CACHE_BYTES // (2 * BAND * sheet.stride) - front_bands(sheet))
     while done < plan.generations:
         depth = min(depth, plan.generations - done)
         if taper:
             stretch = Stretch(first + done * taper, last - done * taper, taper, -taper)
         else:
             # On a torus the first band needs the last, so each generation starts one further on.
-            stretch = Stretch(first, last, grid.wrap_rows, grid.wrap_rows)
-        move_front(grid, rule, clock + done, plan.watch, stretch, depth)
+            stretch = Stretch(first, last, sheet.wrap_rows, sheet.wrap_rows)
+        move_front(sheet, rule, clock + done, plan.watch, stretch, depth)
         done += depth
 
 
 cdef void sweep(
-    const Grid* grid, uint64_t clock, Plan plan, Py_ssize_t first, Py_ssize_t last, Py_ssize_t taper
+    const Sheet* sheet, uint64_t clock, Plan plan, Py_ssize_t first, Py_ssize_t last,
+    Py_ssize_t taper,
 ) noexcept nogil:
     """Carry out a plan on some bands, which lose `taper` bands at each end per generation."""
     cdef:
         Life life
         AnyRule table
-    if grid.rule == LIFE:
-        sweep_with(grid, &life, clock, plan, first, last, taper)
+    if sheet.rule == LIFE:
+        sweep_with(sheet, &life, clock, plan, first, last, taper)
     else:
-        tabulate(&table, grid.rule)
-        sweep_with(grid, &table, clock, plan, first, last, taper)
+        tabulate(&table, sheet.rule)
+        sweep_with(sheet, &table, clock, plan, first, last, taper)
 
 
-cdef void advance_sheet(const Grid* grid, uint64_t clock, int64_t generations) noexcept nogil:
+cdef void advance_sheet(const Sheet* sheet, uint64_t clock, int64_t generations) noexcept nogil:
     cdef Plan plan
     while generations:
-        plan = make_plan(grid, clock, generations)
+        plan = make_plan(sheet, clock, generations)
         if plan.generations == 0:
             return
-        sweep(grid, clock, plan, 0, grid.bands, 0)
+        sweep(sheet, clock, plan, 0, sheet.bands, 0)
         clock += plan.generations
         generations -= plan.generations
-        if grid.skip and not plan.watch:
-            forget_changes(grid, clock & 1)
+        if sheet.skip and not plan.watch:
+            forget_changes(sheet, clock & 1)
 
 
 cdef void advance_sheet_unevenly(
-    const Grid* grid, uint64_t clock, int64_t generations, const int64_t* limits, Py_ssize_t boards
+    const Sheet* sheet, uint64_t clock, int64_t generations, const int64_t* limits,
+    Py_ssize_t boards,
 ) noexcept nogil:
     """Like advance_sheet, but each board stands still once it has taken its limit of steps."""
     cdef:
@@ -118,18 +122,18 @@ cdef void advance_sheet_unevenly(
         uint8_t* new
     for board in range(boards):
         fewest, most = min(fewest, max(0, limits[board])), max(most, limits[board])
-    advance_sheet(grid, clock, fewest)
+    advance_sheet(sheet, clock, fewest)
     for done in range(fewest, generations):
-        wake_rows(grid, 0, grid.rows)
-        old = grid.cells[(clock + done) & 1] - grid.stride - grid.pitch
-        new = grid.cells[(clock + done + 1) & 1] - grid.stride - grid.pitch
+        wake_rows(sheet, 0, sheet.rows)
+        old = sheet.cells[(clock + done) & 1] - sheet.stride - sheet.pitch
+        new = sheet.cells[(clock + done + 1) & 1] - sheet.stride - sheet.pitch
         if done >= most:
-            memcpy(new, old, (grid.rows + 1) * grid.stride + grid.span + 2 * grid.pitch)
+            memcpy(new, old, (sheet.rows + 1) * sheet.stride + sheet.span + 2 * sheet.pitch)
             return
-        sweep(grid, clock + done, Plan(False, 1), 0, grid.bands, 0)
+        sweep(sheet, clock + done, Plan(False, 1), 0, sheet.bands, 0)
         memset(running, 0, VECTOR)
         for board in range(boards):
             running[board >> 3] |= (limits[board] > done) << (board & 7)
-        for vector in range(sheet_bytes(grid) // VECTOR):
+        for vector in range(sheet_bytes(sheet) // VECTOR):
             offset = vector * VECTOR
             store(new + offset, select(load(running), load(new + offset), load(old + offset)))

@@ -15,42 +15,42 @@ cdef class Sheets:
         list buffers
         uint64_t[::1] flags
         uint8_t* starts[2]
-        Grid grid
+        Sheet form  # what every sheet has in common
         Py_ssize_t boards, sheets, per_sheet
         uint64_t clock  # generations taken, whose last bit says which buffer is the present
 
     def __cinit__(self, layout, uint32_t rule, int wrap, bint skip):
-        measure_grid(&self.grid, layout.rows, layout.columns, layout.interleaved, rule, wrap, skip)
+        measure_sheet(&self.form, layout.rows, layout.columns, layout.interleaved, rule, wrap, skip)
         self.layout, self.generation, self.buffers = layout, 0, []
         self.boards, self.sheets, self.per_sheet = layout.boards, layout.sheets, layout.per_sheet
         self.add_buffer()
-        self.flags = np.zeros(2 * self.sheets * self.grid.bands * self.grid.words + 1, np.uint64)
+        self.flags = np.zeros(2 * self.sheets * self.form.bands * self.form.words + 1, np.uint64)
         if rule & 1:  # under B0, even empty tiles change
-            self.touch(0, self.boards, 0, self.grid.rows)
+            self.touch(0, self.boards, 0, self.form.rows)
 
     cdef add_buffer(self):
         buffer = self.layout.allocate()
         cdef uint8_t[::1] view = buffer
-        if view.shape[0] != self.sheets * sheet_bytes(&self.grid) + VECTOR:
+        if view.shape[0] != self.sheets * sheet_bytes(&self.form) + VECTOR:
             raise ValueError("the layout is not this engine's")
         self.buffers.append(buffer)
         self.starts[1] = &view[0]
         self.starts[len(self.buffers) - 1] = &view[0]
 
-    cdef Grid sheet(self, Py_ssize_t index) noexcept nogil:
+    cdef Sheet sheet(self, Py_ssize_t index) noexcept nogil:
         cdef:
-            Grid grid = self.grid
+            Sheet sheet = self.form
             int turn
         for turn in range(2):
-            grid.cells[turn] = self.starts[turn] + index * sheet_bytes(&grid) + first_cell(&grid)
-            grid.awake[turn] = &self.flags[(2 * index + turn) * grid.bands * grid.words]
-        return grid
+            sheet.cells[turn] = self.starts[turn] + index * sheet_bytes(&sheet) + first_cell(&sheet)
+            sheet.awake[turn] = &self.flags[(2 * index + turn) * sheet.bands * sheet.words]
+        return sheet
 
-    cdef inline Py_ssize_t boards_on(self, Py_ssize_t sheet) noexcept nogil:
-        return min(self.per_sheet, self.boards - sheet * self.per_sheet)
+    cdef inline Py_ssize_t boards_on(self, Py_ssize_t number) noexcept nogil:
+        return min(self.per_sheet, self.boards - number * self.per_sheet)
 
     cdef inline double work(self) noexcept:
-        return 8.0 * self.sheets * sheet_bytes(&self.grid)
+        return 8.0 * self.sheets * sheet_bytes(&self.form)
 
     @property
     def cells(self):
@@ -66,44 +66,44 @@ cdef class Sheets:
         self, const uint8_t[:, :, :] cells, Py_ssize_t board, Py_ssize_t row, bint packing
     ) except -1:
         cdef:
-            Py_ssize_t boards = cells.shape[0], rows = cells.shape[1], done = 0, sheet
-            Bytes some = Bytes(
+            Py_ssize_t boards = cells.shape[0], rows = cells.shape[1], done = 0, number
+            Batch some = Batch(
                 NULL, 0, rows, cells.strides[0], cells.strides[1], boards * cells.strides[0]
             )
-            Grid grid
+            Sheet sheet
             uint8_t* packed
             uint8_t* scratch
             bint valid = True
         if (
             not 0 <= board <= self.boards - boards
-            or not 0 <= row <= self.grid.rows - rows
-            or cells.shape[2] != self.grid.columns
+            or not 0 <= row <= self.form.rows - rows
+            or cells.shape[2] != self.form.columns
             or (cells.strides[2] != 1 and cells.shape[2] > 1)
             or board % self.per_sheet
         ):
             raise ValueError("the cells do not fit these sheets")
         scratch = <uint8_t*>PyMem_RawMalloc(
-            VECTOR * lane_bytes(&self.grid, &some) if self.per_sheet > 1 else 0
+            VECTOR * lane_bytes(&self.form, &some) if self.per_sheet > 1 else 0
         )
         if scratch == NULL:
             raise MemoryError
         with nogil:
             while rows and done < boards:
-                sheet = (board + done) // self.per_sheet
-                grid = self.sheet(sheet)
-                packed = grid.cells[self.clock & 1] + row * grid.stride
+                number = (board + done) // self.per_sheet
+                sheet = self.sheet(number)
+                packed = sheet.cells[self.clock & 1] + row * sheet.stride
                 some.cells = <uint8_t*>&cells[done, 0, 0]
                 some.boards = min(self.per_sheet, boards - done)
                 if packing:
                     if self.per_sheet > 1:
-                        valid &= pack_interleaved(&grid, packed, &some, scratch)
+                        valid &= pack_interleaved(&sheet, packed, &some, scratch)
                     else:
-                        valid &= pack_strips(&grid, packed, some.cells, rows, some.row_stride)
-                    self.touch_rows(sheet, row, row + rows)
+                        valid &= pack_strips(&sheet, packed, some.cells, rows, some.row_stride)
+                    self.touch_rows(number, row, row + rows)
                 elif self.per_sheet > 1:
-                    unpack_interleaved(&grid, packed, &some, scratch)
+                    unpack_interleaved(&sheet, packed, &some, scratch)
                 else:
-                    unpack_strips(&grid, packed, some.cells, rows, some.row_stride, 0)
+                    unpack_strips(&sheet, packed, some.cells, rows, some.row_stride, 0)
                 done += some.boards
         PyMem_RawFree(scratch)
         return valid
@@ -111,44 +111,44 @@ cdef class Sheets:
     cpdef touch(
         self, Py_ssize_t first_board, Py_ssize_t last_board, Py_ssize_t first, Py_ssize_t last
     ):
-        cdef Py_ssize_t sheet
+        cdef Py_ssize_t number
         if not (
-            0 <= first_board <= last_board <= self.boards and 0 <= first <= last <= self.grid.rows
+            0 <= first_board <= last_board <= self.boards and 0 <= first <= last <= self.form.rows
         ):
             raise IndexError("the rows are not on these sheets")
-        for sheet in range(first_board // self.per_sheet, divide_up(last_board, self.per_sheet)):
-            self.touch_rows(sheet, first, last)
+        for number in range(first_board // self.per_sheet, divide_up(last_board, self.per_sheet)):
+            self.touch_rows(number, first, last)
 
     cdef Place locate(self, Py_ssize_t index) except *:
-        if not 0 <= index < self.boards * self.grid.rows * self.grid.columns:
+        if not 0 <= index < self.boards * self.form.rows * self.form.columns:
             raise IndexError("the cell is not on these sheets")
         cdef:
-            Py_ssize_t line = index // self.grid.columns, column = index % self.grid.columns
-            Py_ssize_t board = line // self.grid.rows, row = line % self.grid.rows
-        line = board // self.per_sheet * (self.grid.rows + 2) + row
+            Py_ssize_t line = index // self.form.columns, column = index % self.form.columns
+            Py_ssize_t board = line // self.form.rows, row = line % self.form.rows
+        line = board // self.per_sheet * (self.form.rows + 2) + row
         if self.per_sheet == 1:
-            return Place(line, column % self.grid.span, <int>(column // self.grid.span))
+            return Place(line, column % self.form.span, <int>(column // self.form.span))
         return Place(line, column * VECTOR + board // 8 % VECTOR, board % 8)
 
     def peek(self, const Py_ssize_t[::1] indices, uint8_t[::1] values):
         cdef:
-            const uint8_t* cells = self.starts[self.clock & 1] + first_cell(&self.grid)
+            const uint8_t* cells = self.starts[self.clock & 1] + first_cell(&self.form)
             Py_ssize_t at
             Place place
         for at in range(min(indices.shape[0], values.shape[0])):
             place = self.locate(indices[at])
-            values[at] = cells[place.line * self.grid.stride + place.offset] >> place.bit & 1
+            values[at] = cells[place.line * self.form.stride + place.offset] >> place.bit & 1
 
     def poke(self, const Py_ssize_t[::1] indices, const uint8_t[::1] values):
         cdef:
-            uint8_t* cells = self.starts[self.clock & 1] + first_cell(&self.grid)
+            uint8_t* cells = self.starts[self.clock & 1] + first_cell(&self.form)
             Py_ssize_t at, changed = -1
             Place place
             uint8_t* byte
         try:
             for at in range(min(indices.shape[0], values.shape[0])):
                 place = self.locate(indices[at])
-                byte = cells + place.line * self.grid.stride + place.offset
+                byte = cells + place.line * self.form.stride + place.offset
                 if (byte[0] >> place.bit & 1) != values[at]:
                     byte[0] ^= 1 << place.bit
                     if place.line != changed:  # a run of cells in one row is touched once
@@ -158,59 +158,59 @@ cdef class Sheets:
             self.touch_line(changed)
 
     cdef void touch_line(self, Py_ssize_t line) noexcept:
-        cdef Py_ssize_t sheet = line // (self.grid.rows + 2), row = line % (self.grid.rows + 2)
+        cdef Py_ssize_t number = line // (self.form.rows + 2), row = line % (self.form.rows + 2)
         if line >= 0:
-            self.touch_rows(sheet, row, row + 1)
+            self.touch_rows(number, row, row + 1)
 
-    cdef void touch_rows(self, Py_ssize_t sheet, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
-        cdef Grid grid = self.sheet(sheet)
-        mend(&grid, grid.cells[self.clock & 1], first, last)
-        wake_rows(&grid, first, last)
+    cdef void touch_rows(self, Py_ssize_t number, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+        cdef Sheet sheet = self.sheet(number)
+        mend(&sheet, sheet.cells[self.clock & 1], first, last)
+        wake_rows(&sheet, first, last)
 
     def count(self, int64_t[::1] totals):
         cdef:
-            Py_ssize_t sheet
-            Grid grid
+            Py_ssize_t number
+            Sheet sheet
         if totals.shape[0] != self.boards:
             raise ValueError("one total per board is needed")
         with nogil:
-            for sheet in range(self.sheets):
-                grid = self.sheet(sheet)
+            for number in range(self.sheets):
+                sheet = self.sheet(number)
                 if self.per_sheet == 1:
-                    totals[sheet] = count_strips(&grid, grid.cells[self.clock & 1])
+                    totals[number] = count_strips(&sheet, sheet.cells[self.clock & 1])
                 else:
                     count_interleaved(
-                        &grid, grid.cells[self.clock & 1], &totals[sheet * self.per_sheet],
-                        self.boards_on(sheet),
+                        &sheet, sheet.cells[self.clock & 1], &totals[number * self.per_sheet],
+                        self.boards_on(number),
                     )
 
     def match(self, Sheets other not None, uint8_t[::1] same):
         cdef:
-            Py_ssize_t sheet
+            Py_ssize_t number
             const uint8_t* mine
             const uint8_t* theirs
         if same.shape[0] != self.boards or other.layout != self.layout:
             raise ValueError("the sheets differ in layout")
         with nogil:
-            for sheet in range(self.sheets):
-                mine = self.sheet(sheet).cells[self.clock & 1]
-                theirs = other.sheet(sheet).cells[other.clock & 1]
+            for number in range(self.sheets):
+                mine = self.sheet(number).cells[self.clock & 1]
+                theirs = other.sheet(number).cells[other.clock & 1]
                 if self.per_sheet == 1:
-                    same[sheet] = match_strips(&self.grid, mine, theirs)
+                    same[number] = match_strips(&self.form, mine, theirs)
                 else:
                     match_interleaved(
-                        &self.grid, mine, theirs, &same[sheet * self.per_sheet],
-                        self.boards_on(sheet),
+                        &self.form, mine, theirs, &same[number * self.per_sheet],
+                        self.boards_on(number),
                     )
         return memchr(&same[0], 1, self.boards) != NULL if self.boards else False
 
     def asleep(self):
         cdef:
-            Py_ssize_t sheet
-            Grid grid
-        for sheet in range(self.sheets):
-            grid = self.sheet(sheet)
-            if not grid.skip or count_awake(&grid, self.clock & 1, 0):
+            Py_ssize_t number
+            Sheet sheet
+        for number in range(self.sheets):
+            sheet = self.sheet(number)
+            if not sheet.skip or count_awake(&sheet, self.clock & 1, 0):
                 return False
         return True
 
@@ -248,36 +248,36 @@ cdef class Sheets:
         self, Py_ssize_t first, Py_ssize_t last, int64_t generations, const int64_t* limits
     ) noexcept nogil:
         cdef:
-            Py_ssize_t sheet
-            Grid grid
-        for sheet in range(first, last):
-            grid = self.sheet(sheet)
+            Py_ssize_t number
+            Sheet sheet
+        for number in range(first, last):
+            sheet = self.sheet(number)
             if limits == NULL:
-                advance_sheet(&grid, self.clock, generations)
+                advance_sheet(&sheet, self.clock, generations)
             else:
                 advance_sheet_unevenly(
-                    &grid, self.clock, generations, limits + sheet * self.per_sheet,
-                    self.boards_on(sheet),
+                    &sheet, self.clock, generations, limits + number * self.per_sheet,
+                    self.boards_on(number),
                 )
 
     def plan(self, int64_t generations):
         cdef:
-            Grid grid = self.sheet(0)
-            Plan plan = make_plan(&grid, self.clock, generations)
+            Sheet sheet = self.sheet(0)
+            Plan plan = make_plan(&sheet, self.clock, generations)
         return plan.watch, plan.generations or generations
 
     def advance_bands(
         self, Py_ssize_t first, Py_ssize_t last, Py_ssize_t taper, int64_t generations, bint watch
     ):
-        cdef Grid grid = self.sheet(0)
+        cdef Sheet sheet = self.sheet(0)
         if self.sheets != 1 or len(self.buffers) == 1:
             raise ValueError("these sheets cannot be advanced by bands")
         with nogil:
-            sweep(&grid, self.clock, Plan(watch, generations), first, last, taper)
+            sweep(&sheet, self.clock, Plan(watch, generations), first, last, taper)
 
     def commit(self, int64_t generations, bint forget):
-        cdef Grid grid = self.sheet(0)
+        cdef Sheet sheet = self.sheet(0)
         self.generation += generations
         self.clock += generations
         if forget:
-            forget_changes(&grid, self.clock & 1)
+            forget_changes(&sheet, self.clock & 1)

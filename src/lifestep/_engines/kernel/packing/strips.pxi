@@ -1,10 +1,10 @@
 # Packing and unpacking sheets of one board.
 
 cdef inline Run first_row(
-    const Grid* grid, const uint8_t* packed, const uint8_t* cells, uintptr_t ahead
+    const Sheet* sheet, const uint8_t* packed, const uint8_t* cells, uintptr_t ahead
 ) noexcept nogil:
     return Run(
-        <uint8_t*>cells, <uint8_t*>packed, grid.span, grid.full_strips, grid.overhang // VECTOR,
+        <uint8_t*>cells, <uint8_t*>packed, sheet.span, sheet.full_strips, sheet.overhang // VECTOR,
         ahead,
     )
 
@@ -17,13 +17,14 @@ cdef inline Run next_row(Run run, Py_ssize_t stride, Py_ssize_t row_stride) noex
 
 
 cdef bint pack_strips(
-    const Grid* grid, uint8_t* packed, const uint8_t* cells, Py_ssize_t rows, Py_ssize_t row_stride
+    const Sheet* sheet, uint8_t* packed, const uint8_t* cells, Py_ssize_t rows,
+    Py_ssize_t row_stride,
 ) noexcept nogil:
     """Pack rows of one board, leaving the seams unmended. False if a cell is not 0 or 1."""
     cdef:
-        Py_ssize_t stride = grid.stride, tiles = grid.tiles, overhang = grid.overhang
-        Py_ssize_t look_ahead = divide_up(LOOK_AHEAD, 8 * grid.span) * row_stride
-        Run run = first_row(grid, packed, cells, <uintptr_t>cells + look_ahead)
+        Py_ssize_t stride = sheet.stride, tiles = sheet.tiles, overhang = sheet.overhang
+        Py_ssize_t look_ahead = divide_up(LOOK_AHEAD, 8 * sheet.span) * row_stride
+        Run run = first_row(sheet, packed, cells, <uintptr_t>cells + look_ahead)
         vec seen = splat(0), tail
     if run.planes == 0:
         run.planes, run.deep = 1, 0
@@ -35,7 +36,7 @@ cdef bint pack_strips(
         seen, run = or_(seen, pack_vectors(run, tiles)), next_row(run, stride, row_stride)
     if overhang % VECTOR:
         # Each row's last cells, as a vector that reaches back over cells already packed.
-        cells, packed = cells + grid.columns - VECTOR, packed + overhang - VECTOR
+        cells, packed = cells + sheet.columns - VECTOR, packed + overhang - VECTOR
         for _ in range(rows):
             tail = load(cells)
             store(packed, or_(load(packed), shift_left(tail, <int>run.planes)))
@@ -44,14 +45,14 @@ cdef bint pack_strips(
 
 
 cdef void unpack_strips(
-    const Grid* grid, const uint8_t* packed, uint8_t* cells, Py_ssize_t rows, Py_ssize_t row_stride,
-    uintptr_t ahead,
+    const Sheet* sheet, const uint8_t* packed, uint8_t* cells, Py_ssize_t rows,
+    Py_ssize_t row_stride, uintptr_t ahead,
 ) noexcept nogil:
     """Meanwhile fetch as many rows from the address `ahead`, unless it is 0."""
     cdef:
-        Py_ssize_t stride = grid.stride, tiles = grid.tiles
-        Py_ssize_t overhang = grid.overhang, columns = grid.columns
-        Run run = first_row(grid, packed, cells, ahead)
+        Py_ssize_t stride = sheet.stride, tiles = sheet.tiles
+        Py_ssize_t overhang = sheet.overhang, columns = sheet.columns
+        Run run = first_row(sheet, packed, cells, ahead)
         vec tail
     if run.planes == 0:
         run.planes, run.deep = 1, 0

@@ -9,39 +9,39 @@ cdef enum:
 cdef object ndarray = np.ndarray
 
 
-cdef bint fits_one_call(Py_ssize_t rows, Py_ssize_t columns, Job job) noexcept:
+cdef bint fits_one_call(Py_ssize_t rows, Py_ssize_t columns, Task task) noexcept:
     cdef double vectors = <double>(rows + 2) * (divide_up(columns, 8 * VECTOR) + 1)
-    return rows and columns and (job.generations == 1 or vectors * job.generations <= SLICE_VECTORS)
+    return rows * columns and (task.generations == 1 or vectors * task.generations <= SLICE_VECTORS)
 
 
-cdef inline bint is_tiny(Py_ssize_t rows, Py_ssize_t columns, Job job) noexcept:
-    return <double>rows * max(columns, 64) * job.generations <= TINY_WORK
+cdef inline bint is_tiny(Py_ssize_t rows, Py_ssize_t columns, Task task) noexcept:
+    return <double>rows * max(columns, 64) * task.generations <= TINY_WORK
 
 
-cdef bint run_job(
-    uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride, Job job
+cdef bint run_task(
+    uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride, Task task
 ) noexcept:
     cdef int status
-    if is_tiny(rows, columns, job):
+    if is_tiny(rows, columns, task):
         status = step_bytes(
-            cells, rows, columns, row_stride, job.generations, job.rule, job.wrap, job.skip
+            cells, rows, columns, row_stride, task.generations, task.rule, task.wrap, task.skip
         )
     else:
         with nogil:
             status = step_bytes(
-                cells, rows, columns, row_stride, job.generations, job.rule, job.wrap, job.skip
+                cells, rows, columns, row_stride, task.generations, task.rule, task.wrap, task.skip
             )
-    return status == DONE
+    return status == OK
 
 
-cdef bint try_lists(list board, Job job) except -1:
+cdef bint try_lists(list board, Task task) except -1:
     cdef Py_ssize_t rows = len(board), columns
     first = next(iter(board), None)
     if type(first) is not list:
         return False
     columns = len(<list>first)
     first = None
-    if rows * columns > NARROWED_CELLS or not fits_one_call(rows, columns, job):
+    if rows * columns > NARROWED_CELLS or not fits_one_call(rows, columns, task):
         return False
     cdef uint8_t* narrow = <uint8_t*>PyMem_RawMalloc(rows * columns)
     try:
@@ -49,7 +49,7 @@ cdef bint try_lists(list board, Job job) except -1:
             narrow == NULL
             or shares_rows(board)
             or not convert_lists(board, narrow, rows, columns, False)
-            or not run_job(narrow, rows, columns, columns, job)
+            or not run_task(narrow, rows, columns, columns, task)
         ):
             return False
         if not convert_lists(board, narrow, rows, columns, True):
@@ -59,7 +59,7 @@ cdef bint try_lists(list board, Job job) except -1:
         PyMem_RawFree(narrow)
 
 
-cdef bint try_array(Array* array, Job job) noexcept:
+cdef bint try_array(Array* array, Task task) noexcept:
     cdef int axis
     # Every rule looks the same in a mirror, so flips and transposes can be undone.
     for axis in range(1, 3):
@@ -69,37 +69,35 @@ cdef bint try_array(Array* array, Job job) noexcept:
     if array.shape[2] == 1 or (array.strides[1] < array.strides[2] and array.shape[1] > 1):
         array.shape[1], array.shape[2] = array.shape[2], array.shape[1]
         array.strides[1], array.strides[2] = array.strides[2], array.strides[1]
-        job.wrap = job.wrap >> 1 | (job.wrap & 1) << 1
+        task.wrap = task.wrap >> 1 | (task.wrap & 1) << 1
     cdef:
         Py_ssize_t rows = array.shape[1], columns = array.shape[2]
         Py_ssize_t row_stride = array.strides[1], column_stride = array.strides[2]
     if column_stride < array.itemsize or (rows > 1 and row_stride <= (columns - 1) * column_stride):
         return False  # cells may overlap
-    if not fits_one_call(rows, columns, job):
+    if not fits_one_call(rows, columns, task):
         return False
     if column_stride == 1:
-        return run_job(<uint8_t*>array.cells, rows, columns, row_stride, job)
-    if is_tiny(rows, columns, job):
-        return step_wide(array, job)
+        return run_task(<uint8_t*>array.cells, rows, columns, row_stride, task)
+    if is_tiny(rows, columns, task):
+        return step_array(array, task)
     with nogil:
-        return step_wide(array, job)
+        return step_array(array, task)
 
 
-cdef bint try_few_boards(const Array* array, Job job) noexcept:
+cdef bint try_few_boards(const Array* array, Task task) noexcept:
     cdef:
         Py_ssize_t boards = array.shape[0], rows = array.shape[1], columns = array.shape[2], board
         double lines = <double>boards * (rows + 8) * divide_up(columns, 8 * VECTOR)
-    if columns == 3:
-        return False  # may need the warning about colour images
     if not 0 < boards * rows * columns <= NARROWED_CELLS:
         return False
-    if lines * (job.generations + 2.0) > FEW_BOARDS_ROWS:
+    if lines * (task.generations + 2.0) > FEW_BOARDS_ROWS:
         return False
     cdef:
         uint8_t* narrow = <uint8_t*>PyMem_RawMalloc(boards * rows * columns)
         bint done = narrow != NULL and convert_array(array, narrow, False)
     for board in range(boards):
-        done = done and run_job(narrow + board * rows * columns, rows, columns, columns, job)
+        done = done and run_task(narrow + board * rows * columns, rows, columns, columns, task)
     done = done and convert_array(array, narrow, True)
     PyMem_RawFree(narrow)
     return done
@@ -115,18 +113,18 @@ cdef bint get_buffer(object cells, Py_buffer* view, int flags) except -1:
 
 def try_step(board, int64_t generations, uint32_t rule, int wrap, bint skip):
     cdef:
-        Job job = Job(generations, rule, wrap, skip)
+        Task task = Task(generations, rule, wrap, skip)
         Py_buffer view
         Array array
         bint done = False
     if type(board) is list:
-        done = try_lists(<list>board, job)
+        done = try_lists(<list>board, task)
     elif type(board) is ndarray and get_buffer(board, &view, PyBUF_RECORDS):
         if describe_array(&array, &view):
             if view.ndim == 2:
-                done = try_array(&array, job)
+                done = try_array(&array, task)
             elif PyBuffer_IsContiguous(&view, b"C"):
-                done = try_few_boards(&array, job)
+                done = try_few_boards(&array, task)
         PyBuffer_Release(&view)
     if done:
         raise_any_interrupt(generations)
