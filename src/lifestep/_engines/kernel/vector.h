@@ -49,6 +49,12 @@ OP vec vec_zip_low(vec a, vec b) { return vzip1q_u8(a, b); }
 OP vec vec_zip_high(vec a, vec b) { return vzip2q_u8(a, b); }
 OP vec vec_evens(vec a, vec b) { return vuzp1q_u8(a, b); }
 OP vec vec_odds(vec a, vec b) { return vuzp2q_u8(a, b); }
+OP vec vec_lanes_doubled(vec a) {
+    return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(a)));
+}
+OP vec vec_lanes_halved(vec a) { return vreinterpretq_u8_u32(vshrq_n_u32(vreinterpretq_u32_u8(a), 1)); }
+OP vec vec_lanes_before(vec a) { return vextq_u8(vdupq_n_u8(0), a, 12); }
+OP vec vec_lanes_after(vec a) { return vextq_u8(a, vdupq_n_u8(0), 4); }
 OP int vec_any(vec a) { return vgetq_lane_u64(vreinterpretq_u64_u8(vpmaxq_u8(a, a)), 0) != 0; }
 #if defined(LIFESTEP_NEON_SHA3)
 #define HAS_THREE_INPUT_XOR
@@ -70,6 +76,12 @@ typedef __m512i vec;
 OP int vec_any(vec a) { return _mm512_test_epi64_mask(a, a) != 0; }
 OP vec deal(vec a) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 3, 6, 2, 5, 1, 4, 0), a); }
 OP vec collect(vec a) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), a); }
+OP vec lanes_from(int offset, uint16_t kept, vec a) {
+    const vec lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    return _mm512_maskz_permutexvar_epi32(kept, _mm512_add_epi32(lanes, _mm512_set1_epi32(offset)), a);
+}
+OP vec vec_lanes_before(vec a) { return lanes_from(-1, 0xFFFE, a); }
+OP vec vec_lanes_after(vec a) { return lanes_from(1, 0x7FFF, a); }
 #elif defined(LIFESTEP_AVX2)
 #define VECTOR 32
 #define LANEWISE(name) _mm256_##name
@@ -78,6 +90,8 @@ typedef __m256i vec;
 OP int vec_any(vec a) { return !_mm256_testz_si256(a, a); }
 OP vec deal(vec a) { return _mm256_permute4x64_epi64(a, 0xD8); }
 OP vec collect(vec a) { return deal(a); }
+OP vec vec_lanes_before(vec a) { return _mm256_alignr_epi8(a, _mm256_permute2x128_si256(a, a, 0x08), 12); }
+OP vec vec_lanes_after(vec a) { return _mm256_alignr_epi8(_mm256_permute2x128_si256(a, a, 0x81), a, 4); }
 #else
 #define VECTOR 16
 #define LANEWISE(name) _mm_##name
@@ -86,6 +100,8 @@ typedef __m128i vec;
 OP int vec_any(vec a) { return _mm_movemask_epi8(_mm_cmpeq_epi8(a, _mm_setzero_si128())) != 0xFFFF; }
 OP vec deal(vec a) { return a; }
 OP vec collect(vec a) { return a; }
+OP vec vec_lanes_before(vec a) { return _mm_slli_si128(a, 4); }
+OP vec vec_lanes_after(vec a) { return _mm_srli_si128(a, 4); }
 #endif
 OP vec vec_load(const uint8_t *p) { return WHOLE(loadu)((const vec *)(const void *)p); }
 OP void vec_store(uint8_t *p, vec a) { WHOLE(storeu)((vec *)(void *)p, a); }
@@ -98,6 +114,8 @@ OP vec vec_add(vec a, vec b) { return LANEWISE(add_epi64)(a, b); }
 OP vec vec_shift_left(vec a, int n) { return LANEWISE(sll_epi16)(a, _mm_cvtsi32_si128(n)); }
 OP vec vec_shift_right(vec a, int n) { return LANEWISE(srl_epi16)(a, _mm_cvtsi32_si128(n)); }
 OP vec vec_fill_bytes(vec bits) { return LANEWISE(sub_epi8)(vec_splat(0), bits); }
+OP vec vec_lanes_doubled(vec a) { return LANEWISE(add_epi32)(a, a); }
+OP vec vec_lanes_halved(vec a) { return LANEWISE(srli_epi32)(a, 1); }
 OP vec vec_zip_low(vec a, vec b) { return LANEWISE(unpacklo_epi8)(deal(a), deal(b)); }
 OP vec vec_zip_high(vec a, vec b) { return LANEWISE(unpackhi_epi8)(deal(a), deal(b)); }
 OP vec vec_evens(vec a, vec b) {
@@ -136,6 +154,11 @@ OP vec vec_zip_low(vec a, vec b) { return pick_bytes(a, b, 0, 8, 1); }
 OP vec vec_zip_high(vec a, vec b) { return pick_bytes(a, b, 4, 8, 1); }
 OP vec vec_evens(vec a, vec b) { return pick_bytes(a, b, 0, 2, 4); }
 OP vec vec_odds(vec a, vec b) { return pick_bytes(a, b, 1, 2, 4); }
+OP vec vec_lanes_doubled(vec a) { return a << 1 & ~(UINT64_C(1) << 32); }
+OP vec vec_lanes_halved(vec a) { return a >> 1 & ~(UINT64_C(1) << 31); }
+OP int low_lane_is_first(void) { const vec one = 1; return *(const uint8_t *)&one; }
+OP vec vec_lanes_before(vec a) { return low_lane_is_first() ? a << 32 : a >> 32; }
+OP vec vec_lanes_after(vec a) { return low_lane_is_first() ? a >> 32 : a << 32; }
 
 #else
 #error "define one LIFESTEP_<SET> macro"

@@ -35,6 +35,12 @@ cdef extern from "vector.h" nogil:
     vec evens "vec_evens"(vec a, vec b)  # bytes a0 a2 ... b0 b2 ...
     vec odds "vec_odds"(vec a, vec b)
 
+    # These act on lanes of 32 bits, and bring in zeros.
+    vec lanes_doubled "vec_lanes_doubled"(vec a)  # a << 1
+    vec lanes_halved "vec_lanes_halved"(vec a)  # a >> 1
+    vec lanes_before "vec_lanes_before"(vec a)  # each lane takes the one before it in memory
+    vec lanes_after "vec_lanes_after"(vec a)
+
     int lowest_bit(uint64_t word)
     void prefetch(uintptr_t address)  # a hint, harmless at any address
 

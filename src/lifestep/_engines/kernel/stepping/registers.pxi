@@ -1,0 +1,60 @@
+# A square of 32 x 32 cells, stepped without leaving the registers. Beyond it all is dead.
+#
+# A row is a lane of 32 bits. Vector k holds rows k, k + SQUARE_VECTORS, k + 2 * SQUARE_VECTORS and
+# so on, so the rows above and below are the vectors beside it, and only the first and the last
+# vector have to borrow from another lane.
+
+cdef enum:
+    SQUARE_SIDE = 32
+    LANES = VECTOR // 4
+    SQUARE_VECTORS = SQUARE_SIDE // LANES
+
+
+cdef union Square:
+    vec vectors[SQUARE_VECTORS]
+    uint32_t lanes[SQUARE_SIDE]  # by lane_of(row); the columns are the bits, in either order
+
+
+cdef inline int lane_of(int row) noexcept nogil:
+    return row % SQUARE_VECTORS * LANES + row // SQUARE_VECTORS
+
+
+cdef inline Row sum_lanes(vec cells) noexcept nogil:
+    cdef vec beside[3]
+    beside[0], beside[1], beside[2] = lanes_doubled(cells), cells, lanes_halved(cells)
+    return sum_row(<const uint8_t*>beside + VECTOR, VECTOR)
+
+
+cdef inline vec next_lanes(
+    const rule_t* rule, Row upper, Row lower, Row outer, vec cells
+) noexcept nogil:
+    cdef:
+        Nothing nothing
+        vec result
+    write_row(rule, &nothing, <uint8_t*>&result, upper, lower, outer, cells)
+    return result
+
+
+cdef inline void step_square(
+    const rule_t* rule, Square* square, const Square* allowed
+) noexcept nogil:
+    """One generation. Only the cells set in `allowed` may live; NULL allows all."""
+    cdef:
+        vec* cells = square.vectors
+        Row upper = sum_lanes(cells[0]), last = sum_lanes(cells[SQUARE_VECTORS - 1])
+        Row above = last, beyond = upper, lower, below
+        int pair, k
+    above.ones, above.twos = lanes_before(last.ones), lanes_before(last.twos)
+    beyond.ones, beyond.twos = lanes_after(upper.ones), lanes_after(upper.twos)
+    for pair in range(SQUARE_VECTORS // 2):
+        k = 2 * pair
+        if k + 2 < SQUARE_VECTORS:
+            lower, below = sum_lanes(cells[k + 1]), sum_lanes(cells[k + 2])
+        else:
+            lower, below = last, beyond
+        cells[k] = next_lanes(rule, upper, lower, above, upper.cells)
+        cells[k + 1] = next_lanes(rule, upper, lower, below, lower.cells)
+        if allowed:
+            cells[k] = and_(cells[k], allowed.vectors[k])
+            cells[k + 1] = and_(cells[k + 1], allowed.vectors[k + 1])
+        above, upper = lower, below
