@@ -18,7 +18,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import lifestep
-from lifestep import World, _run, step
+from lifestep import World, step
+from lifestep._base import sizes
 
 COMPILED = [name for name in lifestep.engines() if name != "python"]
 KERNELS = [name for name in COMPILED if name != "in-cell"]
@@ -163,7 +164,7 @@ def test_skipping(name, edges, skip):
 @pytest.mark.parametrize("edges", EDGES[:2])
 @pytest.mark.parametrize("shape", [(300, 200), (5, 20, 300)], ids=str)
 def test_workers(name, edges, shape, monkeypatch):
-    monkeypatch.setattr(_run, "_TASK_BYTES", 1)  # or work this small would get no threads
+    monkeypatch.setattr(sizes, "THREADED_BYTES", 1)  # or work this small would get no threads
     world = World(cells(shape), edges=edges, workers=3, engine=name).step(40)
     assert_array_equal(world, by_fallback(shape, 40, edges=edges))
 

@@ -12,7 +12,8 @@ import pytest
 from boards import GLIDER, random_cells
 from oracle import evolve
 
-from lifestep import World, _in_place, _run, step
+from lifestep import World, step
+from lifestep._base import sizes
 from lifestep._engines.layout import Layout
 
 
@@ -39,8 +40,8 @@ def interrupt_at_line(line, work):
 
 @pytest.fixture
 def small_work_is_shared(monkeypatch):
-    monkeypatch.setattr(_run, "_TASK_BYTES", 1)
-    monkeypatch.setattr(_in_place, "BUFFER_BYTES", 0)
+    monkeypatch.setattr(sizes, "THREADED_BYTES", 1)
+    monkeypatch.setattr(sizes, "STREAMED_BYTES", 0)
 
 
 @pytest.mark.usefixtures("small_work_is_shared")

@@ -16,7 +16,7 @@ from pathlib import Path
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["lifestep._files", "lifestep._rule"]):
+with atheris.instrument_imports(include=["lifestep._files", "lifestep._base.rule"]):
     from lifestep import Rule, World
     from lifestep._files.placing import Request
     from lifestep._files.reading import load

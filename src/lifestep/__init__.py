@@ -1,12 +1,11 @@
 """Conway's Game of Life, advanced in place."""
 
+from lifestep._base.rule import Rule
+from lifestep._boards.soup import soup
 from lifestep._engines import engines
 from lifestep._files import animate, read, write
-from lifestep._rule import Rule
-from lifestep._settle import Cycle
-from lifestep._soup import soup
 from lifestep._step import game_of_life, step
-from lifestep._world import World
+from lifestep._world import Cycle, World
 
 __all__ = [
     "Cycle",

@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uintptr_t
 import ctypes
 
 from lifestep import _engines
-from lifestep._rule import as_rule, rule_mask
+from lifestep._base.rule import as_rule, rule_mask
 
 ctypedef int (*Kernel)(
     uint8_t*, Py_ssize_t, Py_ssize_t, Py_ssize_t, int64_t, uint32_t, int, bint

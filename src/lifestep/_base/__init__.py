@@ -1,1 +1,1 @@
-"""What every layer may use: rules, arguments, boxes, blocks, the run loop and interrupts."""
+"""What every layer may use: rules, arguments, boxes, blocks, progress and interrupts."""

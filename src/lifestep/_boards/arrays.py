@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._boards.board import NARROWED_CELLS, Board, Piece, bad_cell
+from lifestep._base import sizes
+from lifestep._base.pieces import Piece
+from lifestep._base.types import Cells, Indices
+from lifestep._boards.board import Board, bad_cell
 from lifestep._engines.interface import Engine
-from lifestep._types import Cells, Indices
 
 
 def first_bad_cell(array: NDArray[Any]) -> tuple[int, ...] | None:
@@ -19,7 +21,7 @@ def first_bad_cell(array: NDArray[Any]) -> tuple[int, ...] | None:
         array,
         ["external_loop", "buffered", "zerosize_ok"],
         order="C",
-        buffersize=NARROWED_CELLS // 8,
+        buffersize=sizes.COPIED_CELLS // 8,
     )
     chunk: Any
     for chunk in chunks:
@@ -42,12 +44,12 @@ class ArrayBoard(Board):
         self.view, self._chosen = view, chosen
         rows, columns = view.shape[-2:]
         self.shape = prod(self.batch_shape) if chosen is None else len(chosen), rows, columns
-        self._stack = self.direct = None
+        self._stack = self.own_bytes = None
         axes = [axis for axis in zip(self.batch_shape, view.strides, strict=False) if axis[0] > 1]
         if chosen is None and all(a[1] == b[0] * b[1] for a, b in pairwise(axes)):
             self._stack = view.reshape(self.shape)
             if view.itemsize == 1 and (view.strides[-1] == 1 or view.shape[-1] == 1):
-                self.direct = self._stack.view(np.uint8)
+                self.own_bytes = self._stack.view(np.uint8)
 
     def follow_memory(self) -> bool:
         """Undo flips and transposes, to which every rule is blind. True if it transposed."""

@@ -9,9 +9,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from lifestep._boards.board import Board, Piece, bad_cell
+from lifestep._base.pieces import Piece
+from lifestep._base.rows import repeated_rows
+from lifestep._base.types import Cells
+from lifestep._boards.board import Board, bad_cell
 from lifestep._engines.interface import Engine
-from lifestep._types import Cells
 
 
 class ListBoard(Board):
@@ -72,9 +74,7 @@ class ListBoard(Board):
     def unshare(self) -> None:
         """Give each repeat of a row, as in ``[[0, 1]] * 3``, a list of its own."""
         if not self._unshared:
-            identities = np.fromiter(map(id, self.rows), np.uintp)
-            order = identities.argsort(kind="stable")
-            for index in order[1:][np.diff(identities[order]) == 0].tolist():
+            for index in repeated_rows(self.rows):
                 self.rows[index] = copy(self.rows[index])
             self._unshared = True
 

@@ -4,19 +4,13 @@ import os
 import sys
 from collections.abc import Sequence
 
+from lifestep._base.errors import AdviceError
 from lifestep._cli import info, run, watch
 from lifestep._cli.messages import say
 from lifestep._cli.options import parser
 
 _COMMANDS = {"run": run.run, "watch": watch.watch, "info": info.info}
 _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
-# The library's advice names its keywords, which have other names here.
-_ADVICE = {
-    "raise max_cells": "raise --max-cells",
-    "needs a shape": "needs --size",
-    "a larger shape": "a larger --size",
-    "have no shape": "take no --size",
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -43,7 +37,6 @@ def _explain(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
         return "out of memory; use a smaller board or fewer generations"
-    message = str(error)
-    for keyword, option in _ADVICE.items():
-        message = message.replace(keyword, option)
-    return message
+    if isinstance(error, AdviceError):
+        return error.spelled(max_cells="--max-cells", shape="--size")
+    return str(error)

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from lifestep import __version__
-from lifestep._arguments import thread_count
+from lifestep._base.arguments import thread_count
 from lifestep._cli.messages import dimensions, edge_names, population, say
 from lifestep._cli.start import starting_worlds
 from lifestep._engines import engines
@@ -30,7 +30,7 @@ def _about_file(contents: Contents) -> Facts:
     first = contents.worlds[0]
     yield "format", contents.format
     yield "size", dimensions(contents.worlds)
-    if first._space.is_open and len(contents.worlds) == 1:
+    if any(first._universe.settings.open) and len(contents.worlds) == 1:
         yield "origin", "row {}, column {}".format(*first.origin)
     yield "population", population(contents.worlds)
     yield "generation", first.generation

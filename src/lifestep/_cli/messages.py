@@ -7,7 +7,7 @@ from typing import TextIO
 
 import numpy as np
 
-from lifestep._run import Report, silent
+from lifestep._base.progress import Report, silent
 from lifestep._world import World
 
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from typing import NoReturn
 
 from lifestep import __version__
-from lifestep._arguments import MAX_CELLS, MAX_GENERATIONS
+from lifestep._base.arguments import MAX_CELLS, MAX_GENERATIONS
 
 SETTLE_LIMIT = 10_000
 

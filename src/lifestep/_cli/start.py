@@ -4,9 +4,9 @@ import io
 import sys
 from argparse import Namespace
 
+from lifestep._boards.soup import soup
 from lifestep._files.placing import Request
 from lifestep._files.reading import Contents, load
-from lifestep._soup import soup
 from lifestep._world import World
 
 

@@ -8,11 +8,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from lifestep._arguments import MAX_GENERATIONS
+from lifestep._base.arguments import MAX_GENERATIONS
+from lifestep._base.boxes import Box
 from lifestep._cli.messages import say, summary
 from lifestep._cli.start import only_board, starting_worlds
 from lifestep._cli.terminal import full_screen, show
-from lifestep._space import LONE_BOARD, Box
+from lifestep._storage.universe import LONE_BOARD
 from lifestep._world import World
 
 _HALF_BLOCKS = np.array(list(" \N{UPPER HALF BLOCK}\N{LOWER HALF BLOCK}\N{FULL BLOCK}"))
@@ -48,9 +49,9 @@ def _screen_cells() -> tuple[int, int]:
 
 def _follow(world: World, view: Box) -> Box:
     """The middle of the world. The view moves only to keep up with a pattern that fits in it."""
-    space, spans = world._space, []
+    universe, spans = world._universe, []
     for live, seen, room, is_open in zip(
-        space.box(), view, _screen_cells(), space.open, strict=True
+        universe.box(), view, _screen_cells(), universe.settings.open, strict=True
     ):
         length = room if is_open else min(room, len(live))
         strayed = 0 < len(live) <= length and (live[0] not in seen or live[-1] not in seen)
@@ -60,7 +61,7 @@ def _follow(world: World, view: Box) -> Box:
 
 
 def _picture(world: World, view: Box) -> list[str]:
-    cells = world._space.read(LONE_BOARD, *view)[0]
+    cells = world._universe.read(LONE_BOARD, view)[0]
     cells = np.pad(cells, [(0, len(cells) % 2), (0, 0)])
     return ["".join(row).rstrip() for row in _HALF_BLOCKS[cells[::2] + 2 * cells[1::2]].tolist()]
 

@@ -4,18 +4,8 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
+from lifestep._base.types import Cells, Counts, Indices
 from lifestep._engines.layout import Layout
-from lifestep._types import Cells, Counts, Indices
-
-# A rule is a mask with bit n for birth on n neighbours and bit SURVIVAL + n for survival.
-SURVIVAL = 9
-LIFE = 1 << 3 | 1 << SURVIVAL + 2 | 1 << SURVIVAL + 3
-
-# Edges are a mask of the axes that wrap.
-WRAP_ROWS = 1
-WRAP_COLUMNS = 2
-
-BAND = 8  # rows in the bands that threads share out
 
 
 class Sheets(Protocol):
@@ -82,7 +72,9 @@ class ThreadedSheets(Sheets, Protocol):
 class Engine(Protocol):
     VECTOR_BYTES: int
     SLICE_BYTES: int  # packed bytes to step between chances for Ctrl-C
+    SKIPS_FROM: int  # the fewest generations for which skipping can pay
     THREADED: bool  # whether its Sheets are ThreadedSheets
+    BAND_ROWS: int  # if so, the rows in a band
 
     def Sheets(self, layout: Layout, rule: int, wrap: int, skip: bool) -> Sheets: ...  # noqa: N802
 

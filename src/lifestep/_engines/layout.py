@@ -17,7 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lifestep._types import Cells, Indices
+from lifestep._base.boxes import as_slice, clip
+from lifestep._base.types import Cells, Indices
 
 ALIGNMENT = 64
 
@@ -92,19 +93,6 @@ class Layout(NamedTuple):
             part, inside = clip(columns, bit * self.span, self.span)
             if inside:
                 yield bit, packed, (sheets, slice(None), as_slice(inside)), (..., part)
-
-
-def as_slice(indices: range) -> slice:
-    return slice(indices.start, indices.stop, indices.step)
-
-
-def clip(indices: range, start: int, length: int) -> tuple[slice, range]:
-    """Which of some ascending indices fall in an interval, and where they fall in it."""
-    first, last = (
-        max(0, -((indices.start - end) // indices.step)) for end in (start, start + length)
-    )
-    inside = indices[first:last]
-    return slice(first, last), range(inside.start - start, inside.stop - start, inside.step)
 
 
 @lru_cache(maxsize=256)

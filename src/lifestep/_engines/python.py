@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from lifestep._engines.interface import SURVIVAL, WRAP_COLUMNS, WRAP_ROWS
+from lifestep._base.codes import SURVIVAL, WRAP_COLUMNS, WRAP_ROWS
+from lifestep._base.interrupts import note_generation, uninterrupted
+from lifestep._base.rows import repeated_rows
+from lifestep._base.types import Cells, Counts, Indices
 from lifestep._engines.layout import Layout
-from lifestep._interrupts import note_generation, uninterrupted
-from lifestep._types import Cells, Counts, Indices
 
 VECTOR_BYTES = 8
 SLICE_BYTES = 1 << 20
+SKIPS_FROM = 0
 THREADED = False
 
-_CHUNK_BYTES = 1 << 14
+_PIECE_BYTES = 1 << 14
 _SHORTCUT_CELLS = 1 << 14
 
 
@@ -103,7 +105,7 @@ class Sheets:
         layout = self._layout
         totals = np.zeros((layout.sheets, layout.per_sheet), np.int64)
         real = np.uint8(0xFF) if layout.interleaved else layout.real_cells()
-        height = max(1, _CHUNK_BYTES * layout.rows // layout.size)
+        height = max(1, _PIECE_BYTES * layout.rows // layout.size)
         for top in range(0, layout.rows if layout.sheets else 0, height):
             bits = np.unpackbits(rows_of(slice(top, top + height)) & real, bitorder="little")
             totals += bits.reshape(layout.sheets, -1, layout.per_sheet).sum(1, np.int64)
@@ -123,12 +125,12 @@ class Sheets:
 
     def advance(self, generations: int, limits: Counts | None = None) -> None:
         layout = self._layout
-        reach, chunk = layout.stride + layout.pitch, max(_CHUNK_BYTES, 2 * layout.stride)
+        reach, piece = layout.stride + layout.pitch, max(_PIECE_BYTES, 2 * layout.stride)
         for done in range(generations):
             self._mend()
             old, new = self.cells.data, layout.allocate()
-            for start in range(reach, layout.size - reach, chunk):
-                stop = min(start + chunk, layout.size - reach)
+            for start in range(reach, layout.size - reach, piece):
+                stop = min(start + piece, layout.size - reach)
                 around = old[start - reach : stop + reach]
                 result = _next_generation(around, layout.pitch, layout.stride, self._rule)
                 new.data[start:stop] = result[: stop - start]
@@ -178,7 +180,7 @@ def try_step(board: object, generations: int, rule: int, wrap: int, skip: bool) 
     if (
         not 0 < len(board) * columns <= _SHORTCUT_CELLS
         or set(map(len, board)) != {columns}
-        or len(set(map(id, board))) < len(board)
+        or repeated_rows(board)
         or set(map(type, chain.from_iterable(board))) != {int}
         or not {0, 1}.issuperset(chain.from_iterable(board))
     ):

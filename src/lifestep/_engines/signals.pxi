@@ -2,7 +2,7 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 
-from lifestep._interrupts import note_generation
+from lifestep._base.interrupts import note_generation
 
 
 cdef raise_any_interrupt(int64_t generation):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from numbers import Real
 from typing import Any, NamedTuple
 
-from lifestep._arguments import check_generations, whole_number
+from lifestep._base.arguments import check_generations, whole_number
+from lifestep._base.boxes import Box, enclosing
+from lifestep._base.progress import Report, silent
 from lifestep._files.replacing import FilePath, check_replaceable, replacing
 from lifestep._files.writing import suffixes
 from lifestep._pictures.render import draw, measure, require_pillow
-from lifestep._run import Report, silent
-from lifestep._space import Box, enclosing
 from lifestep._world import World
 
 _FASTEST = 50  # viewers slow anything faster down to ten frames a second
@@ -60,7 +60,7 @@ def check(path: FilePath, world: World, style: Style, window: Any = None) -> Non
     every, fps, scale = style
     if suffixes(path) != (".gif", False):
         raise ValueError(f"{path}: an animation's name must end in .gif")
-    if world._batch_shape:
+    if world._universe.batch_shape:
         raise ValueError("a batch cannot be animated; pick one board of it")
     whole_number(every, "every", least=1)
     if scale is not None:
@@ -69,7 +69,7 @@ def check(path: FilePath, world: World, style: Style, window: Any = None) -> Non
         raise TypeError(f"fps is {fps!r}; it must be a number")
     if not 0.01 <= fps <= _FASTEST:
         raise ValueError(f"fps is {fps}; a GIF can show from 0.01 to {_FASTEST} frames a second")
-    measure(world._space.box() if window is None else _window_box(world, window), scale)
+    measure(world._universe.box() if window is None else _window_box(world, window), scale)
     require_pillow()
     check_replaceable(path)
 
@@ -90,7 +90,7 @@ def write(
     box = _reach(world, frames, report) if window is None else _window_box(world, window)
     with replacing(path) as stream:
         for done in _visit(world, frames, report):
-            image = draw(world._space, box, scale)
+            image = draw(world._universe, box, scale)
             if not done:
                 stream.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
             stream.writelines(GifImagePlugin.getdata(image, duration=10 * round(100 / fps)))
@@ -106,23 +106,23 @@ def _visit(world: World, frames: range, report: Report) -> Iterator[int]:
 
 def _reach(world: World, frames: range, report: Report) -> Box:
     """One frame for the whole animation, with a dead cell to spare along open axes."""
-    box = world._space.box()
-    if world._space.is_open:
+    box = world._universe.box()
+    if any(world._universe.settings.open):
         scout = world.copy()
         for _ in _visit(scout, frames, report):
-            box = enclosing(box, scout._space.box())
+            box = enclosing(box, scout._universe.box())
     rows, columns = (
         range(span.start - is_open, span.stop + is_open)
-        for span, is_open in zip(box, world._space.open, strict=True)
+        for span, is_open in zip(box, world._universe.settings.open, strict=True)
     )
     return rows, columns
 
 
 def _window_box(world: World, window: Any) -> Box:
-    space, slices = world._space, world._fixed_window(window)[1:]
+    universe, slices = world._universe, world._fixed_window(window)[1:]
     rows, columns = (
         range(part.start, part.stop, part.step or 1) if is_open else whole[part]
-        for part, whole, is_open in zip(slices, space.frame, space.open, strict=True)
+        for part, whole, is_open in zip(slices, universe.box(), universe.settings.open, strict=True)
     )
     if not (rows and columns and rows.step == columns.step == 1):
         raise ValueError("window must hold some cells, and have no steps")

@@ -6,9 +6,9 @@ from typing import BinaryIO
 
 import numpy as np
 
+from lifestep._base.errors import prefixed
 from lifestep._files.placing import Request, place_board
 from lifestep._files.source import LineError, Text
-from lifestep._snapshot import bands
 from lifestep._world import World
 
 _VISIBLE, _LAST_ROW_END = re.compile(r"\S"), re.compile(r"\](?!\s*,)|\Z")
@@ -37,7 +37,7 @@ def read(text: Text, request: Request) -> Iterator[World]:
         except RecursionError:
             raise LineError(line, "lists are nested too deeply for a board") from None
         except (TypeError, ValueError) as error:
-            raise LineError(line, str(error)) from None
+            raise prefixed(f"line {line}: ", error) from None
         yield world
 
 
@@ -46,10 +46,10 @@ def objection(world: World) -> None:
 
 
 def write(stream: BinaryIO, world: World) -> None:
-    space = world._space
-    rows, columns = space.box()
+    universe = world._universe
+    rows, columns = universe.box()
     stream.write(b"[" if columns else b"[" + b",".join([b"[]"] * len(rows)))
-    for piece, (cells,) in bands(space, (rows, columns)):
+    for piece, (cells,) in universe.scan((rows, columns)):
         text = np.full((len(cells), 2 * len(columns) + 2), ord(","), np.uint8)
         text[:, 1], text[:, 2::2], text[:, -1] = ord("["), cells + ord("0"), ord("]")
         stream.write(text.tobytes()[piece.rows.start == 0 :])  # no comma before the first row

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.lib import format as numpy_format
 
 from lifestep._files.placing import Request, place_board
-from lifestep._snapshot import bands
 from lifestep._world import World
 
 MAGIC = numpy_format.MAGIC_PREFIX
@@ -41,10 +40,10 @@ def objection(world: World) -> None:
 
 
 def write(stream: BinaryIO, world: World) -> None:
-    if len(shape := world.shape) > 2:  # the bands of a batch do not come in the file's order
+    if len(shape := world.shape) > 2:  # the pieces of a batch do not come in the file's order
         np.save(stream, world.to_numpy())
         return
     header = {"descr": "|u1", "fortran_order": False, "shape": shape}
     numpy_format.write_array_header_1_0(stream, header)
-    for _, cells in bands(world._space, world._space.box()):
+    for _, cells in world._universe.scan(world._universe.box()):
         stream.write(cells.tobytes())

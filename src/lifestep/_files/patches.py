@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestep._boards.board import DIRECT_CELLS
-from lifestep._space import Box
-from lifestep._types import Cells, Counts
+from lifestep._base import sizes
+from lifestep._base.blocks import Block
+from lifestep._base.boxes import Box, box_at, live_part
+from lifestep._base.types import Cells, Counts
 from lifestep._world import World
 
 DEAD, ALIVE, NEXT_ROW = range(3)  # the kinds of run
@@ -26,16 +27,6 @@ def check_box(box: Box) -> None:
     check_coordinates(box[0].start, box[0].stop, box[1].start, box[1].stop)
 
 
-class Bitmap(NamedTuple):
-    """A rectangle, with each row as `numpy.packbits` gives it."""
-
-    box: Box
-    bits: Cells
-
-    def paint(self, world: World, top: int, left: int) -> None:
-        _overlay(world, np.unpackbits(self.bits, axis=1, count=len(self.box[1])), top, left)
-
-
 class Strokes(NamedTuple):
     """Runs of live cells along rows, placed from the corner of their box."""
 
@@ -51,7 +42,7 @@ class Strokes(NamedTuple):
             return
         starts, kept = np.unique(self.rows * width + self.columns, return_index=True)
         turns = np.stack([starts, starts + self.lengths[kept]], axis=1).ravel()
-        down, across = max(1, DIRECT_CELLS // width), min(width, DIRECT_CELLS)
+        down, across = max(1, sizes.PIECE_CELLS // width), min(width, sizes.PIECE_CELLS)
         for row, column in product(range(0, height, down), range(0, width, across)):
             rows, columns = min(down, height - row), min(across, width - column)
             start, stop = row * width + column, row * width + column + rows * columns
@@ -62,7 +53,7 @@ class Strokes(NamedTuple):
 
     def _paint_cells(self, world: World, top: int, left: int) -> None:
         runs = np.stack([self.rows + top, self.columns + left, self.lengths])
-        cuts = np.flatnonzero(np.diff(np.cumsum(self.lengths) // DIRECT_CELLS)) + 1
+        cuts = np.flatnonzero(np.diff(np.cumsum(self.lengths) // sizes.PIECE_CELLS)) + 1
         for rows, columns, lengths in np.split(runs, cuts, axis=1):
             before = np.cumsum(lengths) - lengths
             across = np.repeat(columns - before, lengths) + np.arange(lengths.sum())
@@ -73,16 +64,22 @@ def _overlay(world: World, cells: Cells, top: int, left: int) -> None:
     world[top : top + len(cells), left : left + cells.shape[1]] |= cells
 
 
-Patch = Bitmap | Strokes
+Patch = Block | Strokes
 
 
-def bitmap(cells: Cells, top: int, left: int) -> Iterator[Patch]:
+def paint(patch: Patch, world: World, top: int, left: int) -> None:
+    if isinstance(patch, Block):
+        _overlay(world, patch.cells(), top, left)
+    else:
+        patch.paint(world, top, left)
+
+
+def live_block(cells: Cells, top: int, left: int) -> Iterator[Patch]:
     """The live part of a rectangle, if it has one."""
     if cells.any():
-        up, down = np.flatnonzero(cells.max(1))[[0, -1]].tolist()
-        first, last = np.flatnonzero(cells.max(0))[[0, -1]].tolist()
-        box = range(top + up, top + down + 1), range(left + first, left + last + 1)
-        yield Bitmap(box, np.packbits(cells[up : down + 1, first : last + 1], axis=1))
+        rows, columns = live_part(box_at(0, 0, *cells.shape), cells)
+        live = cells[rows.start : rows.stop, columns.start : columns.stop]
+        yield Block.pack(live, top + rows.start, left + columns.start)
 
 
 def strokes(rows: Counts, columns: Counts, lengths: Counts) -> Iterator[Patch]:
@@ -116,7 +113,7 @@ class Pen:
             drops[-1] = 1
             counts[breaks] = drops * width - widths
             cells = np.repeat(alive, counts).view(np.uint8).reshape(height, width)
-            yield from bitmap(cells, top, self._left)
+            yield from live_block(cells, top, self._left)
             return
         runs = np.flatnonzero(alive)
         lines = np.searchsorted(breaks, runs)

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from math import prod
 from typing import Any, NamedTuple
 
-from lifestep._arguments import MAX_CELLS, check_shape, edge_pair, whole_number
-from lifestep._engines.layout import choose_layout
-from lifestep._files.patches import Patch, bitmap, check_box
-from lifestep._rule import Rule, as_rule
-from lifestep._snapshot import bands
-from lifestep._space import Box, enclosing, extent
-from lifestep._types import Edges
+from lifestep._base.arguments import MAX_CELLS, check_shape, edge_pair, whole_number
+from lifestep._base.boxes import Box, enclosing, extent
+from lifestep._base.errors import AdviceError
+from lifestep._base.rule import Rule, as_rule
+from lifestep._base.types import Edges
+from lifestep._files.patches import Patch, check_box, live_block, paint
+from lifestep._storage import storage_cells
 from lifestep._world import World
 
 
@@ -35,7 +34,7 @@ class Request:
         if self.shape is not None and (len(self.shape) != 2 or 0 in self.shape):
             raise ValueError(f"shape is {self.shape}; it must be (rows, columns), each 1 or more")
         trial = World.empty((0, 0), workers=self.workers, engine=self.engine)
-        self._vector = trial._space.settings.engine.VECTOR_BYTES
+        self._trial = trial._universe.settings
 
     def settings(self, rule: Rule | None = None, edges: Edges = "dead") -> dict[str, Any]:
         """`World`'s keywords, given the file's rule and edges."""
@@ -49,12 +48,12 @@ class Request:
 
     def check_size(self, shape: tuple[int, ...]) -> None:
         """Refuse a board or batch whose storage would be over the limit."""
-        *batch, rows, columns = (max(1, length) for length in shape)
-        needed = 8 * choose_layout(prod(batch), rows, columns, self._vector).size
+        needed = storage_cells(tuple(max(1, length) for length in shape), self._trial)
         if needed > self.max_cells:
-            raise ValueError(
+            raise AdviceError(
                 f"the pattern is too large: {_size(shape)} cells need {needed:,} cells of "
-                f"storage, over the limit of {self.max_cells:,}; raise max_cells"
+                f"storage, over the limit of {self.max_cells:,}",
+                "raise {max_cells}",
             )
 
 
@@ -91,11 +90,10 @@ def place_pattern(pattern: Pattern, request: Request) -> World:
 
     placed = _position(box, pattern.grid, shape, centred=request.shape is not None)
     check_box(placed)
-    if world._space.is_open:
-        world._space.cover(placed)
+    world._universe.reserve(placed)
     down, across = (new.start - old.start for new, old in zip(placed, box, strict=True))
     for patch in patches:
-        patch.paint(world, patch.box[0].start + down, patch.box[1].start + across)
+        paint(patch, world, patch.box[0].start + down, patch.box[1].start + across)
     return world
 
 
@@ -110,8 +108,8 @@ def place_board(board: Any, request: Request) -> World:
 
     def patches() -> Iterator[Patch]:
         top, left = grid.corner
-        for piece, cells in bands(world._space, world._space.box()):
-            yield from bitmap(cells[0], top + piece.rows.start, left)
+        for piece, cells in world._universe.scan(world._universe.box()):
+            yield from live_block(cells[0], top + piece.rows.start, left)
 
     return place_pattern(Pattern(patches(), grid=grid), request)
 
@@ -125,9 +123,9 @@ def _shape(grid: Grid, edges: tuple[str, str], request: Request) -> tuple[int, .
     """The length of each bounded axis, and 0 for an open one."""
     bounded = [edge != "open" for edge in edges]
     if request.shape and not any(bounded):
-        raise ValueError("open edges have no shape; leave out one or the other")
+        raise AdviceError("the edges are open", "open edges have no {shape}")
     if not request.shape and any(b and not n for b, n in zip(bounded, grid.shape, strict=True)):
-        raise ValueError("the pattern is on an open plane, so bounding it needs a shape as well")
+        raise AdviceError("the pattern is on an open plane", "bounding it needs a {shape} as well")
     return tuple(b * n for b, n in zip(bounded, request.shape or grid.shape, strict=True))
 
 
@@ -140,9 +138,10 @@ def _position(box: Box, grid: Grid, shape: tuple[int, ...], centred: bool) -> Bo
             start = length // 2 + (live.start if 0 < own <= length else -(len(live) // 2))
         if length and not 0 <= start <= length - len(live):
             where = "" if len(live) > length else "where it is placed "
-            raise ValueError(
+            raise AdviceError(
                 f"the pattern of {_size(map(len, box))} cells does not fit {where}on the board of "
-                f"{_size(shape)} (rows x columns); give a larger shape, or open edges"
+                f"{_size(shape)} (rows x columns)",
+                "give a larger {shape}, or open edges",
             )
         spans.append(range(start, start + len(live)))
     return spans[0], spans[1]

@@ -6,11 +6,10 @@ from typing import BinaryIO
 
 import numpy as np
 
+from lifestep._base.rule import as_rule
 from lifestep._files.patches import ALIVE, DEAD, NEXT_ROW, Patch, Pen
 from lifestep._files.placing import Pattern, Request
 from lifestep._files.source import BLOCK, LineError, Text
-from lifestep._rule import as_rule
-from lifestep._snapshot import bands
 from lifestep._world import World
 
 _KINDS = bytes.maketrans(b".Oo*\n", bytes([DEAD, ALIVE, ALIVE, ALIVE, NEXT_ROW]))
@@ -56,11 +55,11 @@ def objection(world: World) -> str | None:
 
 
 def write(stream: BinaryIO, world: World) -> None:
-    space = world._space
-    box = space.box()
+    universe = world._universe
+    box = universe.box()
     if not all(box):
         stream.write(b".\n")  # an empty file would look like one that was cut short
-    for _, (cells,) in bands(space, box):
+    for _, (cells,) in universe.scan(box):
         lines = np.full((len(cells), cells.shape[1] + 1), ord("\n"), np.uint8)
         lines[:, :-1] = cells * (ord("O") - ord(".")) + ord(".")
         stream.write(lines.tobytes())

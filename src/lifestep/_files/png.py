@@ -12,4 +12,4 @@ def objection(world: World) -> None:
 
 
 def write(stream: BinaryIO, world: World) -> None:
-    draw(world._space, world._space.box()).save(stream, "PNG")
+    draw(world._universe, world._universe.box()).save(stream, "PNG")

@@ -7,13 +7,14 @@ from contextlib import closing
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
-from lifestep._arguments import MAX_CELLS
+from lifestep._base.arguments import MAX_CELLS
+from lifestep._base.errors import prefixed
+from lifestep._base.rule import Rule
+from lifestep._base.types import Edges
 from lifestep._files import json_lists, life105, life106, npy, plaintext, rle
 from lifestep._files.placing import Pattern, Request, place_pattern
 from lifestep._files.replacing import FilePath
-from lifestep._files.source import LineError, Text, starts_with, uncompressed
-from lifestep._rule import Rule
-from lifestep._types import Edges
+from lifestep._files.source import Text, starts_with, uncompressed
 from lifestep._world import World
 
 # Each table is tried in order on the first line that is not blank.
@@ -81,7 +82,7 @@ def load(stream: BinaryIO, name: str, request: Request, most: int | None = None)
     try:
         return _load(uncompressed(stream), request, most)
     except ValueError as error:
-        raise ValueError(f"{name}{',' if isinstance(error, LineError) else ':'} {error}") from None
+        raise prefixed(f"{name}{',' if str(error).startswith('line ') else ':'} ", error) from None
 
 
 def _load(stream: BinaryIO, request: Request, most: int | None) -> Contents:

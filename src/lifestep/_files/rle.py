@@ -7,12 +7,11 @@ from typing import BinaryIO
 
 import numpy as np
 
+from lifestep._base.types import Cells, Counts
 from lifestep._files import rule_field
 from lifestep._files.patches import ALIVE, DEAD, NEXT_ROW, Patch, Pen, check_box
 from lifestep._files.placing import Grid, Pattern, Request
 from lifestep._files.source import BLOCK, LineError, Text
-from lifestep._snapshot import bands
-from lifestep._types import Cells, Counts
 from lifestep._world import World
 
 _HEADER = r"x\s*=\s*([0-9]{1,30})[\s,]*y\s*=\s*([0-9]{1,30})[\s,]*(?:rule\s*=(.*?),?)?"
@@ -137,8 +136,8 @@ def _parse_runs(coded: bytes) -> tuple[Cells, Counts] | None:
 
 
 def objection(world: World) -> str | None:
-    check_box(world._space.box())
-    edges = world._space.settings.edges
+    check_box(world._universe.box())
+    edges = world._universe.settings.edges
     if 0 in world.rule.birth:
         return f"rule {world.rule}: it {rule_field.B0_IN_GOLLY}"
     if set(edges) == {"dead", "wrap"}:
@@ -149,17 +148,20 @@ def objection(world: World) -> str | None:
 
 
 def write(stream: BinaryIO, world: World) -> None:
-    space = world._space
-    rows, columns = space.box()
+    universe = world._universe
+    rows, columns = universe.box()
     height, width = len(rows), len(columns)
-    grid = Grid((height * (not space.open[0]), width * (not space.open[1])), space.settings.edges)
+    grid = Grid(
+        (height * (not universe.settings.open[0]), width * (not universe.settings.open[1])),
+        universe.settings.edges,
+    )
     top, left = grid.corner
     stream.write(
         f"#CXRLE Pos={columns.start + left},{rows.start + top} Gen={world.generation}\n"
         f"x = {width}, y = {height}, rule = {rule_field.spell(world.rule, grid)}\n".encode()
     )
     row, line = 0, b""
-    for piece, cells in bands(space, (rows, columns)):
+    for piece, cells in universe.scan((rows, columns)):
         if cells.any():
             counts, last_row = _find_runs(cells[0], piece.rows.start - row)
             row = piece.rows.start + last_row

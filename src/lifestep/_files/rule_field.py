@@ -3,9 +3,9 @@
 import re
 import reprlib
 
+from lifestep._base.rule import Rule, as_rule
 from lifestep._files.placing import Grid, Request
 from lifestep._files.source import Text
-from lifestep._rule import Rule, as_rule
 
 B0_IN_GOLLY = "has B0, which Golly runs against a flickering background, not literally"
 

@@ -71,9 +71,11 @@ def check_format(suffix: str, worlds: Sequence[World]) -> None:
     chosen, world = FORMATS[suffix], worlds[0]
     if len(worlds) > 1 and chosen is not json_lists:
         raise ValueError(f"{suffix} cannot hold {len(worlds)} boards; use .jsonl")
-    objection = "a batch" if world._batch_shape and chosen is not npy else chosen.objection(world)
+    objection = (
+        "a batch" if world._universe.batch_shape and chosen is not npy else chosen.objection(world)
+    )
     if objection:
-        instead = ".rle" if chosen is plaintext and not world._batch_shape else "pickle"
+        instead = ".rle" if chosen is plaintext and not world._universe.batch_shape else "pickle"
         raise ValueError(
             f"{suffix} cannot hold {objection}; use .npy for the cells alone, or {instead} for "
             "the whole world"

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lifestep._snapshot import bands
-from lifestep._space import Box, Space, extent
-from lifestep._types import Cells
+from lifestep._base.boxes import Box, extent
+from lifestep._base.types import Cells
+from lifestep._storage.universe import LONE_BOARD, Universe
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,51 +32,47 @@ def require_pillow() -> None:
 def measure(box: Box, scale: int | None) -> tuple[int, int, int]:
     """The cells along a pixel's side, and the picture's width and height."""
     longest = max(1, *map(extent, box))
-    block = 1 if scale else -(-longest // _REDUCED_SIDE)
+    side = 1 if scale else -(-longest // _REDUCED_SIDE)
     scale = scale or min(max(1, _ENLARGED_SIDE // longest), _LARGEST_CELL)
-    height, width = (-(-extent(span) // block) * int(scale) for span in box)
+    height, width = (-(-extent(span) // side) * int(scale) for span in box)
     if max(height, width) > _LONGEST_SIDE or height * width > _LARGEST_AREA:
         raise ValueError(
             f"a picture of {width:,} x {height:,} pixels is too large; use a smaller scale"
         )
-    return block, width, height
+    return side, width, height
 
 
-def draw(space: Space, box: Box, scale: int | None = None) -> "Image":
+def draw(universe: Universe, box: Box, scale: int | None = None) -> "Image":
     """A box at `scale` pixels a cell, or by default at a size that suits a screen."""
     from PIL import Image
 
-    box = box[0] or range(1), box[1] or range(1)  # an image cannot be empty
-    block, width, height = measure(box, scale)
-    image = Image.fromarray(_shades(space, box, block))
+    shown = box[0] or range(1), box[1] or range(1)  # an image cannot be empty
+    side, width, height = measure(shown, scale)
+    image = Image.fromarray(
+        _shades(universe, box, side) if all(box) else np.zeros((1, 1), np.uint8)
+    )
     image.putpalette(np.linspace(_DEAD_COLOUR, _LIVE_COLOUR, 256).astype(np.uint8).tobytes())
     return image.resize((width, height), Image.Resampling.NEAREST)
 
 
-def _shades(space: Space, box: Box, block: int) -> Cells:
-    """From 0 to 255, how alive each square of `block` cells a side is."""
-    tops, lefts = (np.arange(0, len(span), block) for span in box)
-    alive = np.zeros((len(tops), len(lefts)), np.uint8 if block == 1 else np.int64)
-    for piece, (cells,) in bands(space, box):
-        if block == 1:
-            alive[piece.rows] = cells
-        elif cells.any():
-            sums = np.add.reduceat(cells, lefts, axis=1, dtype=np.int64)
-            np.add.at(alive, np.r_[piece.rows] // block, sums)
-    if block == 1:
-        return alive.astype(np.uint8, copy=False) * np.uint8(255)
+def _shades(universe: Universe, box: Box, side: int) -> Cells:
+    """From 0 to 255, how alive each square of so many cells a `side` is."""
+    if side == 1:
+        return universe.read(LONE_BOARD, box)[0] * np.uint8(255)  # type: ignore[no-any-return]
+    alive = universe.densities(box, side)
+    tops, lefts = (np.arange(0, len(span), side) for span in box)
     areas = np.outer(np.diff(tops, append=len(box[0])), np.diff(lefts, append=len(box[1])))
     shades: Cells = (_FAINTEST * (alive > 0) + (255 - _FAINTEST) * alive // areas).astype(np.uint8)
     return shades
 
 
-def notebook_png(space: Space) -> bytes | None:
+def notebook_png(universe: Universe) -> bytes | None:
     """A world's picture, or None for a batch, for no cells at all, or without Pillow."""
-    box = space.box()
-    if space.packed.shape[0] != 1 or not all(box):
+    box = universe.box()
+    if universe.boards != 1 or not all(box):
         return None
     try:
-        image = draw(space, box)
+        image = draw(universe, box)
     except ImportError:
         return None
     image.save(stream := io.BytesIO(), "PNG")

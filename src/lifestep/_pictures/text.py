@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from lifestep._space import Space
+from lifestep._storage.universe import Universe
 
 _MOST_BOARDS, _MOST_ROWS, _MOST_COLUMNS = 8, 200, 200
 
 
-def draw(space: Space) -> str:
+def draw(universe: Universe) -> str:
     """Each board in `.` and `O`. Like NumPy, it shows only part of what is very large."""
-    boards, (rows, columns) = space.packed.shape[0], space.box()
-    cells = space.read(
-        np.arange(min(boards, _MOST_BOARDS)), rows[:_MOST_ROWS], columns[:_MOST_COLUMNS]
+    boards, (rows, columns) = universe.boards, universe.box()
+    cells = universe.read(
+        np.arange(min(boards, _MOST_BOARDS)), (rows[:_MOST_ROWS], columns[:_MOST_COLUMNS])
     )
     letters = np.where(cells, ord("O"), ord(".")).astype(np.uint8)
     picture = "\n\n".join("\n".join(row.tobytes().decode() for row in board) for board in letters)

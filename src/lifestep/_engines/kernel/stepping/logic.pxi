@@ -58,7 +58,7 @@ cdef inline vec next_by_life(Row upper, Row lower, Row outer, vec cells) noexcep
     """Life in eleven gates, of which the first six serve both rows of a pair.
 
     The circuit came from a search, so the last five are best read as a truth table:
-    tests/test_neighbourhoods.py tries every input.
+    tests/engines/test_neighbourhoods.py tries every input.
     """
     cdef:
         # The pair of rows sums to 0...6; the comments list the sums that set each signal.

@@ -1,0 +1,82 @@
+"""Checks on the arguments that the public functions share."""
+
+import operator
+import os
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestep._base.types import Counts, Edges
+
+MAX_GENERATIONS = 2**63 - 1
+MAX_CELLS = 2**33
+
+
+def edge_pair(edges: Edges) -> tuple[str, str]:
+    pair = (edges, edges) if isinstance(edges, str) else edges
+    advice = "use 'dead', 'wrap', 'open' (for a World), or a pair of them for (rows, columns)"
+    if not isinstance(pair, tuple | list) or not all(isinstance(edge, str) for edge in pair):
+        raise TypeError(f"edges is {reprlib.repr(edges)}; {advice}")
+    if len(pair) != 2 or not {"dead", "wrap", "open"}.issuperset(pair):
+        raise ValueError(f"edges is {reprlib.repr(edges)}; {advice}")
+    return pair[0], pair[1]
+
+
+def whole_number(value: Any, name: str, least: int | None = 0) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} is {reprlib.repr(value)}; it must be a whole number") from None
+    if least is not None and number < least:
+        raise ValueError(f"{name} is {number}; it must be {least} or more")
+    return number
+
+
+def check_generations(value: Any, name: str = "generations") -> int:
+    generations = whole_number(value, name)
+    if generations > MAX_GENERATIONS:
+        raise ValueError(f"{name} is too large; it must be less than 2**63")
+    return generations
+
+
+def generations_per_board(value: Any, batch_shape: tuple[int, ...]) -> Counts:
+    """One count for each board of a batch, flattened."""
+    counts = np.asarray(value)
+    if counts.size and counts.dtype.kind not in "iu":
+        raise TypeError(f"generations holds {counts.dtype} values; they must be whole numbers")
+    if counts.size:
+        check_generations(counts.min())
+        check_generations(counts.max())
+    return over_batch(counts, batch_shape, "generations").astype(np.int64).ravel()
+
+
+def over_batch(values: NDArray[Any], batch_shape: tuple[int, ...], name: str) -> NDArray[Any]:
+    try:
+        return np.broadcast_to(values, batch_shape)
+    except ValueError:
+        boards = f"a batch of shape {batch_shape}" if batch_shape else "a single board"
+        raise ValueError(f"{name} has shape {values.shape}, which does not fit {boards}") from None
+
+
+def check_shape(shape: Iterable[int]) -> tuple[int, ...]:
+    if not isinstance(shape, Iterable):
+        raise TypeError(f"shape is {reprlib.repr(shape)}; it must be (rows, columns)")
+    lengths = tuple(whole_number(length, "a length in shape") for length in shape)
+    if len(lengths) < 2:
+        raise ValueError(f"shape is {lengths}; it must be (rows, columns) or (..., rows, columns)")
+    return lengths
+
+
+def thread_count(workers: int) -> int:
+    """As in SciPy: -1 is every core this process may use, -2 all but one, and so on."""
+    if workers > 0:
+        return workers
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    if not -cores <= workers < 0:
+        raise ValueError(f"workers is {workers}; use a positive number, or -1 for every core")
+    return cores + 1 + workers

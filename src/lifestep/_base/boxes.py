@@ -1,0 +1,48 @@
+"""Boxes: a range of rows and a range of columns."""
+
+import numpy as np
+
+from lifestep._base.types import Cells
+
+Box = tuple[range, range]
+
+
+def box_at(top: int, left: int, rows: int, columns: int) -> Box:
+    return range(top, top + rows), range(left, left + columns)
+
+
+def extent(span: range) -> int:
+    """`len`, for ranges of any size."""
+    return max(0, -((span.start - span.stop) // span.step))
+
+
+def enclosing(one: Box, other: Box) -> Box:
+    rows, columns = (
+        range(min(a.start, b.start), max(a.stop, b.stop)) if a and b else a or b
+        for a, b in zip(one, other, strict=True)
+    )
+    return rows, columns
+
+
+def contains(outer: Box, inner: Box) -> bool:
+    return all(a.start <= b.start and b.stop <= a.stop for a, b in zip(outer, inner, strict=True))
+
+
+def live_part(box: Box, cells: Cells) -> Box:
+    """The least box around the live ones among a box's cells, of which there must be some."""
+    ends = (np.flatnonzero(cells.max(axis))[[0, -1]].tolist() for axis in (1, 0))
+    rows, columns = (range(span[a], span[b] + 1) for span, (a, b) in zip(box, ends, strict=True))
+    return rows, columns
+
+
+def as_slice(indices: range) -> slice:
+    return slice(indices.start, indices.stop, indices.step)
+
+
+def clip(indices: range, start: int, length: int) -> tuple[slice, range]:
+    """Which of some ascending indices fall in an interval, and where they fall in it."""
+    first, last = (
+        max(0, -((indices.start - end) // indices.step)) for end in (start, start + length)
+    )
+    inside = indices[first:last]
+    return slice(first, last), range(inside.start - start, inside.stop - start, inside.step)

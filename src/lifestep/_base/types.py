@@ -1,0 +1,16 @@
+"""Names for the kinds of array and argument that recur."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells: TypeAlias = NDArray[np.uint8]
+Counts: TypeAlias = NDArray[np.int64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Coordinates: TypeAlias = tuple[Any, ...]  # an integer or an integer array for each axis
+
+Edges: TypeAlias = str | Sequence[str]
+Progress: TypeAlias = bool | Callable[[int], object]

@@ -1,0 +1,133 @@
+"""Stepping the caller's own board."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lifestep._base.arguments import MAX_GENERATIONS
+from lifestep._base.rule import Rule
+from lifestep._base.types import Edges, Progress
+from lifestep._boards.sharing import shared_array
+from lifestep._engines.settings import Settings, check_settings
+from lifestep._step.routes import step_generally
+
+AnyBoard = TypeVar("AnyBoard")
+
+_THREADED_WORK = 1 << 25  # cell updates below which more workers are no help
+_PACKING = 3  # what packing and unpacking cost, in generations
+
+
+def game_of_life(board: AnyBoard) -> AnyBoard:
+    """Advance a board one generation of Conway's Life, in place, and return it.
+
+    A live cell with two or three live neighbours survives, and a dead cell with exactly three is
+    born. Nothing lives beyond the edges. `step` says what a board can be, and has more options.
+
+    Examples
+    --------
+    >>> board = [[0, 1, 0], [0, 0, 1], [1, 1, 1], [0, 0, 0]]
+    >>> game_of_life(board)
+    [[0, 0, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0]]
+    >>> board[1]
+    [1, 0, 1]
+    """
+    return step(board)
+
+
+def step(
+    board: AnyBoard,
+    generations: ArrayLike = 1,
+    *,
+    rule: str | Rule = "B3/S23",
+    edges: Edges = "dead",
+    workers: int = 1,
+    engine: str | None = None,
+    skip: bool = True,
+    progress: Progress = False,
+) -> AnyBoard:
+    """Advance a board, in place, and return it.
+
+    Parameters
+    ----------
+    board
+        A list of lists of 0 and 1, or an array of them: bool, integer or float, with any strides,
+        from any library that shares its memory with NumPy. An array's leading axes are a batch.
+    generations
+        How many. For a batch it may be an array with a count for each board.
+    rule
+        Any B/S rule; see `Rule`.
+    edges
+        ``"dead"``, ``"wrap"``, or a pair of them for (rows, columns).
+    workers
+        How many threads to use, or -1 for one on every core.
+    engine
+        A name from `engines`.
+    skip
+        Whether to skip regions that have settled. The result is the same either way.
+    progress
+        True for a progress bar, or a function to call with the generations done so far.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For bad input, which is left untouched.
+
+    Examples
+    --------
+    >>> step([[1, 1, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], edges="wrap")
+    [[0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [0, 1, 0, 0]]
+    """
+    cells = board if type(board) is np.ndarray or isinstance(board, list) else _as_array(board)
+    if type(generations) is not int and isinstance(generations, np.integer):
+        generations = int(generations)
+    # Looking at a small board from Python takes longer than stepping it, so the engine goes first.
+    if type(generations) is int and 0 <= generations <= MAX_GENERATIONS and progress is False:
+        try:
+            try_step, mask, wrap = _shortcut(
+                rule, tuple(edges) if type(edges) is list else edges, workers, engine
+            )
+        except TypeError:
+            pass  # an argument is unhashable or wrong; the general path deals with both
+        else:
+            plain = type(cells) is not np.ndarray or cells.ndim != 3 or cells.shape[2] != 3
+            if (
+                plain
+                and (workers == 1 or _is_small(cells, generations))
+                and try_step(cells, generations, mask, wrap, skip)
+            ):
+                return board
+    step_generally(cells, generations, _bounded(rule, edges, workers, engine, skip), progress)
+    return board
+
+
+def _as_array(board: object) -> object:
+    if hasattr(board, "_universe"):
+        raise TypeError("board is a World; call world.step() instead")
+    return shared_array(board)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _shortcut(
+    rule: str | Rule, edges: Edges, workers: int, engine: str | None
+) -> tuple[Callable[..., bool], int, int]:
+    settings = _bounded(rule, edges, workers, engine, True)
+    return settings.engine.try_step, settings.mask, settings.wrap
+
+
+def _is_small(board: Any, generations: int) -> bool:
+    if type(board) is np.ndarray:
+        return board.size * (generations + _PACKING) < _THREADED_WORK
+    rows = board if type(board) is list and board else [[]]
+    return type(rows[0]) is list and len(rows) * len(rows[0]) * generations < _THREADED_WORK
+
+
+def _bounded(
+    rule: str | Rule, edges: Edges, workers: int, engine: str | None, skip: bool
+) -> Settings:
+    settings = check_settings(rule, edges, workers, engine, skip)
+    if "open" in settings.edges:
+        raise ValueError("a board cannot grow in place; use lifestep.World(board, edges='open')")
+    return settings

@@ -1,0 +1,30 @@
+"""One call of `step`, and how far it has come."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from lifestep._base.interrupts import uninterrupted
+from lifestep._base.progress import Report
+from lifestep._base.types import Counts
+from lifestep._boards.board import Board
+from lifestep._engines.settings import Settings
+
+
+@dataclass
+class Job:
+    board: Board
+    settings: Settings
+    generations: int
+    limits: Counts | None  # each board's own count of generations, if they differ
+    report: Report
+    started: bool = False  # whether the cells have passed their check
+    written: int = 0  # the generation that the caller's board is at
+    writing: bool = False
+
+    @contextmanager
+    def write(self, generation: int) -> Iterator[None]:
+        with uninterrupted():
+            self.writing = True
+            yield
+            self.writing, self.written = False, generation

@@ -1,0 +1,19 @@
+"""Stored cells. `Universe` is all that the layers above see of them."""
+
+from math import prod
+
+from lifestep._engines.layout import choose_layout
+from lifestep._engines.settings import Settings
+from lifestep._storage.growing import Growing
+from lifestep._storage.rectangle import Rectangle
+from lifestep._storage.universe import Universe
+
+
+def empty_universe(shape: tuple[int, ...], settings: Settings) -> Universe:
+    """The kind that suits the edges. Along an open axis, the length in `shape` does not matter."""
+    return (Growing if any(settings.open) else Rectangle)(shape, settings)
+
+
+def storage_cells(shape: tuple[int, ...], settings: Settings) -> int:
+    """What a board or batch counts for against `max_cells`, padding included."""
+    return 8 * choose_layout(prod(shape[:-2]), *shape[-2:], settings.engine.VECTOR_BYTES).size

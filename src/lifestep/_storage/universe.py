@@ -1,0 +1,128 @@
+"""What every kind of storage can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from lifestep._base import sizes
+from lifestep._base.boxes import Box
+from lifestep._base.pieces import Piece, pieces
+from lifestep._base.progress import Report, silent
+from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
+from lifestep._boards.board import Board
+from lifestep._engines.settings import Settings
+from lifestep._storage.workers import Workers
+
+LONE_BOARD = np.zeros(1, np.intp)
+
+
+class Universe(ABC):
+    """A board on the plane, or a batch of bounded ones. Boards are numbered as if flattened.
+
+    A window's ranges ascend, and lie within the bounded axes. An exception at any moment leaves
+    the cells whole, at `generation`.
+    """
+
+    settings: Settings
+    batch_shape: tuple[int, ...] = ()
+    boards = 1
+    group = 1  # so many boards are best read or written together
+
+    @property
+    @abstractmethod
+    def generation(self) -> int: ...
+
+    @generation.setter
+    @abstractmethod
+    def generation(self, generation: int) -> None: ...
+
+    @abstractmethod
+    def box(self) -> Box:
+        """All of each bounded axis, and the live part of each open one."""
+
+    @abstractmethod
+    def populations(self) -> Counts: ...
+
+    @abstractmethod
+    def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
+        """Take up to `most` generations, in a short time, and return how many that was.
+
+        In a batch, no board takes more than its own limit.
+        """
+
+    def step(self, generations: int, workers: Workers, report: Report) -> None:
+        done = 0
+        while done < generations:
+            done += self.advance(generations - done, workers)
+            report(done)
+
+    def record(self, series: Counts, workers: Workers) -> int:
+        """`advance`, storing each generation's populations in the next row of `series`."""
+        self.step(1, workers, silent)
+        series[0] = self.populations()
+        return 1
+
+    @abstractmethod
+    def read(self, boards: Indices, window: Box) -> Cells:
+        """New cells, as (board, row, column)."""
+
+    @abstractmethod
+    def write(self, boards: Indices, window: Box, cells: Cells) -> None: ...
+
+    @abstractmethod
+    def get(self, coordinates: Coordinates) -> Any:
+        """Single cells. IndexError if one is outside a bounded axis, as any negative index is."""
+
+    @abstractmethod
+    def set(self, coordinates: Coordinates, values: Cells) -> None:
+        """The reverse of `get`, with the values flattened."""
+
+    def reserve(self, box: Box, limited: bool = True) -> None:  # noqa: B027
+        """Prepare for life in a box, or raise if that is `limited` by `max_cells` and too much."""
+
+    def cut(self, window: Box) -> Iterator[Piece]:
+        return pieces((self.boards, len(window[0]), len(window[1])), sizes.PIECE_CELLS, self.group)
+
+    def scan(self, window: Box) -> Iterator[tuple[Piece, Cells]]:
+        """A window of every board, a piece at a time."""
+        for piece in self.cut(window):
+            yield piece, self.read(np.r_[piece.boards], (window[0][piece.rows], window[1]))
+
+    @abstractmethod
+    def load(self, board: Board, workers: Workers) -> None:
+        """Copy in a caller's board, checking every cell. Nothing may be alive yet."""
+
+    def store(self, board: Board, box: Box, workers: Workers) -> None:
+        """Copy all of `box()` out to a caller's board of the same shape."""
+        for piece, cells in self.scan(box):
+            board.widen(piece, cells)
+
+    def densities(self, window: Box, side: int) -> Counts:
+        """The population of each square of a lone board's window, from its corner on."""
+        tops, lefts = (np.arange(0, len(span), side) for span in window)
+        alive = np.zeros((len(tops), len(lefts)), np.int64)
+        for piece, (cells,) in self.scan(window):
+            if cells.any():
+                sums = np.add.reduceat(cells, lefts, axis=1, dtype=np.int64)
+                np.add.at(alive, np.r_[piece.rows] // side, sums)
+        return alive
+
+    @abstractmethod
+    def copy(self) -> Self: ...
+
+    def take(self, boards: Indices) -> Self:
+        """A flat batch of the given boards, which ascend. A lone board has only itself to give."""
+        return self.copy()
+
+    def become(self, other: Self) -> None:
+        """Give up these cells for those of `other`, which shares them until it does the same."""
+        vars(self).update(vars(other))
+
+    @abstractmethod
+    def match(self, other: Self) -> Mask | None:
+        """Which boards equal their twins in `other`, or None if none does.
+
+        Both have the same engine and edges, and the same shape along bounded axes.
+        """

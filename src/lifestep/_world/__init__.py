@@ -1,0 +1,6 @@
+"""`World`, and what its methods are made of. It reaches its cells through `Universe` alone."""
+
+from lifestep._world.cycles import Cycle
+from lifestep._world.world import World
+
+__all__ = ["Cycle", "World"]

@@ -1,0 +1,333 @@
+"""Boards that stay packed between calls."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Self, TypeVar, overload
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from lifestep._base.arguments import MAX_CELLS, check_generations, check_shape, whole_number
+from lifestep._base.interrupts import note_generation
+from lifestep._base.progress import Report, reporting, silent
+from lifestep._base.rule import Rule
+from lifestep._base.types import Cells, Counts, Edges, Progress
+from lifestep._boards import readable_board
+from lifestep._boards.arrays import ArrayBoard
+from lifestep._boards.sharing import writable_array
+from lifestep._engines.settings import Settings, world_settings
+from lifestep._pictures.render import notebook_png
+from lifestep._pictures.text import draw
+from lifestep._storage import empty_universe
+from lifestep._storage.universe import Universe
+from lifestep._storage.workers import ALONE, Workers, workers_for
+from lifestep._world import indexing
+from lifestep._world.cycles import Cycle, settle
+from lifestep._world.state import convert, from_state, to_block, to_state
+
+Result = TypeVar("Result")
+Array = TypeVar("Array")
+
+
+class World:
+    """A board or batch, kept at one bit a cell, that carries its rule, edges and generation.
+
+    Index it like a NumPy array to read or write cells. Along an open axis, indices are plane
+    coordinates, negative ones too. Calls from several threads take turns.
+
+    Parameters
+    ----------
+    cells
+        Any board that `step` takes, or a read-only one; it is copied. Given a `World`, the new one
+        keeps whatever the other arguments do not change.
+    rule, workers, engine, skip
+        As for `step`, with the same defaults.
+    edges
+        ``"dead"`` (the default), ``"wrap"``, ``"open"`` for a plane without end, or a pair of
+        them for (rows, columns).
+    max_cells
+        The most storage, padding included, that an open world may grow to. 2**33 by default.
+
+    Examples
+    --------
+    >>> glider = World([[0, 1, 0], [0, 0, 1], [1, 1, 1]], edges="open")
+    >>> print(glider.step(400))
+    .O.
+    ..O
+    OOO
+    >>> glider.origin
+    (100, 100)
+    """
+
+    def __init__(
+        self,
+        cells: object,
+        *,
+        rule: str | Rule | None = None,
+        edges: Edges | None = None,
+        workers: int | None = None,
+        engine: str | None = None,
+        skip: bool | None = None,
+        max_cells: int | None = None,
+    ) -> None:
+        old = cells._universe.settings if isinstance(cells, World) else None
+        settings = world_settings(old, rule, edges, workers, engine, skip, max_cells)
+        if isinstance(cells, World):
+            _check_batch(cells._universe.batch_shape, settings)
+            with cells._lock:
+                self._hold(convert(cells._universe, settings))
+            return
+        board = readable_board(cells, settings.engine)
+        _check_batch(board.batch_shape, settings)
+        self._hold(empty_universe(board.batch_shape + board.shape[1:], settings))
+        with workers_for(settings) as threads:
+            self._universe.load(board, threads)
+
+    @classmethod
+    def empty(
+        cls,
+        shape: Iterable[int],
+        *,
+        rule: str | Rule = "B3/S23",
+        edges: Edges = "dead",
+        workers: int = 1,
+        engine: str | None = None,
+        skip: bool = True,
+        max_cells: int = MAX_CELLS,
+    ) -> Self:
+        """A world with no live cells. Along an open axis, the length in `shape` does not matter."""
+        shape, world = check_shape(shape), cls.__new__(cls)
+        settings = world_settings(None, rule, edges, workers, engine, skip, max_cells)
+        _check_batch(shape[:-2], settings)
+        world._hold(empty_universe(shape, settings))
+        return world
+
+    def _hold(self, universe: Universe) -> None:
+        self._universe, self._lock = universe, threading.RLock()
+
+    @property
+    def generation(self) -> int:
+        """How many generations the cells have been through. It can be set."""
+        with self._lock:
+            return self._universe.generation
+
+    @generation.setter
+    def generation(self, generation: int) -> None:
+        with self._lock:
+            self._universe.generation = whole_number(generation, "generation")
+
+    @property
+    def population(self) -> Any:
+        """The number of live cells; for a batch, an array with one for each board."""
+        with self._lock:
+            totals, batch_shape = self._universe.populations(), self._universe.batch_shape
+        return totals.reshape(batch_shape) if batch_shape else int(totals[0])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of `to_numpy`. An open axis spans the live cells."""
+        with self._lock:
+            return (*self._universe.batch_shape, *map(len, self._universe.box()))
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        """The (row, column) at which `to_numpy` starts; 0 along a bounded axis."""
+        with self._lock:
+            rows, columns = self._universe.box()
+        return rows.start, columns.start
+
+    @property
+    def rule(self) -> Rule:
+        return self._universe.settings.rule
+
+    @property
+    def edges(self) -> Edges:
+        """One name if both axes have the same edges, else the pair for (rows, columns)."""
+        edges = self._universe.settings.edges
+        return edges[0] if edges[0] == edges[1] else edges
+
+    def _run(
+        self,
+        work: Callable[[Universe, int, Workers, Report], Result],
+        generations: int,
+        progress: Progress,
+    ) -> Result:
+        """Do work that advances the cells. If it is stopped, say where."""
+        universe = self._universe
+        with self._lock:
+            try:
+                if progress is False and universe.settings.workers == 1:
+                    return work(universe, generations, ALONE, silent)
+                with (
+                    reporting(progress, generations) as report,
+                    workers_for(universe.settings) as workers,
+                ):
+                    return work(universe, generations, workers, report)
+            except BaseException as error:
+                note_generation(error, universe.generation)
+                raise
+
+    def step(self, generations: int = 1, *, progress: Progress = False) -> Self:
+        """Advance the world and return it. `progress` is as for `step`."""
+        self._run(Universe.step, check_generations(generations), progress)
+        return self
+
+    def frames(self, generations: int, *, every: int = 1, window: Any = None) -> Iterator[Cells]:
+        """Advance the world as the result is read, giving the present and every `every`th state.
+
+        Each frame is a new array. `window` is an index like ``numpy.s_[0:50, 0:80]``, applied to
+        each board; an open world needs one.
+
+        Examples
+        --------
+        >>> [frame.tolist() for frame in World([[1, 1], [1, 0]]).frames(1)]
+        [[[1, 1], [1, 0]], [[1, 1], [1, 1]]]
+        """
+        generations, every = check_generations(generations), whole_number(every, "every", least=1)
+        if window is not None or any(self._universe.settings.open):
+            window = self._fixed_window(window)
+
+        def advance() -> Iterator[Cells]:
+            for frame in range(generations // every + 1):
+                self.step(every if frame else 0)
+                yield self.to_numpy() if window is None else self[window]
+            self.step(generations % every)
+
+        return advance()
+
+    def _fixed_window(self, window: Any) -> tuple[Any, ...]:
+        example = "like window=numpy.s_[0:50, 0:80]"
+        if window is None:
+            raise ValueError(f"an open world has no fixed shape, so it needs a window, {example}")
+        if not isinstance(window, tuple) or [type(entry) for entry in window] != [slice, slice]:
+            raise TypeError(f"window must be a slice of rows and a slice of columns, {example}")
+        for entry, is_open in zip(window, self._universe.settings.open, strict=True):
+            if is_open and None in (entry.start, entry.stop):
+                raise ValueError(f"window needs both ends along an open axis, {example}")
+        return (..., *window)
+
+    def populations(self, generations: int) -> Counts:
+        """Advance the world, and return its population now and after each generation.
+
+        Examples
+        --------
+        >>> World([[1, 1], [1, 0]]).populations(2)
+        array([3, 4, 4])
+        """
+        series = self._run(_count, check_generations(generations), False)
+        return series.reshape(len(series), *self._universe.batch_shape)
+
+    def settle(self, max_generations: int, *, progress: Progress = False) -> Cycle:
+        """Advance until the whole world repeats, within `max_generations` from now.
+
+        Returns the first generation of the cycle and its least period, or ``(-1, 0)``. A single
+        world is left at that generation, or at the limit. A batch gives arrays, and is left at the
+        latest start, or at the limit if any board did not repeat.
+
+        Only exact repeats count: on the open plane, a pattern that sends off a glider never
+        settles.
+
+        Examples
+        --------
+        >>> World([[1, 1, 1], [0, 0, 0], [0, 0, 0]], edges="wrap").settle(10)
+        Cycle(start=2, period=1)
+        """
+        return self._run(settle, check_generations(max_generations, "max_generations"), progress)
+
+    def __getitem__(self, index: Any) -> Any:
+        with self._lock:
+            return indexing.read(self._universe, index)
+
+    def __setitem__(self, index: Any, cells: Any) -> None:
+        if isinstance(cells, World):
+            cells = cells.to_numpy()  # before taking this lock, so that two are never held
+        with self._lock:
+            indexing.write(self._universe, index, cells)
+
+    __iter__ = None  # or Python would iterate by indexing, without end along an open axis
+
+    @overload
+    def to_numpy(self, out: None = None) -> Cells: ...
+    @overload
+    def to_numpy(self, out: Array) -> Array: ...
+    def to_numpy(self, out: Any = None) -> Any:
+        """The cells as a new uint8 array, or written into `out`, of any numeric dtype."""
+        with self._lock:
+            universe = self._universe
+            box = universe.box()
+            shape = (*universe.batch_shape, len(box[0]), len(box[1]))
+            array = np.empty(shape, np.uint8) if out is None else writable_array(out, "out")
+            if array.shape != shape:
+                raise ValueError(f"out has shape {array.shape}; it must be {shape}")
+            universe.store(ArrayBoard(array, universe.settings.engine), box, ALONE)
+        return array if out is None else out
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a World is packed, so an array of it is always a copy")
+        return self.to_numpy().astype(dtype or np.uint8, copy=False)
+
+    def copy(self) -> Self:
+        return type(self)(self)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the same cells are alive under the same rule and edges, at any generation."""
+        if not isinstance(other, World):
+            return NotImplemented
+        mine, theirs = self._universe, other._universe
+        if (self.rule, self.edges, mine.batch_shape) != (
+            other.rule,
+            other.edges,
+            theirs.batch_shape,
+        ):
+            return False
+        first, second = sorted([self._lock, other._lock], key=id)  # one order cannot deadlock
+        with first, second:
+            if mine.box() != theirs.box():
+                return False
+            if any(mine.settings.open) or mine.settings.engine is not theirs.settings.engine:
+                return np.array_equal(to_block(mine).bits, to_block(theirs).bits)
+            return (same := mine.match(theirs)) is not None and bool(same.all())
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return to_state(self._universe)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._hold(from_state(state))
+
+    def __repr__(self) -> str:
+        with self._lock:
+            return (
+                f"<World {' x '.join(map(str, self.shape))}, {self.rule}, edges={self.edges!r}, "
+                f"generation {self.generation}, population {np.sum(self.population)}>"
+            )
+
+    def __str__(self) -> str:
+        with self._lock:
+            return draw(self._universe)
+
+    def _repr_png_(self) -> bytes | None:
+        with self._lock:
+            return notebook_png(self._universe)
+
+
+def _count(universe: Universe, generations: int, workers: Workers, report: Report) -> Counts:
+    series, done = np.zeros((generations + 1, universe.boards), np.int64), 0
+    series[0] = universe.populations()
+    while done < generations:
+        done += universe.record(series[done + 1 :], workers)
+        report(done)
+    return series
+
+
+def _check_batch(batch_shape: tuple[int, ...], settings: Settings) -> None:
+    if batch_shape and "open" in settings.edges:
+        raise ValueError("a batch cannot have open edges; make a World of each board")

@@ -1,0 +1,177 @@
+import io
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from oracle import evolve
+from PIL import Image
+
+import lifestep
+from lifestep._cli import main
+
+COMMAND = [sys.executable, "-m", "lifestep"]
+FOREVER = "--soup 1 --size 999 --edges wrap --rule B2/S -n 999999999999"
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs a command in an empty folder; gives its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def cli(arguments, given=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given.encode())))
+        return main(arguments.split()), *capsys.readouterr()
+
+    return cli
+
+
+def test_json_through_a_real_pipe():
+    done = subprocess.run(
+        [*COMMAND, "run", "-"], input=b"[[1,1],[1,0]]\n", capture_output=True, check=True
+    )
+    assert done.stdout == b"[[1,1],[1,1]]\n"
+    assert done.stderr.splitlines() == [
+        b"generation 1, population 4, 2 rows x 2 columns, rule B3/S23, edges dead"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "given", "printed"),
+    [
+        ("", "[[1,1],[1,0]]\n\n[[1]]\n[]\n[[]]\n", "[[1,1],[1,1]]\n[[0]]\n[]\n[[]]\n"),
+        ("--edges wrap", "[[1,1,1],[0,0,0],[0,0,0]]", "[[1,1,1],[1,1,1],[1,1,1]]\n"),
+        ("-n 0 --size 1x3", "[[1]]", "[[0,1,0]]\n"),
+        ("", "OOO", "O\nO\nO\n"),
+        ("--rule B/S2", "OOO", "#CXRLE Pos=1,0 Gen=1\nx = 1, y = 1, rule = B/S2\no!\n"),
+        ("-n 3", "3o!", "#CXRLE Pos=1,-1 Gen=3\nx = 1, y = 3, rule = B3/S23\no$o$o!\n"),
+    ],
+)
+def test_what_is_printed(cli, options, given, printed):
+    assert cli(f"run - {options}", given)[:2] == (0, printed)
+
+
+def test_a_resumed_run_equals_an_unbroken_one(cli):
+    soup = "--soup 5 --size 20x31 --density 0.3 --edges wrap --rule B36/S23"
+    assert cli(f"run {soup} -n 10 -o a.rle --workers 2 --engine python")[:2] == (0, "")
+    assert cli("run a.rle -n 15") == cli(f"run {soup} -n 25")
+    expected = evolve(lifestep.soup((20, 31), 0.3, rng=5), 10, "B36/S23", "wrap")
+    assert lifestep.read("a.rle").to_numpy().tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("output", ["a.rle", "a.gif"])
+@pytest.mark.parametrize(("options", "last"), [("--settle", 130), ("-n 300", 300)])
+def test_settling_and_the_population_series(cli, options, last, output):
+    diehard = "#CXRLE Gen=1000\n6bo$2o$bo3b3o!"
+    status, _, summary = cli(f"run - {options} --populations p.csv -o {output}", diehard)
+    assert (status, summary.split(", ")[:2]) == (0, [f"generation {1000 + last}", "population 0"])
+    header, *rows = Path("p.csv").read_text().splitlines()
+    assert (header, len(rows), rows[-1]) == ("generation,population", last + 1, f"{1000 + last},0")
+    assert (rows[0], rows[129], rows[130]) == ("1000,7", "1129,2", "1130,0")
+
+
+def test_a_run_that_does_not_settle_fails_and_keeps_its_result(cli):
+    status, printed, summary = cli("run - --settle -n 40", "bo$2bo$3o!")
+    assert status == 1
+    assert printed.startswith("#CXRLE Pos=10,10 Gen=40\n")
+    assert "not settled within 40" in summary
+
+
+def test_animation(cli):
+    _, _, summary = cli("run --soup 1 --size 8x9 -n 7 --every 2 --scale 2 -o a.gif")
+    assert summary.startswith("generation 7,")
+    with Image.open("a.gif") as image:
+        assert (image.n_frames, image.size) == (4, (18, 16))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "required"),
+        ("run", "give either a FILE"),
+        ("run missing.rle", "missing.rle: No such file"),
+        ("run - -n -1", "'-1' is not a whole number"),
+        ("run - --size 3by4", "ROWSxCOLUMNS"),
+        ("run - --edges torus", "dead, wrap, open"),
+        ("run - --engine steam", "the engines here are"),
+        ("run - --density 0.2", "for a soup"),
+        ("run - -o a.rle", "cannot hold 2 boards"),
+        ("run - --populations p.csv", "takes one board"),
+        ("run - --size 3 --edges open", "have no --size"),
+        ("run --soup 1 --size 999999", "raise --max-cells"),
+        (f"run {FOREVER} -o a.txt", "must end in"),
+        (f"run {FOREVER} -o a.cells", "always means Life"),
+        (f"run {FOREVER} -o missing/a.rle", "missing/a.rle: No such file"),
+        (f"run {FOREVER} --populations missing/p.csv", "missing/p.csv: No such file"),
+        (f"run {FOREVER} --edges dead,wrap", "one dead and one wrapped"),
+        (f"run {FOREVER} --fps 5", "--fps is for an animation"),
+        (f"run {FOREVER} --settle -o a.gif --fps 0", "fps is 0"),
+        (f"run {FOREVER} --settle -o a.gif --scale 999", "too large"),
+        ("watch --soup 1", "needs a terminal"),
+    ],
+)
+def test_a_mistake_gets_one_line_before_the_run(cli, arguments, cause):
+    status, printed, message = cli(arguments, "[[1]]\n[[0]]\n")
+    assert (status, printed, message.count("\n"), os.listdir()) == (2, "", 1, [])
+    assert cause in message
+
+
+def test_info(cli):
+    assert cli("info -", "#CXRLE Pos=4,5 Gen=6\n#N Blinker\n3o!")[1].splitlines() == [
+        "format:     RLE",
+        "size:       1 rows x 3 columns",
+        "origin:     row 5, column 4",
+        "population: 3",
+        "generation: 6",
+        "rule:       B3/S23",
+        "edges:      open",
+        "comment:    Blinker",
+    ]
+    assert f"{lifestep.engines()[0]} (default)" in cli("info")[1]
+
+
+@pytest.mark.parametrize(
+    "text", ["#C a\x1b[2J\x9b\x07\u202e\no!", "x = 1, y = 1, rule = \x1b[2J\no!", "2o\x1b!"]
+)
+def test_control_codes_are_spelled_out(cli, text):
+    shown = "".join(cli("info -", text)[1:])
+    assert r"\x1b" in shown
+    assert shown.replace("\n", "").isprintable()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM])
+def test_watch_draws_and_restores_the_terminal(tmp_path, ending):
+    (tmp_path / "blinker").write_text("3o!")
+    command = [*COMMAND, "watch", "blinker", "--fps", "100", *([] if ending else ["-n", "2"])]
+    ours, theirs = os.openpty()
+    with subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        stdout=theirs,
+        stderr=theirs,
+        env={**os.environ, "PYTHONUTF8": "1"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+    ) as process:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):  # how Linux says that the other end has closed
+            while more := os.read(ours, 4096):
+                shown += more
+                if ending and b"generation 2" in shown:
+                    ending = process.send_signal(ending)
+    os.close(ours)
+    screen, after = shown.decode().split("\x1b[?25h\x1b[?1049l")
+    assert screen.startswith("\x1b[?1049h")
+    assert "\N{FULL BLOCK}" in screen
+    assert "Traceback" not in after
+
+
+def test_importing_the_package_leaves_slow_modules_alone():
+    code = "import sys, numpy; a = {*sys.modules}; import lifestep; print(*sys.modules.keys() - a)"
+    added = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "lifestep" in added
+    assert {"PIL", "argparse", "gzip", "json", "tqdm"}.isdisjoint(added)

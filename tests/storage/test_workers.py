@@ -1,0 +1,59 @@
+import os
+
+import numpy as np
+import pytest
+from boards import BOUNDED_EDGES, GLIDER, bounded_edges, placed, random_cells, rules, seeds
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracle import evolve
+
+from lifestep import World, step
+from lifestep._base import sizes
+
+
+@pytest.fixture(scope="module", autouse=True)
+def threads_for_any_work():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sizes, "THREADED_BYTES", 1)
+        yield
+
+
+@settings(max_examples=30)
+@given(st.integers(128, 400), st.integers(1, 200), st.integers(2, 7), rules, bounded_edges, seeds)
+def test_any_number_of_workers_on_one_board(kernel, rows, columns, workers, rule, edges, seed):
+    cells, generations = random_cells((rows, columns), seed), seed % 70
+    world = World(cells, rule=rule, edges=edges, workers=workers, engine=kernel).step(generations)
+    assert np.array_equal(world, evolve(cells, generations, rule, edges))
+
+
+@pytest.mark.parametrize("workers", [2, 3, 5])
+def test_gliders_cross_between_threads_into_sleeping_regions(kernel, workers):
+    gliders = [(GLIDER, 0, 0), (np.flipud(GLIDER), 100, 300), (np.fliplr(GLIDER), 200, 700)]
+    board = placed((333, 1100), *gliders)
+    world = World(board, edges="wrap", workers=workers, engine=kernel).step(1500)
+    assert np.array_equal(world, step(board, 1500, edges="wrap", skip=False))
+    assert world.population == 15
+
+
+@pytest.mark.parametrize("shape", [(3001, 3001), (14_000, 25, 25), (3, 1700, 1700)], ids=str)
+@pytest.mark.parametrize("edges", BOUNDED_EDGES[:2])
+@pytest.mark.parametrize("generations", [1, 9])
+def test_large_work_is_the_same_with_workers(shape, edges, generations):
+    cells = random_cells(shape)
+    alone = step(cells.copy(), generations, edges=edges)
+    for workers in (2, 3, -1):
+        assert np.array_equal(step(cells.copy(), generations, edges=edges, workers=workers), alone)
+
+
+def test_every_engine_accepts_workers(engine):
+    cells = random_cells((150, 40))
+    assert np.array_equal(step(cells.copy(), 5, workers=2, engine=engine), evolve(cells, 5))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork on this platform")
+def test_workers_still_work_after_a_fork():
+    cells = random_cells((600, 600))
+    expected = World(cells, workers=2).step(30)
+    if (child := os.fork()) == 0:
+        os._exit(0 if World(cells, workers=2).step(30) == expected else 1)
+    assert os.waitpid(child, 0)[1] == 0
