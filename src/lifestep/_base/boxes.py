@@ -24,6 +24,15 @@ def enclosing(one: Box, other: Box) -> Box:
     return rows, columns
 
 
+def overlap(window: Box, box: Box) -> Box:
+    """The part of a window, which may have steps, that is inside a box."""
+    rows, columns = (
+        span[clip(span, bounds.start, extent(bounds))[0]]
+        for span, bounds in zip(window, box, strict=True)
+    )
+    return rows, columns
+
+
 def contains(outer: Box, inner: Box) -> bool:
     return all(a.start <= b.start and b.stop <= a.stop for a, b in zip(outer, inner, strict=True))
 

@@ -61,12 +61,14 @@ class Rectangle(Universe):
         self.sheets.advance(most, limits)
         return most
 
-    def record(self, series: Counts, workers: Workers) -> int:
-        series = series[: self._slice_generations, : self.layout.boards]
-        for totals in series:
-            self.advance(1, workers)
+    def record(self, series: Counts, every: int, workers: Workers) -> int:
+        count = min(len(series), self._slice_generations // every)
+        if not count or workers is not ALONE:
+            return super().record(series, every, workers)
+        for totals in series[:count, : self.layout.boards]:
+            self.sheets.advance(every)
             self.sheets.count(totals)
-        return len(series)
+        return count
 
     def read(self, boards: Indices, window: Box) -> Cells:
         cells = np.empty((len(boards), len(window[0]), len(window[1])), np.uint8)

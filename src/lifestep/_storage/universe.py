@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box
+from lifestep._base.boxes import Box, overlap
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.progress import Report, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
@@ -43,7 +43,8 @@ class Universe(ABC):
         """All of each bounded axis, and the live part of each open one."""
 
     @abstractmethod
-    def populations(self) -> Counts: ...
+    def populations(self) -> Counts:
+        """One for each board. A lone board's is a Python integer in an array if it must be."""
 
     @abstractmethod
     def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
@@ -58,9 +59,9 @@ class Universe(ABC):
             done += self.advance(generations - done, workers)
             report(done)
 
-    def record(self, series: Counts, workers: Workers) -> int:
-        """`advance`, storing each generation's populations in the next row of `series`."""
-        self.step(1, workers, silent)
+    def record(self, series: Counts, every: int, workers: Workers) -> int:
+        """Store populations `every` generations apart in some first rows; return how many."""
+        self.step(every, workers, silent)
         series[0] = self.populations()
         return 1
 
@@ -70,6 +71,11 @@ class Universe(ABC):
 
     @abstractmethod
     def write(self, boards: Indices, window: Box, cells: Cells) -> None: ...
+
+    def clear(self, window: Box) -> None:
+        """Kill a lone board's cells in a window of any size."""
+        rows, columns = window = overlap(window, self.box())
+        self.write(LONE_BOARD, window, np.broadcast_to(np.uint8(0), (1, len(rows), len(columns))))
 
     @abstractmethod
     def get(self, coordinates: Coordinates) -> Any:
@@ -98,6 +104,13 @@ class Universe(ABC):
         """Copy all of `box()` out to a caller's board of the same shape."""
         for piece, cells in self.scan(box):
             board.widen(piece, cells)
+
+    def live_cells(self) -> Iterator[Counts]:
+        """A lone board's live cells, as (row, column) pairs in row order, many at a time."""
+        rows, columns = box = self.box()
+        for piece, (cells,) in self.scan(box):
+            down, across = np.divmod(np.flatnonzero(cells.view(np.bool_)), len(columns))
+            yield np.stack([down + rows[piece.rows.start], across + columns.start], axis=1)
 
     def densities(self, window: Box, side: int) -> Counts:
         """The population of each square of a lone board's window, from its corner on."""

@@ -323,7 +323,7 @@ def _count(universe: Universe, generations: int, workers: Workers, report: Repor
     series, done = np.zeros((generations + 1, universe.boards), np.int64), 0
     series[0] = universe.populations()
     while done < generations:
-        done += universe.record(series[done + 1 :], workers)
+        done += universe.record(series[done + 1 :], 1, workers)
         report(done)
     return series
 
