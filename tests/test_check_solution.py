@@ -1,0 +1,130 @@
+"""The checker passes right solutions, and shows each common mistake on the smallest board."""
+
+import numpy as np
+import pytest
+
+from lifestep.testing import check_solution
+
+
+def next_board(board, height=None, width=None, lowest=0):
+    height, width = height or len(board), width or len(board[0])
+
+    def fate(row, column):
+        near = range(max(lowest, column - 1), min(width, column + 2))
+        block = sum(
+            board[r][c] for r in range(max(lowest, row - 1), min(height, row + 2)) for c in near
+        )
+        return int(block == 3 or (block == 4 and board[row][column]))
+
+    return [[fate(row, column) for column in range(width)] for row in range(height)]
+
+
+def replaces_the_rows(board):
+    board[:] = next_board(board)
+
+
+def returns_its_board_of_bools(board):
+    board[:] = np.array(next_board(board), bool).tolist()
+    return board
+
+
+def uses_one_row_object(board):
+    new = [[0] * len(board[0])] * len(board)
+    for row, cells in zip(new, next_board(board), strict=True):
+        row[:] = cells
+    board[:] = new
+
+
+def forces_the_border_dead(board):
+    board[:] = np.pad(np.array(next_board(board))[1:-1, 1:-1], 1)[: len(board), : len(board[0])]
+
+
+def wraps_at_minus_one(board):
+    board[:] = next_board(board, lowest=-1)
+
+
+def swaps_rows_and_columns(board):
+    board[:] = next_board(board, len(board[0]), len(board))
+
+
+def takes_it_for_square(board):
+    for row, cells in zip(board, next_board(board, width=len(board)), strict=True):
+        row[: len(cells)] = cells
+
+
+def reads_cells_it_has_written(board):
+    for row in range(len(board)):
+        board[row] = next_board(board)[row]
+
+
+def leaves_its_marks(board):
+    board[:] = (2 * np.array(next_board(board))).tolist()
+
+
+def has_room_for_24_columns(board):
+    board[:] = [row[:24] + [0] * len(row[24:]) for row in next_board(board)]
+
+
+def rebinds_its_argument(board):
+    board = next_board(board)
+
+
+def flattens_the_board(board):
+    board[:] = np.ravel(next_board(board)).tolist()
+
+
+@pytest.mark.parametrize("solution", [replaces_the_rows, returns_its_board_of_bools])
+def test_right_solutions_pass(solution):
+    check_solution(solution)
+
+
+@pytest.mark.parametrize(
+    ("solution", "message"),
+    [
+        (uses_one_row_object, "wrong result, on this 3 x 1 board"),
+        (forces_the_border_dead, "wrong result, on this 1 x 3 board"),
+        (wraps_at_minus_one, "unchanged, on this 1 x 1 board"),
+        (swaps_rows_and_columns, "raised IndexError.* 1 x 2 board"),
+        (takes_it_for_square, "raised IndexError.* 2 x 1 board"),
+        (reads_cells_it_has_written, "wrong result, on this 3 x 1 board"),
+        (leaves_its_marks, "(?s)wrong result, on this 1 x 3 board.*0 2 0"),
+        (has_room_for_24_columns, r"wrong result, on this \d x 25 board"),
+        (rebinds_its_argument, "left the board unchanged, on this 1 x 1 board"),
+        (next_board, r"returned \[\[0\]\], which is neither its own board nor None"),
+        (flattens_the_board, "wrong result, on this 1 x 1 board"),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_each_mistake_is_found_on_the_smallest_board(solution, message):
+    with pytest.raises(AssertionError, match=message):
+        check_solution(solution)
+
+
+def test_the_board_is_drawn_beside_both_results():
+    with pytest.raises(AssertionError) as caught:
+        check_solution(uses_one_row_object)
+    assert str(caught.value).splitlines()[2:] == [
+        "board    expected    actual",
+        "1        0           0",
+        "1        1           0",
+        "1        0           0",
+    ]
+
+
+def test_what_is_tried():
+    tried = []
+
+    def watched(board):
+        tried.append([list(row) for row in board])
+        replaces_the_rows(board)
+
+    check_solution(watched)
+    assert [[0, 1, 0], [0, 0, 1], [1, 1, 1], [0, 0, 0]] in tried
+    assert [[1, 1], [1, 0]] in tried
+    assert len({str(board) for board in tried if np.shape(board) == (3, 3)}) == 512
+    assert set(map(np.shape, tried)) == {(r + 1, c + 1) for r, c in np.ndindex(25, 25)}
+
+
+def test_a_board_is_not_a_solution():
+    with pytest.raises(TypeError, match="must be a function"):
+        check_solution([[0, 1]])
