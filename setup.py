@@ -49,7 +49,7 @@ def extension(module: str, source: str) -> Extension:
     return Extension(
         f"lifestep.{module}",
         [source],
-        include_dirs=[os.path.dirname(source)],
+        include_dirs=[os.path.dirname(source), "src/lifestep/_engines/kernel"],
         optional=not (REQUIRED or SANITIZE),
     )
 

@@ -29,6 +29,7 @@ import numpy as np
 include "../../_base/codes.pxi"
 include "../signals.pxi"
 include "vector.pxi"
+include "checking.pxi"
 
 # Generations of packed cells.
 include "stepping/sheet.pxi"

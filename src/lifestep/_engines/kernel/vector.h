@@ -17,6 +17,15 @@
 #undef CYTHON_INLINE
 #define CYTHON_INLINE ALWAYS_INLINE
 
+/* in_cell.pyx is built once, on the set that every CPU of the architecture has. */
+#if defined(LIFESTEP_IN_CELL) && (defined(__aarch64__) || defined(_M_ARM64))
+#define LIFESTEP_NEON
+#elif defined(LIFESTEP_IN_CELL) && (defined(__x86_64__) || defined(_M_X64))
+#define LIFESTEP_SSE2
+#elif defined(LIFESTEP_IN_CELL)
+#define LIFESTEP_SCALAR
+#endif
+
 #if defined(LIFESTEP_NEON) || defined(LIFESTEP_NEON_SHA3)
 
 #include <arm_neon.h>
@@ -45,6 +54,11 @@ OP vec vec_bit_plane(vec a, int k) { /* a look-up by nibble is one operation; sh
 OP vec vec_append_bit(vec a, vec bit) { return vsliq_n_u8(bit, a, 1); }
 OP vec vec_count_bits(vec a) { return vcntq_u8(a); }
 OP vec vec_fill_bytes(vec bits) { return vtstq_u8(bits, bits); }
+OP vec vec_high_nibble(vec a) { return vshrq_n_u8(a, 4); }
+OP vec vec_subtract(vec a, vec b) { return vsubq_u8(a, b); }
+OP vec vec_at_most(vec a, vec b) { return vcleq_u8(a, b); }
+OP vec vec_slide_up(vec a, uint8_t first) { return vextq_u8(vdupq_n_u8(first), a, 15); }
+OP vec vec_slide_down(vec a, uint8_t last) { return vextq_u8(a, vdupq_n_u8(last), 1); }
 OP vec vec_zip_low(vec a, vec b) { return vzip1q_u8(a, b); }
 OP vec vec_zip_high(vec a, vec b) { return vzip2q_u8(a, b); }
 OP vec vec_evens(vec a, vec b) { return vuzp1q_u8(a, b); }
@@ -74,6 +88,7 @@ OP vec vec_xor_and_not(vec a, vec b, vec c) { return vbcaxq_u8(a, b, c); }
 #define WHOLE(name) _mm512_##name##_si512
 typedef __m512i vec;
 OP int vec_any(vec a) { return _mm512_test_epi64_mask(a, a) != 0; }
+OP vec vec_at_most(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmple_epu8_mask(a, b)); }
 OP vec deal(vec a) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 3, 6, 2, 5, 1, 4, 0), a); }
 OP vec collect(vec a) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), a); }
 OP vec lanes_from(int offset, uint16_t kept, vec a) {
@@ -88,6 +103,7 @@ OP vec vec_lanes_after(vec a) { return lanes_from(1, 0x7FFF, a); }
 #define WHOLE(name) _mm256_##name##_si256
 typedef __m256i vec;
 OP int vec_any(vec a) { return !_mm256_testz_si256(a, a); }
+OP vec vec_at_most(vec a, vec b) { return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a); }
 OP vec deal(vec a) { return _mm256_permute4x64_epi64(a, 0xD8); }
 OP vec collect(vec a) { return deal(a); }
 OP vec vec_lanes_before(vec a) { return _mm256_alignr_epi8(a, _mm256_permute2x128_si256(a, a, 0x08), 12); }
@@ -98,6 +114,11 @@ OP vec vec_lanes_after(vec a) { return _mm256_alignr_epi8(_mm256_permute2x128_si
 #define WHOLE(name) _mm_##name##_si128
 typedef __m128i vec;
 OP int vec_any(vec a) { return _mm_movemask_epi8(_mm_cmpeq_epi8(a, _mm_setzero_si128())) != 0xFFFF; }
+OP vec vec_at_most(vec a, vec b) { return _mm_cmpeq_epi8(_mm_min_epu8(a, b), a); }
+OP vec vec_slide_up(vec a, uint8_t first) { return _mm_or_si128(_mm_slli_si128(a, 1), _mm_cvtsi32_si128(first)); }
+OP vec vec_slide_down(vec a, uint8_t last) {
+    return _mm_or_si128(_mm_srli_si128(a, 1), _mm_slli_si128(_mm_cvtsi32_si128(last), 15));
+}
 OP vec deal(vec a) { return a; }
 OP vec collect(vec a) { return a; }
 OP vec vec_lanes_before(vec a) { return _mm_slli_si128(a, 4); }
@@ -113,7 +134,8 @@ OP vec vec_and_not(vec a, vec b) { return WHOLE(andnot)(b, a); }
 OP vec vec_add(vec a, vec b) { return LANEWISE(add_epi64)(a, b); }
 OP vec vec_shift_left(vec a, int n) { return LANEWISE(sll_epi16)(a, _mm_cvtsi32_si128(n)); }
 OP vec vec_shift_right(vec a, int n) { return LANEWISE(srl_epi16)(a, _mm_cvtsi32_si128(n)); }
-OP vec vec_fill_bytes(vec bits) { return LANEWISE(sub_epi8)(vec_splat(0), bits); }
+OP vec vec_subtract(vec a, vec b) { return LANEWISE(sub_epi8)(a, b); }
+OP vec vec_fill_bytes(vec bits) { return vec_subtract(vec_splat(0), bits); }
 OP vec vec_lanes_doubled(vec a) { return LANEWISE(add_epi32)(a, a); }
 OP vec vec_lanes_halved(vec a) { return LANEWISE(srli_epi32)(a, 1); }
 OP vec vec_zip_low(vec a, vec b) { return LANEWISE(unpacklo_epi8)(deal(a), deal(b)); }
@@ -142,6 +164,12 @@ OP vec vec_shift_left(vec a, int n) { return a << n; }
 OP vec vec_shift_right(vec a, int n) { return a >> n; }
 OP int vec_any(vec a) { return a != 0; }
 OP vec vec_fill_bytes(vec bits) { return bits * 0xFF; }
+OP vec vec_subtract(vec a, vec b) {
+    return ((a | vec_splat(0x80)) - (b & vec_splat(0x7F))) ^ (~(a ^ b) & vec_splat(0x80));
+}
+OP vec vec_at_most(vec a, vec b) {
+    return vec_fill_bytes((~a & ((b | vec_splat(0x80)) - (a & vec_splat(0x7F)))) >> 7 & vec_splat(1));
+}
 OP vec pick_bytes(vec a, vec b, int first, int next, int next_pair) { /* in either byte order */
     uint8_t both[16], picked[8];
     int i;
@@ -167,6 +195,7 @@ OP vec vec_lanes_after(vec a) { return low_lane_is_first() ? a >> 32 : a << 32; 
 /* What NEON has as one instruction, the others compose. */
 OP vec vec_or_not(vec a, vec b) { return vec_or(a, vec_xor(b, vec_splat(0xFF))); }
 OP vec vec_bit_plane(vec a, int k) { return vec_and(vec_shift_right(a, k), vec_splat(1)); }
+OP vec vec_high_nibble(vec a) { return vec_and(vec_shift_right(a, 4), vec_splat(15)); }
 OP vec vec_append_bit(vec a, vec bit) { return vec_or(vec_add(a, a), bit); }
 OP vec add_fields(vec a, int width, uint8_t low) {
     return vec_add(vec_and(a, vec_splat(low)), vec_and(vec_shift_right(a, width), vec_splat(low)));
@@ -187,6 +216,17 @@ OP vec vec_select(vec mask, vec a, vec b) { return vec_or(vec_and(mask, a), vec_
 OP vec vec_gate(vec a) { __asm__("" : "+w"(a)); return a; }
 #else
 OP vec vec_gate(vec a) { return a; }
+#endif
+
+#if VECTOR != 16
+OP vec slide(vec a, uint8_t byte, int start) {
+    uint8_t line[VECTOR + 2];
+    line[0] = line[VECTOR + 1] = byte;
+    vec_store(line + 1, a);
+    return vec_load(line + start);
+}
+OP vec vec_slide_up(vec a, uint8_t first) { return slide(a, first, 0); }
+OP vec vec_slide_down(vec a, uint8_t last) { return slide(a, last, 2); }
 #endif
 
 #if !defined(HAS_THREE_INPUT_XOR)

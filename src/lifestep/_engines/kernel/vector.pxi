@@ -29,6 +29,12 @@ cdef extern from "vector.h" nogil:
     vec append_bit "vec_append_bit"(vec a, vec bit)  # a << 1 | bit
     vec count_bits "vec_count_bits"(vec a)
     vec fill_bytes "vec_fill_bytes"(vec bits)  # 1 becomes 0xFF
+    vec high_nibble "vec_high_nibble"(vec a)  # a >> 4, exactly
+    vec subtract "vec_subtract"(vec a, vec b)  # modulo 256
+    vec at_most "vec_at_most"(vec a, vec b)  # 0xFF where a <= b, for b below 128
+
+    vec slide_up "vec_slide_up"(vec a, uint8_t first)  # bytes first a0 a1 ...
+    vec slide_down "vec_slide_down"(vec a, uint8_t last)  # bytes a1 a2 ... last
 
     vec zip_low "vec_zip_low"(vec a, vec b)  # bytes a0 b0 a1 b1 ... of the first halves
     vec zip_high "vec_zip_high"(vec a, vec b)

@@ -4,7 +4,6 @@ cdef enum:
     STACK_BYTES = 1 << 13
     WHOLE_BYTES = 7 << 16  # one generation of a sheet larger than this is streamed
     CACHED_ROWS = 32  # rows that stay in cache between stepping and unpacking
-    CHECKED_CELLS = 1 << 17
     STREAMED_CELLS = 1 << 14
 
 
@@ -90,31 +89,6 @@ cdef int step_whole(
     advance_sheet(sheet, 0, generations)
     unpack_strips(sheet, sheet.cells[generations & 1], cells, sheet.rows, row_stride, 0)
     return OK
-
-
-cdef bint all_bits(
-    const uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride
-) noexcept nogil:
-    """Reads from the bottom up, which leaves the top in cache for the pass that follows."""
-    cdef:
-        Py_ssize_t together = divide_up(CHECKED_CELLS, columns) if row_stride == columns else 1
-        Py_ssize_t count, length, at
-        const uint8_t* start
-        vec front, back, seen = splat(0)
-        uint8_t rest = 0
-    while rows:
-        count = min(rows, together)
-        rows -= count
-        start, length = cells + rows * row_stride, count * columns
-        for at in range(length // (4 * VECTOR)):
-            front = or_(load(start), load(start + VECTOR))
-            back = or_(load(start + 2 * VECTOR), load(start + 3 * VECTOR))
-            seen = or_(seen, or_(front, back))
-            prefetch(<uintptr_t>start - together * row_stride)
-            start += 4 * VECTOR
-        for at in range(length % (4 * VECTOR)):
-            rest |= start[at]
-    return rest <= 1 and only_bits(seen)
 
 
 cdef inline void pack_mended(

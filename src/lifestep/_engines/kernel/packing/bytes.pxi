@@ -21,10 +21,6 @@ cdef struct Run:
     uintptr_t ahead  # an address to fetch from meanwhile, or 0
 
 
-cdef inline bint only_bits(vec seen) noexcept nogil:
-    return not any_bit(and_not(seen, splat(1)))
-
-
 cdef inline void fetch(uintptr_t address, int vectors) noexcept nogil:
     """Ask for the cells of some packed vectors; the hardware cannot foresee eight streams."""
     cdef int line

@@ -5,7 +5,6 @@ cdef extern from "Python.h":
     PyObject** PySequence_Fast_ITEMS(object sequence)
     bint PyFloat_CheckExact(PyObject* value)
     double PyFloat_AS_DOUBLE(PyObject* value)
-    Py_ssize_t Py_REFCNT(PyObject* value)
     void Py_SET_REFCNT(PyObject* value, Py_ssize_t count)
 
 
@@ -89,11 +88,3 @@ cdef bint convert_lists(
         if not plain:
             return False
     return True
-
-
-cdef bint shares_rows(list board) except -1:
-    for row in board:
-        # The board holds one reference and this loop another.
-        if Py_REFCNT(<PyObject*>row) > 2:
-            return len({<uintptr_t><PyObject*>each for each in board}) < len(board)
-    return False
