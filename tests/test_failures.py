@@ -12,8 +12,9 @@ import pytest
 from boards import GLIDER, random_cells
 from oracle import evolve
 
-from lifestep import World, step
+from lifestep import Rule, World, _engines, step
 from lifestep._base import sizes
+from lifestep._base.rule import rule_mask
 from lifestep._engines.layout import Layout
 
 
@@ -126,17 +127,21 @@ def test_the_kernels_own_allocations_fail(kernel, form):
     testcapi = pytest.importorskip("_testcapi", reason="this Python cannot fail allocations")
     cells = random_cells((300, 300))
     expected = evolve(cells)
-    step(form(cells), engine=kernel)
+    try_step, life = _engines.load(kernel).try_step, rule_mask(Rule("Life"))
+    assert try_step(form(cells), 1, life, 0, True)
+    failures = 0
     for failing in range(12):
-        board, outcome = form(cells), expected
+        board, error = form(cells), None
         testcapi.set_nomemory(failing, failing + 1)
         try:
-            step(board, engine=kernel)
-        except MemoryError:
-            outcome = cells
+            stepped = try_step(board, 1, life, 0, True)
+        except MemoryError as caught:
+            stepped, error = False, caught
         finally:
             testcapi.remove_mem_hooks()
-        assert np.array_equal(board, outcome)
+        failures += not stepped and error is None  # the kernel declines when it gets no scratch
+        assert np.array_equal(board, expected if stepped else cells)
+    assert failures
 
 
 def test_an_impossible_world_is_a_memory_error():

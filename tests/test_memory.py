@@ -49,8 +49,17 @@ def test_a_world_takes_a_bit_a_cell_and_two_to_step(kernel):
     world[-3:, -3:] = GLIDER
     assert bits * peak(lambda: world.step(100)) < 1.2
     world[5:8, 5] = 1
-    assert bits * peak(lambda: world.settle(10)) < 3.3  # two copies, and a new second buffer
+    assert world.settle(10).period == 2
     assert world.population == 7
+
+
+def test_settling_takes_two_more_copies(kernel):
+    def settle():
+        world = World.empty((8192, 8192), engine=kernel)
+        world[-9:-6, -9:-6] = GLIDER
+        assert world.settle(100) == (27, 1)
+
+    assert 8 / 8192**2 * peak(settle) < 4.3
 
 
 @pytest.mark.slow

@@ -1,11 +1,16 @@
 """Conway's Game of Life, advanced in place."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from lifestep._base.rule import Rule
 from lifestep._boards.soup import soup
 from lifestep._engines import engines
-from lifestep._files import animate, read, write
 from lifestep._step import game_of_life, step
 from lifestep._world import Cycle, World
+
+if TYPE_CHECKING:
+    from lifestep._files import animate, read, write
 
 __all__ = [
     "Cycle",
@@ -19,7 +24,20 @@ __all__ = [
     "step",
     "write",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Pickles then name the public path, which outlives any rearrangement inside.
 Cycle.__module__ = Rule.__module__ = World.__module__ = __name__
+
+
+def __getattr__(name: str) -> Any:
+    """The layers around the centre are imported when they are first used."""
+    if name in ("capi", "distributed", "testing"):
+        return import_module(f"{__name__}.{name}")
+    if name in __all__:
+        return getattr(import_module(f"{__name__}._files"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -146,3 +148,31 @@ def test_zarr_to_zarr_larger_than_the_workers_memory(client, tmp_path):
     for seam in range(chunk, side, chunk):
         rows = lifestep.step(before[seam - 50 : seam + 50], reach)[reach:-reach]
         assert np.array_equal(after[seam - 50 + reach : seam + 50 - reach], rows)
+
+
+def test_named_axes():
+    cells = random_cells((20, 30, 3))
+    array = da.from_array(cells, chunks=(7, 11, 2))
+    with pytest.raises(ValueError, match="channels last"):
+        lifestep.distributed.step(array)
+    result = lifestep.distributed.step(array, 3, edges=("wrap", "dead"), axes=(1, 0))
+    assert result.chunks == array.chunks
+    assert np.array_equal(result.compute(), evolve(cells.T, 3, edges=("wrap", "dead")).T)
+    cells[9, 25, 1] = 2
+    with pytest.raises(ValueError, match=r"board\[9\]\[25\]\[1\] is 2"):
+        lifestep.distributed.step(da.from_array(cells, chunks=9), axes=(0, 1)).compute()
+
+
+@pytest.mark.parametrize("planning", ["True", "False"])
+def test_either_kind_of_dask_array_with_no_import_but_lifestep(planning):
+    code = """
+import dask.array as da, lifestep, numpy as np
+cells = lifestep.soup((2, 2500, 30), rng=0)
+array = (1 - da.from_array(1 - cells, chunks=(1, 500, 20)))[:, 1:]
+result = lifestep.distributed.step(lifestep.distributed.step(array, 200, edges="wrap"), axes=(2, 1))
+expected = lifestep.step(lifestep.step(cells[:, 1:], 200, edges="wrap"))
+assert result.chunks == array.chunks and np.array_equal(result[1].compute(), expected[1])
+assert lifestep.distributed.step(array[:0]).compute().shape == (0, 2499, 30)
+"""
+    environment = os.environ | {"DASK_ARRAY__QUERY_PLANNING": planning}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)

@@ -1,6 +1,7 @@
 """These run where PyTorch is installed; no extra brings it in."""
 
 import multiprocessing
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from boards import random_cells
 from oracle import evolve
 
+import lifestep
 from lifestep import World, step
 
 torch = pytest.importorskip("torch", reason="needs PyTorch")
@@ -71,3 +73,39 @@ def test_data_loader_workers(method):
         LaterBoards(), batch_size=None, num_workers=2, multiprocessing_context=method
     )
     assert all(torch.equal(*pair) for pair in zip(loader, expected, strict=True))
+
+
+UNCHANGING = {
+    "World": World,
+    "no generations": lambda tensor: step(tensor, 0),
+    "assignment": lambda tensor: World.empty((3, 3)).__setitem__(..., tensor),
+    "density": lambda tensor: lifestep.soup((3, 3, 5, 5), tensor),
+    "bad rule": lambda tensor: step(tensor, rule="B9"),
+    "bad out": World([[1]]).to_numpy,
+    "bad cell": step,
+}
+
+
+@pytest.mark.parametrize("name", UNCHANGING)
+def test_a_call_that_reads_or_is_refused_leaves_no_mark(name):
+    weights = torch.ones(3, 3, requires_grad=True)
+    tensor = torch.full((3, 3), 2.0 if name == "bad cell" else 1.0)
+    loss = (weights * tensor).sum()
+    with pytest.raises(ValueError) if name.startswith("bad") else nullcontext():
+        UNCHANGING[name](tensor)
+    loss.backward()
+    assert tensor.resize_(50, 50).shape == (50, 50)
+
+
+def test_counts_and_indices_leave_no_mark():
+    counts = torch.tensor([1, 0])
+    step(np.zeros((2, 3, 3)), counts)
+    world = World(np.eye(3))
+    assert world[counts, counts].tolist() == world[counts][:, :2].sum(1).tolist() == [1, 1]
+    assert counts.resize_(999).shape == (999,)
+
+
+def test_a_callback_cannot_free_the_cells_being_stepped():
+    tensor = torch.ones(30, 30)
+    with pytest.raises(RuntimeError, match="not resizable"):
+        step(tensor, 2, progress=lambda done: tensor.resize_(999, 999))

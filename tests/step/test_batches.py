@@ -25,7 +25,8 @@ def evolve_each(boards, generations, rule="B3/S23", edges="dead"):
 def test_boards_of_a_batch_are_independent(engine, count, size, rule, edges, generations, seed):
     boards = random_cells((count, *size), seed)
     expected = evolve(boards, generations, rule, edges)
-    assert_array_equal(step(boards, generations, rule=rule, edges=edges, engine=engine), expected)
+    step(boards, generations, rule=rule, edges=edges, axes=(1, 2), engine=engine)
+    assert_array_equal(boards, expected)
 
 
 @given(counts, sizes, rules, bounded_edges, seeds)
@@ -33,7 +34,8 @@ def test_each_board_its_own_generations(engine, count, size, rule, edges, seed):
     boards = random_cells((count, *size), seed)
     generations = np.random.default_rng(seed).integers(0, 6, count)
     expected = evolve_each(boards, generations, rule, edges)
-    assert_array_equal(step(boards, generations, rule=rule, edges=edges, engine=engine), expected)
+    step(boards, generations, rule=rule, edges=edges, axes=(1, 2), engine=engine)
+    assert_array_equal(boards, expected)
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i4"])

@@ -24,19 +24,23 @@ CLEAN_ERRORS = (RuntimeError, ValueError, TypeError, IndexError, OverflowError)
 
 
 @pytest.mark.parametrize("meddle", MEDDLING)
-@pytest.mark.parametrize("method", ["__eq__", "__index__", "__bool__", "__del__"])
+@pytest.mark.parametrize("method", ["__eq__", "__bool__", "__del__", "__init__"])
 def test_a_cell_that_changes_its_list(engine, meddle, method):
     """The result is unspecified, but it is a result or an exception, and the next call is right."""
-    board = random_cells((30, 30)).tolist()
+    board, armed, fired = np.zeros((30, 30), int).tolist(), [], []
 
     def hook(cell, *arguments):
-        with suppress(Exception):
-            meddle(board)
-        return None if method == "__del__" else getattr(int, method)(cell, *arguments)
+        if armed:
+            fired.append(method)
+            with suppress(Exception):
+                meddle(board)
+        return None if method in ("__del__", "__init__") else getattr(int, method)(cell, *arguments)
 
     board[5][5] = type("Meddler", (int,), {method: hook})(1)
+    armed.append(True)
     with suppress(*CLEAN_ERRORS):
         step(board, 2, engine=engine)
+    assert fired
     assert step([[1, 1], [1, 0]], engine=engine) == [[1, 1], [1, 1]]
 
 

@@ -129,7 +129,7 @@ def test_any_view_of_any_dtype(engine, data, shape, batch, rule, edges, generati
     expected = whole.copy()
     view(expected)[...] = evolve(view(whole), generations, rule, edges)
     board = view(whole)
-    assert step(board, generations, rule=rule, edges=edges, engine=engine) is board
+    assert step(board, generations, rule=rule, edges=edges, axes=(-2, -1), engine=engine) is board
     assert_array_equal(whole, expected, strict=True)
 
 
@@ -229,9 +229,3 @@ def test_rule_and_edges_in_their_other_forms(engine):
     expected = evolve(cells, 2, "B36/S23", ("wrap", "dead"))
     step(cells, 2, rule=Rule("23/36"), edges=["wrap", "dead"], engine=engine)
     assert_array_equal(cells, expected)
-
-
-def test_a_colour_image_gets_a_warning():
-    with pytest.warns(UserWarning, match="like a colour image") as caught:
-        step(np.zeros((20, 30, 3), np.uint8))
-    assert caught[0].filename == __file__

@@ -25,7 +25,13 @@ def shrink(patch, size):
 @given(shapes, st.sampled_from([64, 999, 40_000]), rules, bounded_edges, st.integers(1, 3), seeds)
 def test_step_and_world(packed_engine, shape, size, rule, edges, workers, seed):
     cells = random_cells(shape, seed).astype("u1" if seed % 2 else "i2")
-    options = {"rule": rule, "edges": edges, "workers": workers, "engine": packed_engine}
+    options = {
+        "rule": rule,
+        "edges": edges,
+        "workers": workers,
+        "axes": (1, 2),
+        "engine": packed_engine,
+    }
     generations, window = 1 + seed % 3 // 2, np.s_[:, 1:, 2 : -1 - seed % 5]
     expected = evolve(cells, generations, rule, edges)
     with pytest.MonkeyPatch.context() as patch:

@@ -32,7 +32,7 @@ shapes = st.sampled_from(
 @given(shapes, rules, bounded_edges, st.integers(0, 5), seeds)
 def test_stepping_and_counting(packed_engine, shape, rule, edges, generations, seed):
     cells = random_cells(shape, seed)
-    world = World(cells, rule=rule, edges=edges, engine=packed_engine)
+    world = World(cells, rule=rule, edges=edges, axes=(-2, -1), engine=packed_engine)
     states = [evolve(cells, n, rule, edges) for n in range(generations + 1)]
     counts = np.sum(states, axis=(-2, -1), dtype=np.int64)
     assert_array_equal(world.populations(generations), counts, strict=True)
@@ -50,7 +50,7 @@ def test_counting_a_full_board(packed_engine, shape):
 @given(st.data(), shapes, bounded_edges, seeds)
 def test_indexing_is_numpys(packed_engine, data, shape, edges, seed):
     cells = random_cells(shape, seed)
-    world = World(cells, edges=edges, engine=packed_engine).step()
+    world = World(cells, edges=edges, axes=(-2, -1), engine=packed_engine).step()
     cells = evolve(cells, edges=edges)
     index = data.draw(
         basic_indices(shape, allow_newaxis=True)

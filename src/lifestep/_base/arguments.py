@@ -2,6 +2,7 @@
 
 import operator
 import os
+import re
 import reprlib
 from collections.abc import Iterable
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestep._base.tensors import as_array
 from lifestep._base.types import Counts, Edges
 
 MAX_GENERATIONS = 2**63 - 1
@@ -44,7 +46,7 @@ def check_generations(value: Any, name: str = "generations") -> int:
 
 def generations_per_board(value: Any, batch_shape: tuple[int, ...]) -> Counts:
     """One count for each board of a batch, flattened."""
-    counts = np.asarray(value)
+    counts = as_array(value)
     if counts.size and counts.dtype.kind not in "iu":
         raise TypeError(f"generations holds {counts.dtype} values; they must be whole numbers")
     if counts.size:
@@ -68,6 +70,16 @@ def check_shape(shape: Iterable[int]) -> tuple[int, ...]:
     if len(lengths) < 2:
         raise ValueError(f"shape is {lengths}; it must be (rows, columns) or (..., rows, columns)")
     return lengths
+
+
+def check_comments(comments: Any) -> tuple[str, ...]:
+    """Text as single lines, so that none can break out of a file's comment."""
+    texts = list(comments) if isinstance(comments, Iterable) else [comments]
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError(f"comments is {reprlib.repr(comments)}; it must be text, or lines of text")
+    if isinstance(comments, str):
+        texts = [comments] if comments else []
+    return tuple(line for text in texts for line in re.split(r"\r\n?|\n", text))
 
 
 def thread_count(workers: int) -> int:

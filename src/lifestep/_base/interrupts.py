@@ -1,32 +1,76 @@
-"""Keeping boards whole when Ctrl-C arrives."""
+"""Keeping boards whole when Ctrl-C arrives, without touching any signal handler.
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import FrameType
+Python runs handlers on the main thread alone, and only between bytecodes. So one compiled call is
+never cut short, and neither is anything on another thread.
+"""
 
-# Besides Ctrl-C, those whose handlers commonly raise: to shut down, and to time out.
-_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGALRM") if hasattr(signal, name)
-]
+from _thread import allocate_lock, get_ident, start_new_thread
+from collections.abc import Callable
+from threading import main_thread
 
 
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold signal handlers back until the block ends."""
-    numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else []
-    handlers = {n: handler for n in numbers if callable(handler := signal.getsignal(n))}
-    held: dict[int, FrameType | None] = {}
+class Errand:
+    """Work for another thread. Unlike `threading.Thread`'s, its methods survive an interrupt."""
+
+    def __init__(self, work: Callable[[], object], errors: list[BaseException]) -> None:
+        self._work, self._errors, self.done = work, errors, False
+        self._thread: list[int] = []
+        self._running = allocate_lock()
+        self._running.acquire()
+
+    def start(self) -> None:
+        try:
+            if not self._thread:
+                # No bytecode runs between starting the thread and noting that it has started.
+                self._thread.extend(map(start_new_thread, [self._run], [()]))
+        except (RuntimeError, MemoryError):
+            if self._thread:
+                raise
+            self._run()  # the system has no more threads to give
+
+    def _run(self) -> None:
+        try:
+            self._work()
+        except BaseException as error:
+            self._errors.append(error)
+        self.done = True
+        self._running.release()
+
+    def wait(self) -> None:
+        self._running.acquire()
+
+
+def finish(work: Callable[[], object], repeatable: bool = True) -> None:
+    """Do `work` to its end, and only then raise what a signal handler raised meanwhile.
+
+    Repeatable work, which can be called again after stopping anywhere, is moved to another thread
+    only if it is interrupted. Other work starts there, which costs tens of microseconds.
+    """
+    if get_ident() != main_thread().ident:
+        work()
+        return
+    errors: list[BaseException] = []
+    errand = Errand(work, errors)
     try:
-        for number in handlers:
-            signal.signal(number, held.__setitem__)
-        yield
-    finally:
-        for number, handler in reversed(handlers.items()):
-            signal.signal(number, handler)
-        for number, frame in held.items():
-            handlers[number](number, frame)
+        if repeatable:
+            work()
+            errand.done = True
+    except BaseException as error:
+        errors.append(error)
+    while not errand.done:
+        try:
+            # Two signals can be due at once, and the second would strike at the end of this loop.
+            while not errand.done:
+                try:
+                    errand.start()
+                    errand.wait()
+                except BaseException as error:
+                    errors.append(error)
+        except BaseException as error:
+            errors.append(error)
+    if errors:
+        del errors[1:]
+        raise errors.pop()  # left in the list, it would hold its own traceback in a cycle
 
 
 def note_generation(error: BaseException, generation: int | None) -> None:

@@ -19,7 +19,7 @@ class Piece(NamedTuple):
         return np.empty((boards.stop - boards.start, rows.stop - rows.start, columns), np.uint8)
 
 
-def pieces(shape: tuple[int, int, int], cells: int, group: int = 1) -> Iterator[Piece]:
+def pieces(shape: tuple[int, ...], cells: int, group: int = 1) -> Iterator[Piece]:
     """Cut boards into pieces of about `cells`, never splitting a row or a `group` of boards."""
     boards, rows, columns = shape
     if not (rows and columns):

@@ -1,5 +1,6 @@
 """Telling the caller how far a run has come."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -20,7 +21,11 @@ def reporting(progress: Progress, total: int) -> Iterator[Report]:
     elif progress is True:
         from tqdm.auto import tqdm  # slow to import
 
-        with tqdm(total=total, unit="gen") as bar:
+        class Bar(tqdm):  # type: ignore[type-arg]
+            # tqdm's own would leave a thread running, and fix multiprocessing's start method.
+            monitor_interval, _lock = 0, threading.RLock()
+
+        with Bar(total=total, unit="gen", miniters=0) as bar:
             yield lambda done: bar.update(done - bar.n)
     elif progress is False:
         yield silent

@@ -2,7 +2,6 @@
 
 PIECE_CELLS = 1 << 19  # cells taken at a time
 COPIED_CELLS = 1 << 18  # the same, where they must first be copied to bytes
-FEW_CELLS = 1 << 10  # a window that is quickest cell by cell
 STREAMED_BYTES = 300_000  # two such buffers and a piece of bytes stay under 1 MiB
 THREADED_CELLS = 1 << 22  # fewer are packed or stepped once sooner than a thread can start
 THREADED_BYTES = 1 << 21  # packed bytes to step that are worth waking a thread for

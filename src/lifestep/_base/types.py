@@ -12,5 +12,6 @@ Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Coordinates: TypeAlias = tuple[Any, ...]  # an integer or an integer array for each axis
 
+Axes: TypeAlias = Sequence[int] | None
 Edges: TypeAlias = str | Sequence[str]
 Progress: TypeAlias = bool | Callable[[int], object]

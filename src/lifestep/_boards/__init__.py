@@ -1,20 +1,34 @@
 """The caller's boards, whether lists or arrays, behind one interface."""
 
+import numpy as np
+
+from lifestep._base.types import Axes
 from lifestep._boards.arrays import ArrayBoard
+from lifestep._boards.axes import axis_order
 from lifestep._boards.board import Board
 from lifestep._boards.lists import ListBoard
 from lifestep._boards.sharing import readable_array, writable_array
 from lifestep._engines.interface import Engine
 
 
-def writable_board(board: object, engine: Engine) -> Board:
+def writable_board(board: object, engine: Engine, axes: Axes) -> Board:
     """A board that can be updated where it lies."""
     if isinstance(board, list):
-        return ListBoard(board, engine, list)
-    return ArrayBoard(writable_array(board), engine)
+        lists = ListBoard(board, engine, list)
+        lists.transposed = axis_order(lists.shape[1:], axes) == (1, 0)
+        return lists
+    array = writable_array(board)
+    arrays = ArrayBoard(array, engine, axis_order(array.shape, axes))
+    arrays.follow_memory()
+    return arrays
 
 
-def readable_board(board: object, engine: Engine) -> Board:
+def readable_board(board: object, engine: Engine, axes: Axes) -> Board:
     if isinstance(board, list | tuple):
-        return ListBoard(board, engine, list | tuple)
-    return ArrayBoard(readable_array(board), engine)
+        lists = ListBoard(board, engine, list | tuple)
+        if axis_order(lists.shape[1:], axes) == (0, 1):
+            return lists
+        lists.check()
+        board = np.array(board, np.bool_).reshape(lists.shape[1:])
+    array = readable_array(board)
+    return ArrayBoard(array, engine, axis_order(array.shape, axes))

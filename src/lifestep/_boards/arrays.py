@@ -1,5 +1,6 @@
 """Boards that are NumPy arrays, of any numeric type and any strides."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from math import prod
 from typing import Any
@@ -35,10 +36,11 @@ def first_bad_cell(array: NDArray[Any]) -> tuple[int, ...] | None:
 class ArrayBoard(Board):
     thread_safe = True
 
-    def __init__(self, array: NDArray[Any], engine: Engine) -> None:
+    def __init__(self, array: NDArray[Any], engine: Engine, order: Sequence[int] = ()) -> None:
         self.array, self._engine = array, engine
-        self.batch_shape = array.shape[:-2]
-        self._look_through(array)
+        view = array.transpose(order) if order else array
+        self.batch_shape = view.shape[:-2]
+        self._look_through(view)
 
     def _look_through(self, view: NDArray[Any], chosen: Indices | None = None) -> None:
         self.view, self._chosen = view, chosen
@@ -51,16 +53,15 @@ class ArrayBoard(Board):
             if view.itemsize == 1 and (view.strides[-1] == 1 or view.shape[-1] == 1):
                 self.own_bytes = self._stack.view(np.uint8)
 
-    def follow_memory(self) -> bool:
-        """Undo flips and transposes, to which every rule is blind. True if it transposed."""
+    def follow_memory(self) -> None:
+        """Undo flips and transposes, to which every rule is blind."""
         view = self.view
         down, across = view.strides[-2:]
         if down >= across > 0:
-            return False
+            return
         view = view[..., :: -1 if down < 0 else 1, :: -1 if across < 0 else 1]
-        swapped = abs(down) < abs(across) and view.shape[-2] > 1
-        self._look_through(view.swapaxes(-1, -2) if swapped else view)
-        return swapped
+        self.transposed = abs(down) < abs(across) and view.shape[-2] > 1
+        self._look_through(view.swapaxes(-1, -2) if self.transposed else view)
 
     def choose(self, boards: Indices) -> None:
         """From now on be only these boards of the whole batch."""

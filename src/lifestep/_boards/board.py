@@ -25,6 +25,7 @@ class Board(ABC):
     shape: tuple[int, int, int]
     batch_shape: tuple[int, ...] = ()
     own_bytes: Cells | None = None  # the cells themselves, if they are bytes side by side
+    transposed = False  # whether these rows are the caller's columns
     thread_safe = False
 
     @abstractmethod

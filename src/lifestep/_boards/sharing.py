@@ -1,15 +1,14 @@
 """Getting a NumPy array that is the caller's own memory, or saying why there is none."""
 
-import os
-import sys
-import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestep._base.tensors import as_array, is_tensor
+
 _DLPACK_CPU = (1, 3)  # ordinary and pinned memory
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 def readable_array(board: Any, name: str = "board") -> NDArray[Any]:
@@ -19,11 +18,6 @@ def readable_array(board: Any, name: str = "board") -> NDArray[Any]:
     if array.ndim < 2:
         raise ValueError(
             f"{name} has shape {array.shape}; it needs two dimensions, (rows, columns)"
-        )
-    if name == "board" and array.ndim == 3 and array.shape[2] == 3 and min(array.shape[:2]) > 4:
-        _warn_caller(
-            f"board has shape {array.shape}, like a colour image, but is taken as "
-            f"{len(array)} boards three cells wide; for an image, pick one channel"
         )
     return array
 
@@ -37,12 +31,8 @@ def shared_array(board: Any) -> NDArray[Any]:
     if isinstance(board, tuple):
         raise TypeError("board is a tuple, which cannot change in place; use a list of lists")
     array = _convert(board)
-    if (torch := sys.modules.get("torch")) and isinstance(board, torch.Tensor):
-        # Otherwise a backward pass that saved this tensor would silently use the new cells.
-        if not board.is_inference():
-            torch.autograd.graph.increment_version(board)
     # Some objects copy whatever they are asked; two conversions then lie at different addresses.
-    elif array.size and _convert(board).ctypes.data != array.ctypes.data:
+    if not is_tensor(board) and array.size and _convert(board).ctypes.data != array.ctypes.data:
         raise TypeError(
             f"a {type(board).__name__} gives only copies of its cells, so it cannot change in "
             "place; step numpy.array(board) instead"
@@ -57,7 +47,9 @@ def writable_array(board: Any, name: str = "board") -> NDArray[Any]:
     if _overlaps_itself(array):
         raise ValueError(f"{name}'s cells overlap in memory, as in a broadcast view; use a copy")
     if not array.flags.writeable:
-        raise ValueError(f"{name} is read-only, so it cannot change in place; use a copy")
+        raise ValueError(
+            f"{name} is read-only, so it cannot change in place; use numpy.array({name})"
+        )
     return array
 
 
@@ -66,14 +58,17 @@ def _convert(board: Any) -> NDArray[Any]:
         if type(board) is not np.ndarray and np.ma.is_masked(board):
             raise ValueError("board has masked cells; give them values with board.filled(0)")
         return np.asarray(board)
-    _refuse_distant(board)
+    if getattr(board, "requires_grad", False) is True:
+        raise TypeError("board requires gradients, which Life does not have; use board.detach()")
     try:
         if hasattr(board, "__array__") or hasattr(board, "__array_interface__"):
-            return np.asarray(board)
+            return as_array(board)
         if hasattr(board, "__dlpack__"):
             return np.from_dlpack(board)
     except (TypeError, BufferError, RuntimeError) as error:
+        _refuse_distant(board)
         raise TypeError(f"NumPy cannot view this {type(board).__name__}: {error}") from None
+    _refuse_distant(board)
     try:
         return np.asarray(memoryview(board))
     except TypeError:
@@ -83,14 +78,16 @@ def _convert(board: Any) -> NDArray[Any]:
 
 
 def _refuse_distant(board: Any) -> None:
-    """Tensors whose memory is not ours to write."""
-    if getattr(board, "requires_grad", False) is True:
-        raise TypeError("board requires gradients, which Life does not have; use board.detach()")
+    """Arrays whose memory NumPy cannot reach."""
     device = getattr(getattr(board, "device", None), "type", None)
-    if device is None and hasattr(board, "__dlpack_device__"):
-        device = "cpu" if board.__dlpack_device__()[0] in _DLPACK_CPU else "a GPU or other"
+    if device is None:
+        with suppress(AttributeError, BufferError):
+            device = "cpu" if board.__dlpack_device__()[0] in _DLPACK_CPU else "a GPU or other"
     if device not in (None, "cpu"):
-        raise TypeError(f"board is on {device} device memory; move it with board.cpu()")
+        method = "get" if hasattr(board, "get") else "cpu"  # CuPy's name, and PyTorch's
+        raise TypeError(
+            f"board is on {device} device memory; move it with board.{method}()"
+        ) from None
 
 
 def _overlaps_itself(array: NDArray[Any]) -> bool:
@@ -101,10 +98,3 @@ def _overlaps_itself(array: NDArray[Any]) -> bool:
             return True
         array = array[0, ...]
     return False
-
-
-def _warn_caller(message: str) -> None:
-    level = 1
-    while sys._getframe(level - 1).f_code.co_filename.startswith(_PACKAGE):
-        level += 1
-    warnings.warn(message, stacklevel=level)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lifestep._base.arguments import check_shape, over_batch
+from lifestep._base.tensors import as_array
 from lifestep._base.types import Cells
 
 _DRAWN_CELLS = 1 << 16
@@ -42,7 +43,7 @@ def soup(shape: Iterable[int], density: ArrayLike = 0.5, *, rng: Any = None) -> 
 
 
 def _check_density(density: ArrayLike, batch_shape: tuple[int, ...]) -> NDArray[np.float64]:
-    chances = np.asarray(density)
+    chances = as_array(density)
     if chances.dtype.kind not in "biuf":
         raise TypeError(f"density is {density!r}; it must be a number from 0 to 1")
     if (stray := chances[~((chances >= 0) & (chances <= 1))]).size:

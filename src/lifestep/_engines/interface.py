@@ -26,6 +26,12 @@ class Sheets(Protocol):
     def unpack(self, cells: Cells, board: int, row: int) -> None:
         """The reverse of `pack`."""
 
+    def read(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
+        """Copy out a window that is not empty. Its ranges ascend and lie inside the boards."""
+
+    def write(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
+        """The reverse of `read`, from cells of any strides."""
+
     def touch(self, first_board: int, last_board: int, first_row: int, last_row: int) -> None:
         """Take note that these rows of `cells` were written directly."""
 
@@ -35,11 +41,19 @@ class Sheets(Protocol):
     def poke(self, indices: Indices, values: Cells) -> None:
         """Write single cells."""
 
+    def peek_one(self, index: int) -> int:
+        """`peek` without the cost of arrays."""
+
+    def poke_one(self, index: int, value: int) -> None: ...
+
     def count(self, totals: Counts) -> None:
         """Store each board's population."""
 
     def match(self, other: Any, same: Cells) -> bool:
         """Store whether each board equals its twin in `other`; return whether any does."""
+
+    def fingerprint(self) -> int:
+        """A hash of a lone board."""
 
     def asleep(self) -> bool:
         """Whether every board is known to have period 1 or 2, so that any advance is free."""

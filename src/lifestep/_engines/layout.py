@@ -11,13 +11,11 @@ An *interleaved* sheet holds ``8 * vector`` small boards. Each cell takes one wh
 bit k of byte j belongs to board ``8 * j + k``.
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lifestep._base.boxes import as_slice, clip
 from lifestep._base.types import Cells, Indices
 
 ALIGNMENT = 64
@@ -62,37 +60,6 @@ class Layout(NamedTuple):
         mask = np.full(self.span, (1 << full_strips) - 1, np.uint8)
         mask[:overhang] |= 1 << full_strips & 0xFF
         return mask
-
-    def read(self, buffer: Cells, boards: Indices, rows: range, columns: range, out: Cells) -> None:
-        """Unpack a window. Its ranges ascend and lie inside the boards."""
-        for bit, packed, where, window in self._planes(buffer, boards, rows, columns):
-            out[window] = packed[where] >> bit & 1
-
-    def write(
-        self, buffer: Cells, boards: Indices, rows: range, columns: range, cells: Cells
-    ) -> None:
-        """Pack a window, leaving the seams as they were."""
-        for bit, packed, where, window in self._planes(buffer, boards, rows, columns):
-            packed[where] = packed[where] & (0xFF ^ 1 << bit) | cells[window] * (1 << bit)
-
-    def _planes(
-        self, buffer: Cells, boards: Indices, rows: range, columns: range
-    ) -> Iterator[tuple[int, Cells, Any, Any]]:
-        """Split a window by bit: the bit, the bytes, an index into them and one into the window."""
-        packed = self.view(buffer)[:, as_slice(rows)]
-        if self.interleaved:
-            packed = packed.reshape(self.sheets, len(rows), self.columns, self.vector)
-            sheet, lane, bits = self.locate(boards, np.zeros((), np.intp))
-            for bit in sorted(set(bits.tolist())):
-                chosen = np.flatnonzero(bits == bit)
-                where = (sheet[chosen], slice(None), as_slice(columns), lane[chosen])
-                yield bit, packed, where, chosen
-            return
-        sheets = slice(boards[0], boards[0] + 1) if len(boards) == 1 else boards
-        for bit in range(columns[0] // self.span, columns[-1] // self.span + 1):
-            part, inside = clip(columns, bit * self.span, self.span)
-            if inside:
-                yield bit, packed, (sheets, slice(None), as_slice(inside)), (..., part)
 
 
 @lru_cache(maxsize=256)

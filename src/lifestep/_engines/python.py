@@ -1,13 +1,16 @@
 """The fallback engine, which needs no compiler: runs of packed rows as Python integers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from lifestep._base import sizes
+from lifestep._base.boxes import as_slice, clip
 from lifestep._base.codes import SURVIVAL, WRAP_COLUMNS, WRAP_ROWS
-from lifestep._base.interrupts import note_generation, uninterrupted
+from lifestep._base.interrupts import finish, note_generation
+from lifestep._base.pieces import pieces
 from lifestep._base.rows import repeated_rows
 from lifestep._base.types import Cells, Counts, Indices
 from lifestep._engines.layout import Layout
@@ -49,6 +52,11 @@ def _next_generation(old: bytes | memoryview, pitch: int, stride: int, rule: int
     return new.to_bytes(len(old), "little")
 
 
+def _whole_rows(cells: Cells, board: int, row: int) -> tuple[Indices, range, range]:
+    boards, rows, columns = cells.shape
+    return np.arange(board, board + boards), range(row, row + rows), range(columns)
+
+
 class Sheets:
     def __init__(self, layout: Layout, rule: int, wrap: int, skip: bool) -> None:
         self._layout, self._rule, self._wrap = layout, rule, wrap
@@ -68,16 +76,42 @@ class Sheets:
         self._state = self.cells, generation
 
     def pack(self, cells: Cells, board: int, row: int) -> bool:
-        self._transfer(self._layout.write, cells, board, row)
+        self.write(*_whole_rows(cells, board, row), cells)
         return bool(cells.max() <= 1)
 
     def unpack(self, cells: Cells, board: int, row: int) -> None:
-        self._transfer(self._layout.read, cells, board, row)
+        self.read(*_whole_rows(cells, board, row), cells)
 
-    def _transfer(self, copy: Callable[..., None], cells: Cells, board: int, row: int) -> None:
-        boards, rows, columns = cells.shape
-        window = np.arange(board, board + boards), range(row, row + rows), range(columns)
-        copy(self.cells, *window, cells)
+    def read(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
+        for some, lines in pieces(cells.shape, sizes.PIECE_CELLS):
+            for bit, packed, where, part in self._planes(boards[some], rows[lines], columns):
+                cells[some, lines][part] = packed[where] >> bit & 1
+
+    def write(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
+        for some, lines in pieces(cells.shape, sizes.PIECE_CELLS):
+            for bit, packed, where, part in self._planes(boards[some], rows[lines], columns):
+                bits = cells[some, lines][part] * (1 << bit)
+                packed[where] = packed[where] & (0xFF ^ 1 << bit) | bits
+
+    def _planes(
+        self, boards: Indices, rows: range, columns: range
+    ) -> Iterator[tuple[int, Cells, Any, Any]]:
+        """Split a window by bit: the bit, the bytes, an index into them and one into the window."""
+        layout = self._layout
+        packed = layout.view(self.cells)[:, as_slice(rows)]
+        if layout.interleaved:
+            packed = packed.reshape(layout.sheets, len(rows), layout.columns, layout.vector)
+            sheet, lane, bits = layout.locate(boards, np.zeros((), np.intp))
+            for bit in sorted(set(bits.tolist())):
+                chosen = np.flatnonzero(bits == bit)
+                where = (sheet[chosen], slice(None), as_slice(columns), lane[chosen])
+                yield bit, packed, where, chosen
+            return
+        sheets = slice(boards[0], boards[0] + 1) if len(boards) == 1 else boards
+        for bit in range(columns[0] // layout.span, columns[-1] // layout.span + 1):
+            part, inside = clip(columns, bit * layout.span, layout.span)
+            if inside:
+                yield bit, packed, (sheets, slice(None), as_slice(inside)), (..., part)
 
     def touch(self, first_board: int, last_board: int, first_row: int, last_row: int) -> None:
         """Nothing to note: this engine mends every seam before every generation."""
@@ -100,6 +134,13 @@ class Sheets:
         flips = (self.cells[offsets] ^ values[::-1][latest] * bits) & bits
         np.bitwise_xor.at(self.cells, offsets, flips)
 
+    def peek_one(self, index: int) -> int:
+        self.peek(np.array([index]), value := np.empty(1, np.uint8))
+        return int(value[0])
+
+    def poke_one(self, index: int, value: int) -> None:
+        self.poke(np.array([index]), np.array([value], np.uint8))
+
     def _tally(self, rows_of: Callable[[slice], Cells]) -> Counts:
         """Each board's number of set bits, given a few rows of all sheets at a time."""
         layout = self._layout
@@ -119,6 +160,12 @@ class Sheets:
         mine, theirs = self._layout.view(self.cells), self._layout.view(other.cells)
         same[:] = self._tally(lambda rows: mine[:, rows] ^ theirs[:, rows]) == 0
         return bool(same.any())
+
+    def fingerprint(self) -> int:
+        cells, real = self._layout.view(self.cells), self._layout.real_cells()
+        height = max(1, _PIECE_BYTES // len(real))
+        tops = range(0, self._layout.rows, height)
+        return hash(tuple(hash((cells[:, top : top + height] & real).tobytes()) for top in tops))
 
     def asleep(self) -> bool:
         return False
@@ -189,14 +236,17 @@ def try_step(board: object, generations: int, rule: int, wrap: int, skip: bool) 
     border = bytes(stride + 1)
     new = _next_generation(border + b"\0".join(map(bytes, board)) + border, 1, stride, rule)
     new = new.translate(b"\0\1" * 128)
-    stepped = 0
+    written = []
+
+    def write() -> None:
+        for index, row in enumerate(board):
+            row[:] = new[index * stride : index * stride + columns]
+        written.append(True)
+
     try:
-        with uninterrupted():
-            for index, row in enumerate(board):
-                row[:] = new[index * stride : index * stride + columns]
-            stepped = 1
+        finish(write)
     except BaseException as error:
-        note_generation(error, stepped)
+        note_generation(error, int(any(written)))
         raise
     return True
 

@@ -44,7 +44,7 @@ def write(path: FilePath, world_or_board: object) -> None:
         one wrapped axis, and ``.cells`` holds no rule but Life.
     """
     world = world_or_board if isinstance(world_or_board, World) else World(world_or_board)
-    with world._lock:
+    with world._lock():
         check(path, [world])
         write_all(path, [world])
 

@@ -9,13 +9,16 @@ from numpy.typing import ArrayLike
 
 from lifestep._base.arguments import MAX_GENERATIONS
 from lifestep._base.rule import Rule
-from lifestep._base.types import Edges, Progress
+from lifestep._base.tensors import as_array, is_tensor, note_change
+from lifestep._base.types import Axes, Edges, Progress
+from lifestep._boards.axes import MOST_CHANNELS, axis_order
 from lifestep._boards.sharing import shared_array
 from lifestep._engines.settings import Settings, check_settings
 from lifestep._step.routes import step_generally
 
 AnyBoard = TypeVar("AnyBoard")
 
+_ARRAY = np.ndarray  # looking it up in NumPy would show in the time of a small call
 _THREADED_WORK = 1 << 25  # cell updates below which more workers are no help
 _PACKING = 3  # what packing and unpacking cost, in generations
 
@@ -43,6 +46,7 @@ def step(
     *,
     rule: str | Rule = "B3/S23",
     edges: Edges = "dead",
+    axes: Axes = None,
     workers: int = 1,
     engine: str | None = None,
     skip: bool = True,
@@ -54,13 +58,16 @@ def step(
     ----------
     board
         A list of lists of 0 and 1, or an array of them: bool, integer or float, with any strides,
-        from any library that shares its memory with NumPy. An array's leading axes are a batch.
+        from any library that shares its memory with NumPy. Further axes are a batch.
     generations
         How many. For a batch it may be an array with a count for each board.
     rule
         Any B/S rule; see `Rule`.
     edges
         ``"dead"``, ``"wrap"``, or a pair of them for (rows, columns).
+    axes
+        Which two axes are the rows and the columns; the others are the batch. By default the last
+        two, but a shape that could be images with channels last needs them named.
     workers
         How many threads to use, or -1 for one on every core.
     engine
@@ -80,7 +87,19 @@ def step(
     >>> step([[1, 1, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], edges="wrap")
     [[0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [0, 1, 0, 0]]
     """
-    cells = board if type(board) is np.ndarray or isinstance(board, list) else _as_array(board)
+    cells: Any = board
+    view: Any  # what the engine is offered, with rows and columns last
+    if type(cells) is not _ARRAY:
+        if not isinstance(cells, list):
+            return _step_shared(  # type: ignore[no-any-return]
+                board, generations, progress,
+                rule=rule, edges=edges, axes=axes, workers=workers, engine=engine, skip=skip,
+            )  # fmt: skip
+        view = cells if axes is None else None
+    elif axes is None and (cells.ndim <= 2 or cells.shape[-1] > MOST_CHANNELS):
+        view = cells
+    else:
+        view = cells.transpose(axis_order(cells.shape, axes))
     if type(generations) is not int and isinstance(generations, np.integer):
         generations = int(generations)
     # Looking at a small board from Python takes longer than stepping it, so the engine goes first.
@@ -92,21 +111,40 @@ def step(
         except TypeError:
             pass  # an argument is unhashable or wrong; the general path deals with both
         else:
-            plain = type(cells) is not np.ndarray or cells.ndim != 3 or cells.shape[2] != 3
-            if (
-                plain
-                and (workers == 1 or _is_small(cells, generations))
-                and try_step(cells, generations, mask, wrap, skip)
+            if (workers == 1 or _is_small(view, generations)) and try_step(
+                view, generations, mask, wrap, skip
             ):
                 return board
-    step_generally(cells, generations, _bounded(rule, edges, workers, engine, skip), progress)
+    step_generally(cells, generations, _bounded(rule, edges, workers, engine, skip), axes, progress)
     return board
 
 
-def _as_array(board: object) -> object:
+def _step_shared(board: Any, generations: Any, progress: Progress, **options: Any) -> Any:
+    """Step another library's array, through a NumPy array of the same memory."""
     if hasattr(board, "_universe"):
         raise TypeError("board is a World; call world.step() instead")
-    return shared_array(board)
+    cells = shared_array(board)
+    if not is_tensor(board):
+        step(cells, generations, progress=progress, **options)
+        return board
+    changed = True
+    try:
+        step(cells, generations, progress=_pinning(board, progress), **options)
+        changed = bool(generations if type(generations) is int else as_array(generations).any())
+    except (TypeError, ValueError) as error:
+        changed = hasattr(error, "__notes__")  # a refusal names no generation
+        raise
+    finally:
+        if changed:
+            note_change(board)
+    return board
+
+
+def _pinning(tensor: Any, progress: Progress) -> Progress:
+    """A callback that resized the tensor would free the memory that is being stepped."""
+    if not callable(progress):
+        return progress
+    return lambda done: (tensor.numpy(), progress(done))
 
 
 @lru_cache(maxsize=256, typed=True)

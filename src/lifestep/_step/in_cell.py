@@ -1,6 +1,7 @@
 """Driving the in-cell engine, which works on the caller's cells themselves."""
 
 import sys
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -25,8 +26,7 @@ def step_in_cell(job: Job) -> None:
         np.minimum(as_bytes, 1, out=as_bytes)  # NumPy takes any byte but 0 for True
     while left := job.generations - job.written:
         generations = min(left, max(1, _SLICE_UPDATES // prod(board.shape)))
-        with job.write(job.written + generations):
-            _advance(job, generations)
+        job.write(job.written + generations, partial(_advance, job, generations), repeatable=False)
         job.report(job.written)
 
 

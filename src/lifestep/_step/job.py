@@ -1,10 +1,9 @@
 """One call of `step`, and how far it has come."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from lifestep._base.interrupts import uninterrupted
+from lifestep._base.interrupts import finish
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts
 from lifestep._boards.board import Board
@@ -22,9 +21,12 @@ class Job:
     written: int = 0  # the generation that the caller's board is at
     writing: bool = False
 
-    @contextmanager
-    def write(self, generation: int) -> Iterator[None]:
-        with uninterrupted():
+    def write(self, generation: int, work: Callable[[], object], repeatable: bool = True) -> None:
+        """Bring the caller's board to a generation, whatever interrupts come meanwhile."""
+
+        def write() -> None:
             self.writing = True
-            yield
+            work()
             self.writing, self.written = False, generation
+
+        finish(write, repeatable)

@@ -34,13 +34,14 @@ def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
         settings = settings._replace(skip=False)
     rectangle = Rectangle(job.board.shape, settings)
     rectangle.generation = job.written
-    with workers_for(settings) as workers:
-        rectangle.load(job.board, workers)
-        job.started = True
-        try:
-            while (done := rectangle.generation) < until:
-                rectangle.advance(until - done, workers, None if limits is None else limits - done)
-                job.report(rectangle.generation)
-        finally:
-            with job.write(rectangle.generation):
-                rectangle.store(job.board, rectangle.box(), workers)
+    workers = workers_for(settings)
+    rectangle.load(job.board, workers)
+    job.started = True
+    try:
+        while (done := rectangle.generation) < until:
+            rectangle.advance(until - done, workers, None if limits is None else limits - done)
+            job.report(rectangle.generation)
+    finally:
+        job.write(
+            rectangle.generation, lambda: rectangle.store(job.board, rectangle.box(), workers)
+        )

@@ -10,9 +10,8 @@ from lifestep._base import sizes
 from lifestep._base.arguments import check_generations, generations_per_board
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import reporting
-from lifestep._base.types import Progress
+from lifestep._base.types import Axes, Progress
 from lifestep._boards import writable_board
-from lifestep._boards.arrays import ArrayBoard
 from lifestep._engines.settings import Settings
 from lifestep._step.in_cell import step_in_cell
 from lifestep._step.job import Job
@@ -32,10 +31,12 @@ def _choose_route(job: Job) -> Callable[[Job], None]:
     return step_streamed if large and job.generations == 1 else step_packed
 
 
-def step_generally(cells: object, generations: Any, settings: Settings, progress: Progress) -> None:
+def step_generally(
+    cells: object, generations: Any, settings: Settings, axes: Axes, progress: Progress
+) -> None:
     in_cell = settings.engine_name == _engines.IN_CELL
-    board = writable_board(cells, _engines.load("python") if in_cell else settings.engine)
-    if isinstance(board, ArrayBoard) and board.follow_memory():
+    board = writable_board(cells, _engines.load("python") if in_cell else settings.engine, axes)
+    if board.transposed:
         settings = settings._replace(edges=settings.edges[::-1])
 
     limits = None

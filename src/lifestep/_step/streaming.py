@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
+from math import prod
+from operator import call
 
 import numpy as np
 
@@ -16,47 +17,71 @@ from lifestep._step.job import Job
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.workers import Workers, workers_for
 
+Work = Callable[[], None]
+
 
 def step_streamed(job: Job) -> None:
-    job.board.check()
+    board = job.board
+    board.check()
     job.started = True
-    with workers_for(job.settings) as workers:
-        stream = _plan(job.board, job.settings, workers)
-        with job.write(1):
-            stream()
+    threads = min(workers_for(job.settings).threads, prod(board.shape) // sizes.THREADED_CELLS)
+    workers = Workers(max(1, threads) if board.thread_safe else 1)
+    _, rows, columns = board.shape
+    # Narrow rows take more room packed than their cells suggest.
+    height = board.piece_cells // (columns + 8 * job.settings.engine.VECTOR_BYTES)
+    if rows <= height:
+        job.write(1, _by_boards(board, job.settings, workers))
+    else:
+        job.write(1, _by_rows(board, job.settings, workers, min(rows, max(4, height))))
     job.report(1)
 
 
-def _plan(board: Board, settings: Settings, workers: Workers) -> Callable[[], None]:
-    """Take the memory for stepping a checked board, and return what does the stepping."""
+def _in_turn(count: int, prepare: Callable[[int], object], write: Callable[[int], object]) -> Work:
+    """Work on some parts that goes on where it was interrupted. Either half can be repeated."""
+    halves = 0
+
+    def resume() -> None:
+        nonlocal halves
+        while halves < 2 * count:
+            (write if halves % 2 else prepare)(halves // 2)
+            halves += 1
+
+    return resume
+
+
+def _by_boards(board: Board, settings: Settings, workers: Workers) -> Work:
+    _, rows, columns = board.shape
+    at_once = _boards_at_once(board, settings)
+
+    def share(parts: list[Piece]) -> Work:
+        scratch = _scratch((at_once, rows, columns), settings)
+
+        def prepare(part: int) -> None:
+            scratch.load_piece(board, parts[part], at=(0, 0))
+            scratch.sheets.advance(1)
+
+        return _in_turn(len(parts), prepare, lambda n: scratch.store_piece(board, parts[n], (0, 0)))
+
+    parts = list(pieces(board.shape, at_once * rows * columns))
+    shares = [share(parts[first :: workers.threads]) for first in range(workers.threads)]
+    return lambda: workers.each(call, shares)
+
+
+def _by_rows(board: Board, settings: Settings, workers: Workers, height: int) -> Work:
     boards, rows, columns = board.shape
-    threads = min(workers.count, boards * rows * columns // sizes.THREADED_CELLS)
-    shares = range(max(1, threads) if board.thread_safe else 1)
-    # Narrow rows take more room packed than their cells suggest.
-    padding = 8 * settings.engine.VECTOR_BYTES
-
-    if rows * (columns + padding) <= board.piece_cells:
-        parts = list(pieces(board.shape, _boards_at_once(board, settings) * rows * columns))
-        scratch = [_scratch((parts[0].boards.stop, rows, columns), settings) for _ in shares]
-        return lambda: workers.each(
-            lambda share: _stream_boards(board, scratch[share], parts[share :: len(shares)]), shares
-        )
-
-    height = min(rows, max(4, board.piece_cells // (columns + padding)))
+    ends = sorted({rows * share // workers.threads for share in range(workers.threads + 1)})
     unwrapped = settings._replace(edges=("dead", settings.edges[1]))
-    scratch = [_scratch((1, height + 2, columns), unwrapped) for _ in shares]
-    ends = sorted({rows * share // len(shares) for share in range(len(shares) + 1)})
+    scratches = [_scratch((1, height + 2, columns), unwrapped) for _ in ends[1:]]
+    shares: list[Work] = []
 
-    def stream() -> None:
-        for index in range(boards):
-            # The rows around each share are saved before any thread can overwrite them.
-            parts: list[Any] = [
-                (rectangle, index, range(top, end), *_around(board, settings, index, top, end))
-                for rectangle, (top, end) in zip(scratch, pairwise(ends), strict=False)
-            ]
-            workers.each(lambda part: _stream_rows(board, *part), parts)
+    def prepare(index: int) -> None:
+        # The rows around each share are saved before any thread can overwrite them.
+        shares[:] = [
+            _rows(board, scratch, index, range(*span), *_around(board, settings, index, *span))
+            for scratch, span in zip(scratches, pairwise(ends), strict=True)
+        ]
 
-    return stream
+    return _in_turn(boards, prepare, lambda _: workers.each(call, shares))
 
 
 def _scratch(shape: tuple[int, int, int], settings: Settings) -> Rectangle:
@@ -74,13 +99,6 @@ def _boards_at_once(board: Board, settings: Settings) -> int:
     return count - count % choose_layout(count, rows, columns, vector).per_sheet or count
 
 
-def _stream_boards(board: Board, rectangle: Rectangle, parts: list[Piece]) -> None:
-    for piece in parts:
-        rectangle.load_piece(board, piece, at=(0, 0))
-        rectangle.sheets.advance(1)
-        rectangle.store_piece(board, piece, at=(0, 0))
-
-
 def _around(board: Board, settings: Settings, index: int, top: int, end: int) -> list[Cells]:
     """Copies of the rows just above and below a share, which may lie beyond the edge."""
     _, rows, columns = board.shape
@@ -92,17 +110,24 @@ def _around(board: Board, settings: Settings, index: int, top: int, end: int) ->
     ]
 
 
-def _stream_rows(
-    board: Board, rectangle: Rectangle, index: int, rows: range, above: Cells, below: Cells
-) -> None:
+def _rows(
+    board: Board, scratch: Rectangle, index: int, rows: range, above: Cells, below: Cells
+) -> Work:
     """Step rows through a short board whose top and bottom rows are their old neighbours."""
-    height, which = rectangle.shape[1] - 2, slice(index, index + 1)
-    for top in rows[::height]:
-        end = min(top + height, rows.stop)
-        rectangle.sheets.pack(above, 0, 0)
-        rectangle.load_piece(board, Piece(which, slice(top, min(end + 1, rows.stop))), at=(0, 1))
-        if end == rows.stop:
-            rectangle.sheets.pack(below, 0, 1 + end - top)
-        rectangle.sheets.unpack(above, 0, end - top)
-        rectangle.sheets.advance(1)
-        rectangle.store_piece(board, Piece(which, slice(top, end)), at=(0, 1))
+    height, aboves = scratch.shape[1] - 2, (above, np.empty_like(above))
+    tops = rows[::height]
+
+    def piece(part: int, extra_rows: int) -> Piece:
+        end = min(tops[part] + height + extra_rows, rows.stop)
+        return Piece(slice(index, index + 1), slice(tops[part], end))
+
+    def prepare(part: int) -> None:
+        scratch.sheets.pack(aboves[part % 2], 0, 0)
+        scratch.load_piece(board, piece(part, 1), at=(0, 1))
+        if part + 1 < len(tops):
+            scratch.sheets.unpack(aboves[1 - part % 2], 0, height)
+        else:
+            scratch.sheets.pack(below, 0, 1 + rows.stop - tops[part])
+        scratch.sheets.advance(1)
+
+    return _in_turn(len(tops), prepare, lambda n: scratch.store_piece(board, piece(n, 0), (0, 1)))

@@ -1,5 +1,7 @@
 """Boards of a fixed size, at one bit a cell."""
 
+from collections.abc import Callable
+from functools import partial
 from math import prod
 from typing import Any, Self, cast
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from lifestep._base import sizes
 from lifestep._base.boxes import Box, as_slice
+from lifestep._base.interrupts import finish
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._boards.board import Board
@@ -17,6 +20,8 @@ from lifestep._storage.sharing import share_bands, share_sheets
 from lifestep._storage.universe import Universe
 from lifestep._storage.windows import read_window, write_window
 from lifestep._storage.workers import ALONE, Workers
+
+_STATES = np.uint8(0), np.uint8(1)
 
 
 class Rectangle(Universe):
@@ -42,24 +47,32 @@ class Rectangle(Universe):
 
     def populations(self) -> Counts:
         totals = np.zeros(self.boards, np.int64)
-        self.sheets.count(totals[: self.layout.boards])
+        self.sheets.count(totals if self.layout.boards else totals[:0])
         return totals
 
     def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
         if most > self._slice_generations and (limits is not None or not self.sheets.asleep()):
             most = self._slice_generations
-        if workers is not ALONE:
-            sheets, layout = cast(ThreadedSheets, self.sheets), self.layout
-            threads = min(workers.count, layout.size * most // sizes.THREADED_BYTES)
-            band_rows = self.settings.engine.BAND_ROWS
-            if threads > 1 and layout.sheets > 1:
-                share_sheets(sheets, layout.sheets, most, workers, threads, limits)
-                return most
-            tall = layout.rows >= 16 * band_rows
-            if threads > 1 and tall and limits is None and not sheets.asleep():
-                return share_bands(sheets, layout.rows, band_rows, most, workers, threads)
-        self.sheets.advance(most, limits)
+        if workers is not ALONE and (shared := self._shared_advance(most, workers, limits)):
+            finish(shared, repeatable=False)
+        else:
+            self.sheets.advance(most, limits)
         return most
+
+    def _shared_advance(
+        self, generations: int, workers: Workers, limits: Counts | None
+    ) -> Callable[[], None] | None:
+        """The same work on several threads, if that is worth their starting."""
+        sheets, layout = cast(ThreadedSheets, self.sheets), self.layout
+        workers = Workers(min(workers.threads, layout.size * generations // sizes.THREADED_BYTES))
+        band_rows = self.settings.engine.BAND_ROWS
+        if workers.threads < 2 or (limits is None and sheets.asleep()):
+            return None
+        if layout.sheets > 1:
+            return partial(share_sheets, sheets, layout.sheets, generations, workers, limits)
+        if limits is None and layout.rows >= 16 * band_rows:
+            return partial(share_bands, sheets, layout.rows, band_rows, generations, workers)
+        return None
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
         count = min(len(series), self._slice_generations // every)
@@ -73,27 +86,36 @@ class Rectangle(Universe):
     def read(self, boards: Indices, window: Box) -> Cells:
         cells = np.empty((len(boards), len(window[0]), len(window[1])), np.uint8)
         if cells.size:
-            read_window(self.sheets, self.layout, boards, *window, cells)
+            read_window(self.sheets, self.layout, boards, window, cells)
         return cells
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
         if cells.size:
-            write_window(self.sheets, self.layout, boards, *window, cells)
+            finish(partial(write_window, self.sheets, self.layout, boards, window, cells))
 
     def get(self, coordinates: Coordinates) -> Any:
-        indices = self._flatten(coordinates)
+        if type(indices := self._flatten(coordinates)) is int:
+            return _STATES[self.sheets.peek_one(indices)]
         values = np.empty(indices.shape, np.uint8)
         self.sheets.peek(indices.ravel(), values.ravel())
         return values[()]
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
-        self.sheets.poke(self._flatten(coordinates).ravel(), values)
+        if type(indices := self._flatten(coordinates)) is int:
+            self.sheets.poke_one(indices, values.item())
+        else:
+            self.sheets.poke(indices.ravel(), values)
 
     def _flatten(self, coordinates: Coordinates) -> Any:
-        try:
-            return np.ravel_multi_index(coordinates, self.shape)
-        except (TypeError, ValueError) as error:
-            raise IndexError(error) from None
+        flat = axis = 0
+        for index in coordinates:  # one cell is found before NumPy would have started
+            if type(index) is not int or not 0 <= index < self.shape[axis]:
+                try:
+                    return np.ravel_multi_index(coordinates, self.shape)
+                except (TypeError, ValueError) as error:
+                    raise IndexError(error) from None
+            flat, axis = flat * self.shape[axis] + index, axis + 1
+        return flat
 
     def load(self, board: Board, workers: Workers) -> None:
         self._worth(workers, board).each(lambda p: self.load_piece(board, p), self._cut(board))
@@ -153,6 +175,9 @@ class Rectangle(Universe):
             taken.sheets.pack(cells, some.start, lines.start)
         taken.generation = self.generation
         return taken
+
+    def fingerprint(self) -> int:
+        return self.sheets.fingerprint()
 
     def match(self, other: Self) -> Mask | None:
         if not self.layout.boards:

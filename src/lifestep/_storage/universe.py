@@ -133,6 +133,15 @@ class Universe(ABC):
         """Give up these cells for those of `other`, which shares them until it does the same."""
         vars(self).update(vars(other))
 
+    def rewind(self, saved: Self) -> None:
+        """Go back to a copy made earlier, freeing the present cells before taking more memory."""
+        self.become(saved)
+        saved.become(saved.copy())
+
+    def fingerprint(self) -> int:
+        """A hash of a lone board's cells and their place, to compare with its own other states."""
+        return hash(tuple(hash(cells.tobytes()) for cells in self.live_cells()))
+
     @abstractmethod
     def match(self, other: Self) -> Mask | None:
         """Which boards equal their twins in `other`, or None if none does.

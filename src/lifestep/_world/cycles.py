@@ -1,13 +1,14 @@
-"""Finding where boards begin to repeat, by Brent's method on whole states."""
+"""Finding where a world begins to repeat."""
 
+from collections.abc import Iterator
+from math import isqrt
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from lifestep._base.errors import AdviceError
 from lifestep._base.progress import Report, silent
-from lifestep._base.types import Counts, Mask
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import Workers
+from lifestep._world.batch_cycles import find_batch_cycles
 
 
 class Cycle(NamedTuple):
@@ -21,116 +22,112 @@ class Cycle(NamedTuple):
 
 
 def settle(universe: Universe, limit: int, workers: Workers, report: Report) -> Cycle:
-    now = universe.generation
     if not universe.batch_shape:
-        start, period = (int(found[0]) for found in _find_cycles(universe, limit, workers, report))
-        return Cycle(start + now * (start >= 0), period)
-    starts, periods = _find_cycles(universe.copy(), limit, workers, report)
+        return _Search(universe, workers).settle(limit, report)
+    now = universe.generation
+    starts, periods = find_batch_cycles(universe.copy(), limit, workers, report)
     universe.step(int(starts.max(initial=0)) if periods.all() else limit, workers, silent)
     starts += now * (starts >= 0)
     return Cycle(starts.reshape(universe.batch_shape), periods.reshape(universe.batch_shape))
 
 
-def _find_cycles(
-    universe: Universe, limit: int, workers: Workers, report: Report
-) -> tuple[Counts, Counts]:
-    """Each board's generations until its cycle, and its period, if it repeats within `limit`.
+def _stride(generations: int) -> int:
+    """A power of two near the square root."""
+    return 1 << generations.bit_length() // 2
 
-    A lone board is left at the start of its cycle, or at the limit. A batch is used up.
+
+def _samples(limit: int) -> Iterator[int]:
+    """Times at which to look, as generations from now.
+
+    Runs of consecutive times alternate with strides no longer than the run. Every period is then
+    the distance between a time in a run and one of the strides, though few times are looked at.
     """
-    origin = universe.copy()
-    periods = _find_periods(universe, origin, limit, workers, report)
-    starts, settled = np.full_like(periods, -1), periods > 0
-    if settled.any():
-        # Two runs a period apart first agree where the cycle starts.
-        _rewind(universe, origin)
-        leader = origin
-        _keep(settled, universe, leader)
-        _advance_each(leader, periods[settled], workers)
-        starts[settled] = _first_match(universe, leader, range(limit + 1), workers, chase=True)
-    return starts, periods
+    time = 0
+    while time < limit:
+        stride = _stride(time)
+        yield from range(time, min(time + stride, limit))
+        end = min(2 * (time + stride), limit)
+        yield from range(time + stride, end, stride)
+        time = end
+    yield limit
 
 
-def _find_periods(
-    runner: Universe, origin: Universe, limit: int, workers: Workers, report: Report
-) -> Counts:
-    periods = np.zeros(runner.boards, np.int64)
-    done = 0
-    while done < limit and not periods.all():
-        # Once a snapshot lies in the cycle, and the wait is a period or more, it is met again.
-        wait = min(max(done, 2), limit - done)
-        times = _first_match(
-            runner,
-            runner.copy(),
-            range(1, wait + 1),
-            workers,
-            report=lambda time, done=done: report(done + time),  # type: ignore[misc]
-        )
-        periods[periods == 0] = np.maximum(times, 0)
-        done += wait
-    if limit and not periods.all():
-        # A repeat may have come too late for the snapshots. If so, the last state is an old one.
-        unknown = np.flatnonzero(periods == 0)
-        last = runner.copy()
-        _rewind(runner, origin)
-        _keep(periods == 0, runner)
-        targets = last if len(unknown) == 1 else last.copy()
-        times = _first_match(runner, targets, range(limit + 1), workers)
-        if (repeats := times < limit).any():
-            _keep(repeats, last)
-            if len(unknown) > 1:
-                runner.become(last.copy())
-            periods[unknown[repeats]] = _first_match(runner, last, range(1, limit + 1), workers)
-    return periods
+class _Search:
+    """For a lone board. Fingerprints suggest a cycle, and comparing whole states proves it."""
 
+    def __init__(self, universe: Universe, workers: Workers) -> None:
+        self._universe, self._workers = universe, workers
+        self._saved = universe.copy()  # never later than the start of the cycle
 
-def _first_match(
-    runner: Universe,
-    target: Universe,
-    times: range,
-    workers: Workers,
-    chase: bool = False,
-    report: Report = silent,
-) -> Counts:
-    """Step until each board equals its target, which also moves in a chase. -1 means never.
+    def _go_to(self, generation: int) -> None:
+        if generation < self._universe.generation:
+            self._universe.rewind(self._saved)
+        self._universe.step(generation - self._universe.generation, self._workers, silent)
 
-    If some boards never match, only they remain in `runner`.
-    """
-    boards = np.arange(runner.boards)
-    found = np.full(len(boards), -1, np.int64)
-    waiting = np.ones(len(boards), np.bool_)
-    for time in times:
-        if time:
-            runner.advance(1, workers)
-            if chase:
-                target.advance(1, workers)
+    def settle(self, limit: int, report: Report) -> Cycle:
+        now = self._universe.generation
+        inside, period = self._find_period(limit, report)
+        latest = now + limit - period  # the last start that would have repeated within the limit
+        if period and latest >= now:
+            start = self._find_start(min(inside, latest + 1), period)
+            if start <= latest:
+                self._go_to(start)
+                return Cycle(start, period)
+        self._go_to(now + limit)
+        return Cycle(-1, 0)
+
+    def _find_period(self, limit: int, report: Report) -> tuple[int, int]:
+        """A generation in the cycle, and the period, which is 0 if none fits in the limit."""
+        universe, now = self._universe, self._universe.generation
+        seen: dict[int, int] = {}
+        for time in _samples(limit):
+            self._go_to(now + time)
             report(time)
-        if (same := runner.match(target)) is not None and (met := same & waiting).any():
-            found[boards[met]] = time
-            waiting &= ~met
-            left = np.count_nonzero(waiting)
-            if not left:
-                return found
-            if left <= 0.7 * len(boards):
-                _keep(waiting, runner, target)
-                boards, waiting = boards[waiting], waiting[waiting]
-    _keep(waiting, runner)
-    return found
+            earlier = seen.setdefault(universe.fingerprint(), time)
+            if earlier < time and (period := self._least_period(time - earlier)):
+                return now + time, period
+        return now + limit, self._least_period(self._repeat_beyond(limit, seen))
 
+    def _repeat_beyond(self, limit: int, seen: dict[int, int]) -> int:
+        """The distance between equal fingerprints in a last run of times, past the limit, or 0.
 
-def _keep(boards: Mask, *universes: Universe) -> None:
-    if not boards.all():
-        for universe in universes:
-            universe.become(universe.take(np.flatnonzero(boards)))
+        Nothing else would show a cycle that closes just at the limit.
+        """
+        universe, at_limit = self._universe, self._universe.copy()
+        try:
+            for time in range(limit + 1, limit + _stride(limit) + 1):
+                universe.step(1, self._workers, silent)
+                if (earlier := seen.setdefault(universe.fingerprint(), time)) < time:
+                    return time - earlier
+        except AdviceError:
+            pass  # it outgrew its storage, as no cycle would
+        finally:
+            universe.become(at_limit)
+        return 0
 
+    def _least_period(self, multiple: int) -> int:
+        """The first divisor of `multiple` after which the present state is back, or 0."""
+        if not multiple:
+            return 0
+        present = self._universe.copy()
+        small = [n for n in range(1, isqrt(multiple) + 1) if multiple % n == 0]
+        for period in sorted({*small, *(multiple // n for n in small)}):
+            if self._returns(present, period):
+                return period
+        return 0
 
-def _rewind(universe: Universe, origin: Universe) -> None:
-    """Make `universe` a copy of `origin`, freeing its old storage before taking more."""
-    universe.become(origin)
-    origin.become(origin.copy())
+    def _returns(self, state: Universe, period: int) -> bool:
+        self._go_to(state.generation + period)
+        return self._universe.match(state) is not None
 
-
-def _advance_each(universe: Universe, generations: Counts, workers: Workers) -> None:
-    done, longest, even = 0, int(generations.max()), not np.ptp(generations)
-    while done < longest:
-        done += universe.advance(longest - done, workers, None if even else generations - done)
+    def _find_start(self, last: int, period: int) -> int:
+        """The first generation that comes back a period later, by bisection, or `last`."""
+        first = self._saved.generation
+        while first < last:
+            self._go_to(middle := (first + last) // 2)
+            if self._returns(state := self._universe.copy(), period):
+                last = middle
+            else:
+                first, self._saved = middle + 1, state
+            del state  # so that no more than two copies are held
+        return first

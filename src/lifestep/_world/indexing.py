@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lifestep._base.tensors import as_array, is_tensor
 from lifestep._base.types import Cells, Coordinates
 from lifestep._boards.arrays import first_bad_cell
 from lifestep._boards.board import bad_cell
@@ -12,6 +13,8 @@ from lifestep._storage.universe import LONE_BOARD, Universe
 
 _WHOLE = slice(None)
 _INTEGERS = (int, np.integer)
+_ARRAYS = (np.ndarray, list, range)
+_ONE_CELL = {int}
 _STATES = np.zeros(1, np.uint8), np.ones(1, np.uint8)
 
 
@@ -26,7 +29,7 @@ def read(universe: Universe, index: Any) -> Any:
         return _Window(universe, entries).read()
     if _is_whole_mask(universe, index):
         return read(universe, ...)[index]
-    return universe.get(_by_numpy(universe, index))
+    return universe.get(_by_numpy(universe, entries))
 
 
 def write(universe: Universe, index: Any, value: Any) -> None:
@@ -43,7 +46,7 @@ def write(universe: Universe, index: Any, value: Any) -> None:
         cells[index] = _as_cells(value, (int(np.count_nonzero(index)),))
         write(universe, ..., cells)
     else:
-        _set(universe, _by_numpy(universe, index), value)
+        _set(universe, _by_numpy(universe, entries), value)
 
 
 def _set(universe: Universe, coordinates: Coordinates, value: Any) -> None:
@@ -59,7 +62,7 @@ def _set(universe: Universe, coordinates: Coordinates, value: Any) -> None:
 
 def _as_cells(value: Any, shape: tuple[int, ...]) -> Cells:
     """What is being assigned, checked, as bytes in the shape of its place."""
-    cells = np.asarray(value)
+    cells = as_array(value)
     if cells.dtype.kind not in "biuf":
         raise TypeError(f"cells of dtype {cells.dtype} cannot be assigned; they must be 0 or 1")
     if cells.dtype != np.uint8 or not _all_bits(cells):
@@ -68,6 +71,8 @@ def _as_cells(value: Any, shape: tuple[int, ...]) -> Cells:
         cells = np.asarray(cells != 0).view(np.uint8)
     if cells.shape == shape:
         return cells
+    if not cells.ndim:  # far quicker than broadcast_to
+        return np.ndarray(shape, np.uint8, cells.tobytes(), strides=(0,) * len(shape))
     spare = cells.ndim - len(shape)  # NumPy lets a value have extra leading axes of length 1
     try:
         return np.broadcast_to(cells, (1,) * spare + shape).reshape(shape)
@@ -133,12 +138,16 @@ def _as_coordinates(universe: Universe, entries: tuple[Any, ...]) -> Coordinates
     """An integer or an integer array for each axis, or nothing if the entries are not that."""
     if len(entries) != len(universe.batch_shape) + 2:
         return ()
+    if (types := set(map(type, entries))) == _ONE_CELL:
+        return entries
+    if slice in types:
+        return ()
     coordinates: list[Any] = []
     for entry in entries:
-        if type(entry) is int or _is_integer(entry):
+        if _is_integer(entry):
             coordinates.append(int(entry))
-        elif isinstance(entry, np.ndarray | list | range):
-            coordinates.append(array := np.asarray(entry))
+        elif isinstance(entry, _ARRAYS) or is_tensor(entry):
+            coordinates.append(array := as_array(entry))
             if array.dtype.kind not in "iu":
                 return ()
         else:
@@ -198,8 +207,9 @@ def _is_whole_mask(universe: Universe, index: Any) -> bool:
     return isinstance(index, np.ndarray) and index.dtype == bool and index.shape == shape
 
 
-def _by_numpy(universe: Universe, index: Any) -> Coordinates:
+def _by_numpy(universe: Universe, entries: tuple[Any, ...]) -> Coordinates:
     """Let NumPy apply any index, to a stand-in for each coordinate that takes no memory."""
     shape = _bounded_shape(universe)
     axes = np.indices(shape, np.intp, sparse=True)
+    index = tuple(as_array(entry) if is_tensor(entry) else entry for entry in entries)
     return tuple(np.asarray(np.broadcast_to(axis, shape)[index]) for axis in axes)

@@ -1,19 +1,28 @@
 """Boards that stay packed between calls."""
 
-import threading
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from lifestep._base.arguments import MAX_CELLS, check_generations, check_shape, whole_number
+from lifestep._base.arguments import (
+    MAX_CELLS,
+    MAX_GENERATIONS,
+    check_comments,
+    check_generations,
+    check_shape,
+    whole_number,
+)
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import Report, reporting, silent
 from lifestep._base.rule import Rule
-from lifestep._base.types import Cells, Counts, Edges, Progress
+from lifestep._base.tensors import note_change
+from lifestep._base.types import Axes, Cells, Counts, Edges, Progress
 from lifestep._boards import readable_board
 from lifestep._boards.arrays import ArrayBoard
+from lifestep._boards.axes import axis_order
 from lifestep._boards.sharing import writable_array
 from lifestep._engines.settings import Settings, world_settings
 from lifestep._pictures.render import notebook_png
@@ -22,8 +31,10 @@ from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import ALONE, Workers, workers_for
 from lifestep._world import indexing
+from lifestep._world.copies import is_kept
 from lifestep._world.cycles import Cycle, settle
 from lifestep._world.state import convert, from_state, to_block, to_state
+from lifestep._world.turns import Turns
 
 Result = TypeVar("Result")
 Array = TypeVar("Array")
@@ -40,8 +51,8 @@ class World:
     cells
         Any board that `step` takes, or a read-only one; it is copied. Given a `World`, the new one
         keeps whatever the other arguments do not change.
-    rule, workers, engine, skip
-        As for `step`, with the same defaults.
+    rule, axes, workers, engine, skip
+        As for `step`, with the same defaults. A world holds its rows and columns last.
     edges
         ``"dead"`` (the default), ``"wrap"``, ``"open"`` for a plane without end, or a pair of
         them for (rows, columns).
@@ -65,6 +76,7 @@ class World:
         *,
         rule: str | Rule | None = None,
         edges: Edges | None = None,
+        axes: Axes = None,
         workers: int | None = None,
         engine: str | None = None,
         skip: bool | None = None,
@@ -74,14 +86,14 @@ class World:
         settings = world_settings(old, rule, edges, workers, engine, skip, max_cells)
         if isinstance(cells, World):
             _check_batch(cells._universe.batch_shape, settings)
-            with cells._lock:
-                self._hold(convert(cells._universe, settings))
+            _check_axes_are_last(len(cells._universe.batch_shape) + 2, axes)
+            with cells._lock():
+                self._hold(convert(cells._universe, settings), cells._comments)
             return
-        board = readable_board(cells, settings.engine)
+        board = readable_board(cells, settings.engine, axes)
         _check_batch(board.batch_shape, settings)
         self._hold(empty_universe(board.batch_shape + board.shape[1:], settings))
-        with workers_for(settings) as threads:
-            self._universe.load(board, threads)
+        self._universe.load(board, workers_for(settings))
 
     @classmethod
     def empty(
@@ -102,37 +114,37 @@ class World:
         world._hold(empty_universe(shape, settings))
         return world
 
-    def _hold(self, universe: Universe) -> None:
-        self._universe, self._lock = universe, threading.RLock()
+    def _hold(self, universe: Universe, comments: tuple[str, ...] = ()) -> None:
+        self._universe, self._comments, self._lock = universe, comments, Turns().lock
 
     @property
     def generation(self) -> int:
         """How many generations the cells have been through. It can be set."""
-        with self._lock:
+        with self._lock():
             return self._universe.generation
 
     @generation.setter
     def generation(self, generation: int) -> None:
-        with self._lock:
+        with self._lock():
             self._universe.generation = whole_number(generation, "generation")
 
     @property
     def population(self) -> Any:
         """The number of live cells; for a batch, an array with one for each board."""
-        with self._lock:
+        with self._lock():
             totals, batch_shape = self._universe.populations(), self._universe.batch_shape
-        return totals.reshape(batch_shape) if batch_shape else int(totals[0])
+        return totals.reshape(batch_shape) if batch_shape else totals.item()
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of `to_numpy`. An open axis spans the live cells."""
-        with self._lock:
+        with self._lock():
             return (*self._universe.batch_shape, *map(len, self._universe.box()))
 
     @property
     def origin(self) -> tuple[int, int]:
         """The (row, column) at which `to_numpy` starts; 0 along a bounded axis."""
-        with self._lock:
+        with self._lock():
             rows, columns = self._universe.box()
         return rows.start, columns.start
 
@@ -146,6 +158,15 @@ class World:
         edges = self._universe.settings.edges
         return edges[0] if edges[0] == edges[1] else edges
 
+    @property
+    def comments(self) -> tuple[str, ...]:
+        """Lines of text that `read` finds in a file and `write` puts back. They can be set."""
+        return self._comments
+
+    @comments.setter
+    def comments(self, comments: str | Iterable[str]) -> None:
+        self._comments = check_comments(comments)
+
     def _run(
         self,
         work: Callable[[Universe, int, Workers, Report], Result],
@@ -153,15 +174,13 @@ class World:
         progress: Progress,
     ) -> Result:
         """Do work that advances the cells. If it is stopped, say where."""
-        universe = self._universe
-        with self._lock:
+        universe, settings = self._universe, self._universe.settings
+        with self._lock():
             try:
-                if progress is False and universe.settings.workers == 1:
-                    return work(universe, generations, ALONE, silent)
-                with (
-                    reporting(progress, generations) as report,
-                    workers_for(universe.settings) as workers,
-                ):
+                workers = ALONE if settings.workers == 1 else workers_for(settings)
+                if progress is False:
+                    return work(universe, generations, workers, silent)
+                with reporting(progress, generations) as report:
                     return work(universe, generations, workers, report)
             except BaseException as error:
                 note_generation(error, universe.generation)
@@ -169,7 +188,9 @@ class World:
 
     def step(self, generations: int = 1, *, progress: Progress = False) -> Self:
         """Advance the world and return it. `progress` is as for `step`."""
-        self._run(Universe.step, check_generations(generations), progress)
+        if type(generations) is not int or not 0 <= generations <= MAX_GENERATIONS:
+            generations = check_generations(generations)
+        self._run(Universe.step, generations, progress)
         return self
 
     def frames(self, generations: int, *, every: int = 1, window: Any = None) -> Iterator[Cells]:
@@ -190,7 +211,7 @@ class World:
         def advance() -> Iterator[Cells]:
             for frame in range(generations // every + 1):
                 self.step(every if frame else 0)
-                yield self.to_numpy() if window is None else self[window]
+                yield self.to_numpy() if window is None else self._read(window)
             self.step(generations % every)
 
         return advance()
@@ -235,13 +256,20 @@ class World:
         return self._run(settle, check_generations(max_generations, "max_generations"), progress)
 
     def __getitem__(self, index: Any) -> Any:
-        with self._lock:
+        with self._lock():
+            cells = indexing.read(self._universe, index)
+        if type(cells) is np.ndarray and not is_kept(sys._getframe().f_back):
+            cells.setflags(write=False)
+        return cells
+
+    def _read(self, index: Any) -> Any:
+        with self._lock():
             return indexing.read(self._universe, index)
 
     def __setitem__(self, index: Any, cells: Any) -> None:
         if isinstance(cells, World):
             cells = cells.to_numpy()  # before taking this lock, so that two are never held
-        with self._lock:
+        with self._lock():
             indexing.write(self._universe, index, cells)
 
     __iter__ = None  # or Python would iterate by indexing, without end along an open axis
@@ -252,13 +280,14 @@ class World:
     def to_numpy(self, out: Array) -> Array: ...
     def to_numpy(self, out: Any = None) -> Any:
         """The cells as a new uint8 array, or written into `out`, of any numeric dtype."""
-        with self._lock:
+        with self._lock():
             universe = self._universe
             box = universe.box()
             shape = (*universe.batch_shape, len(box[0]), len(box[1]))
             array = np.empty(shape, np.uint8) if out is None else writable_array(out, "out")
             if array.shape != shape:
                 raise ValueError(f"out has shape {array.shape}; it must be {shape}")
+            note_change(out)
             universe.store(ArrayBoard(array, universe.settings.engine), box, ALONE)
         return array if out is None else out
 
@@ -286,7 +315,7 @@ class World:
             theirs.batch_shape,
         ):
             return False
-        first, second = sorted([self._lock, other._lock], key=id)  # one order cannot deadlock
+        first, second = sorted([self._lock(), other._lock()], key=id)  # one order cannot deadlock
         with first, second:
             if mine.box() != theirs.box():
                 return False
@@ -297,25 +326,25 @@ class World:
     __hash__ = None  # type: ignore[assignment]
 
     def __getstate__(self) -> dict[str, Any]:
-        with self._lock:
+        with self._lock():
             return to_state(self._universe)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._hold(from_state(state))
 
     def __repr__(self) -> str:
-        with self._lock:
+        with self._lock():
             return (
                 f"<World {' x '.join(map(str, self.shape))}, {self.rule}, edges={self.edges!r}, "
                 f"generation {self.generation}, population {np.sum(self.population)}>"
             )
 
     def __str__(self) -> str:
-        with self._lock:
+        with self._lock():
             return draw(self._universe)
 
     def _repr_png_(self) -> bytes | None:
-        with self._lock:
+        with self._lock():
             return notebook_png(self._universe)
 
 
@@ -326,6 +355,13 @@ def _count(universe: Universe, generations: int, workers: Workers, report: Repor
         done += universe.record(series[done + 1 :], 1, workers)
         report(done)
     return series
+
+
+def _check_axes_are_last(dimensions: int, axes: Axes) -> None:
+    if axes is not None and axis_order((0,) * dimensions, axes) != tuple(range(dimensions)):
+        raise ValueError(
+            "a World's rows and columns are its last axes; for others, give to_numpy()"
+        )
 
 
 def _check_batch(batch_shape: tuple[int, ...], settings: Settings) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from lifestep._base.arguments import check_generations
 from lifestep._base.rule import Rule
-from lifestep._base.types import Edges
+from lifestep._base.types import Axes, Edges
+from lifestep._boards.axes import axis_order
 from lifestep._boards.sharing import readable_array
 from lifestep._engines.settings import check_settings
 from lifestep.distributed.graph import plan_tasks
@@ -16,6 +17,7 @@ from lifestep.distributed.graph import plan_tasks
 try:
     import dask.array
     from dask.base import tokenize
+    from dask.core import flatten
     from dask.highlevelgraph import HighLevelGraph
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
@@ -31,29 +33,34 @@ def step(
     *,
     rule: str | Rule = "B3/S23",
     edges: Edges = "dead",
+    axes: Axes = None,
 ) -> dask.array.Array:
     """A new lazy array, with the same chunks and dtype, advanced by some generations.
 
-    The arguments are as for `lifestep.step`, and leading axes are a batch. Cells are checked when
-    the result is computed.
+    The arguments are as for `lifestep.step`. Cells are checked when the result is computed.
     """
     if not isinstance(array, dask.array.Array):
         raise TypeError(f"array is of type {type(array).__name__}, not Dask's; use lifestep.step")
     if np.isnan(array.shape).any():
         raise ValueError("array has chunks of unknown size; call array.compute_chunk_sizes()")
     readable_array(np.broadcast_to(np.zeros((), array.dtype), array.shape))
-    generations, settings = (
-        check_generations(generations),
-        check_settings(rule, edges, 1, None, True),
-    )
+    order, generations = axis_order(array.shape, axes), check_generations(generations)
+    settings = check_settings(rule, edges, 1, None, True)
     if "open" in settings.edges:
         raise ValueError("a Dask array cannot grow; its edges must be 'dead' or 'wrap'")
     if not array.size:
-        return array.copy()
+        return array[...]
 
-    name = f"lifestep-{tokenize(array, generations, str(settings.rule), settings.edges)}"
-    tasks = dict(plan_tasks(array, name, generations, str(settings.rule), settings.edges))
-    graph = HighLevelGraph.from_collections(name, tasks, dependencies=[array])
-    return dask.array.Array(
-        graph, name, array.chunks, meta=np.empty((0,) * array.ndim, array.dtype)
+    unmoved, arguments = (
+        order == tuple(range(array.ndim)),
+        (generations, str(settings.rule), settings.edges),
     )
+    boards = array if unmoved else array.transpose(order)
+    name = f"lifestep-{tokenize(boards, *arguments)}"
+    # Dask has two kinds of array. Each can be rebuilt around a graph that holds its own keys.
+    result = dask.array.empty(boards.shape, chunks=boards.chunks, dtype=boards.dtype, name=name)
+    source, target = (next(flatten(each.__dask_keys__()))[0] for each in (boards, result))
+    tasks = dict(plan_tasks(boards, source, target, order, *arguments))
+    rebuild, extras = result.__dask_postpersist__()
+    result = rebuild(HighLevelGraph.from_collections(target, tasks, [boards]), *extras)
+    return result if unmoved else result.transpose(np.argsort(order).tolist())

@@ -34,10 +34,16 @@ def _group(chunks: tuple[int, ...], boards: int) -> list[range]:
 
 
 def plan_tasks(
-    array: Any, name: str, generations: int, rule: str, edges: tuple[str, str]
+    array: Any,
+    source: str,
+    name: str,
+    order: tuple[int, ...],
+    generations: int,
+    rule: str,
+    edges: tuple[str, str],
 ) -> Iterator[tuple[Any, Any]]:
     starts = [[0, *accumulate(chunks)] for chunks in array.chunks]
-    groups = [_group(chunks, prod(array.chunksize[:-2])) for chunks in array.chunks[-2:]]
+    groups = [_group(chunks, prod(map(max, array.chunks[:-2]))) for chunks in array.chunks[-2:]]
     counts = tuple(map(len, groups))
     depths = _depths(generations, groups, starts[-2:])
     # An axis in one block wraps by itself; a split one wraps through its neighbours.
@@ -48,8 +54,8 @@ def plan_tasks(
         chunks = [(*block[:-2], row, column) for row in rows for column in columns]
         for chunk in chunks:
             corner = [start[at] for start, at in zip(starts, chunk, strict=True)]
-            check = partial(tasks.check_and_pack, corner=corner)
-            yield (f"{name}-pack", *chunk), (check, (array.name, *chunk))
+            check = partial(tasks.check_and_pack, corner=corner, order=order)
+            yield (f"{name}-pack", *chunk), (check, (source, *chunk))
         state = (f"{name}-bits", 0, *block)
         yield (
             state,

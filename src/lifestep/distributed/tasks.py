@@ -15,11 +15,11 @@ from lifestep._step import step
 Side = tuple[int, int]  # -1, 0 or 1 along each axis
 
 
-def check_and_pack(chunk: Any, corner: list[int]) -> Block:
+def check_and_pack(chunk: Any, corner: list[int], order: tuple[int, ...]) -> Block:
     cells = readable_array(chunk, "a chunk")
     if cells.dtype != np.uint8 or cells.max(initial=0) > 1:
         if (position := first_bad_cell(cells)) is not None:
-            raise bad_cell(np.add(corner, position), cells[position])
+            raise bad_cell(np.add(corner, position)[np.argsort(order)], cells[position])
         cells = cells != 0
     return Block.pack(cells)
 
@@ -50,7 +50,8 @@ def advance(
     parts = {(0, 0): block} | {side: rim[side] for side, rim in zip(sides, rims, strict=True)}
     downs, acrosses = (sorted(set(steps)) for steps in zip(*parts, strict=True))
     around = [parts[down, across] for down in downs for across in acrosses]
-    cells = step(join(*around, across=len(acrosses)).cells(), depth, rule=rule, edges=edges)
+    cells = join(*around, across=len(acrosses)).cells()
+    step(cells, depth, rule=rule, edges=edges, axes=(-2, -1))
     top, left = (depth if -1 in steps else 0 for steps in (downs, acrosses))
     return Block.pack(cells[..., top : top + len(block.box[0]), left : left + len(block.box[1])])
 

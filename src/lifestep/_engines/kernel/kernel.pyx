@@ -51,6 +51,7 @@ include "in_place/shortcuts.pxi"
 
 # Cells that stay packed between calls.
 include "storage/counting.pxi"
+include "storage/windows.pxi"
 include "storage/sheets.pxi"
 
 VECTOR_BYTES = VECTOR

@@ -80,3 +80,28 @@ cdef void match_interleaved(
     store(lanes, differences)
     for board in range(boards):
         same[board] = ~lanes[board >> 3] >> (board & 7) & 1
+
+
+cdef inline uint64_t scramble(uint64_t word) noexcept nogil:
+    word = (word ^ word >> 32) * 0x9E3779B97F4A7C15ULL
+    word = (word ^ word >> 29) * 0xBF58476D1CE4E5B9ULL
+    return word ^ word >> 32
+
+
+cdef uint64_t fingerprint_strips(const Sheet* sheet, const uint8_t* cells) noexcept nogil:
+    """A sum over the words that hold live cells, each scrambled with its place."""
+    cdef:
+        Py_ssize_t row, tile, word, at
+        uint64_t words[VECTOR >> 3]
+        uint64_t total = 0
+        vec bits
+    for row in range(sheet.rows):
+        for tile in range(sheet.tiles):
+            at = row * sheet.stride + tile * VECTOR
+            bits = load(cells + at)
+            if any_bit(bits):
+                store(<uint8_t*>words, and_(bits, real_cells(sheet, tile * VECTOR)))
+                for word in range(VECTOR // 8):
+                    if words[word]:
+                        total += scramble(words[word] + scramble(at + word))
+    return total

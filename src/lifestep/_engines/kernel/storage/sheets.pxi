@@ -119,6 +119,46 @@ cdef class Sheets:
         for number in range(first_board // self.per_sheet, divide_up(last_board, self.per_sheet)):
             self.touch_rows(number, first, last)
 
+    def read(self, const Py_ssize_t[:] boards, rows, columns, uint8_t[:, :, :] cells):
+        self.copy_window(boards, rows, columns, cells, False)
+
+    def write(self, const Py_ssize_t[:] boards, rows, columns, const uint8_t[:, :, :] cells):
+        self.copy_window(boards, rows, columns, cells, True)
+
+    cdef copy_window(
+        self, const Py_ssize_t[:] boards, rows, columns, const uint8_t[:, :, :] cells, bint writing
+    ):
+        cdef:
+            Span down = span_within(rows, self.form.rows)
+            Span across = span_within(columns, self.form.columns)
+            Py_ssize_t at, row, board, gap = cells.strides[2]
+            uint8_t* packed
+            uint8_t* line
+            Sheet sheet
+        if (
+            cells.shape[0] != boards.shape[0]
+            or cells.shape[1] != down.count
+            or cells.shape[2] != across.count
+        ):
+            raise ValueError("the cells do not fit the window")
+        for at in range(boards.shape[0]):
+            board = boards[at]
+            if not 0 <= board < self.boards:
+                raise IndexError("the board is not on these sheets")
+            sheet = self.sheet(board // self.per_sheet)
+            for row in range(down.count):
+                packed = sheet.cells[self.clock & 1] + (down.start + row * down.step) * sheet.stride
+                line = <uint8_t*>&cells[at, row, 0]
+                if self.per_sheet > 1:
+                    packed += across.start * VECTOR + board // 8 % VECTOR
+                    copy_plane(
+                        packed, across.step * VECTOR, board % 8, line, gap, across.count, writing
+                    )
+                else:
+                    copy_strips(&sheet, packed, across, line, gap, writing)
+            if writing:
+                self.touch_rows(board // self.per_sheet, down.start, down.last + 1)
+
     cdef Place locate(self, Py_ssize_t index) except *:
         if not 0 <= index < self.boards * self.form.rows * self.form.columns:
             raise IndexError("the cell is not on these sheets")
@@ -130,30 +170,38 @@ cdef class Sheets:
             return Place(line, column % self.form.span, <int>(column // self.form.span))
         return Place(line, column * VECTOR + board // 8 % VECTOR, board % 8)
 
+    cdef inline uint8_t* byte_at(self, Place place) noexcept:
+        cdef uint8_t* cells = self.starts[self.clock & 1] + first_cell(&self.form)
+        return cells + place.line * self.form.stride + place.offset
+
+    cpdef int peek_one(self, Py_ssize_t index) except -1:
+        cdef Place place = self.locate(index)
+        return self.byte_at(place)[0] >> place.bit & 1
+
     def peek(self, const Py_ssize_t[::1] indices, uint8_t[::1] values):
-        cdef:
-            const uint8_t* cells = self.starts[self.clock & 1] + first_cell(&self.form)
-            Py_ssize_t at
-            Place place
+        cdef Py_ssize_t at
         for at in range(min(indices.shape[0], values.shape[0])):
-            place = self.locate(indices[at])
-            values[at] = cells[place.line * self.form.stride + place.offset] >> place.bit & 1
+            values[at] = self.peek_one(indices[at])
+
+    cdef Py_ssize_t put(self, Py_ssize_t index, int value) except -2:
+        """Returns the line that changed, or -1."""
+        cdef Place place = self.locate(index)
+        if (self.byte_at(place)[0] >> place.bit & 1) == value:
+            return -1
+        self.byte_at(place)[0] ^= 1 << place.bit
+        return place.line
+
+    def poke_one(self, Py_ssize_t index, int value):
+        self.touch_line(self.put(index, value))
 
     def poke(self, const Py_ssize_t[::1] indices, const uint8_t[::1] values):
-        cdef:
-            uint8_t* cells = self.starts[self.clock & 1] + first_cell(&self.form)
-            Py_ssize_t at, changed = -1
-            Place place
-            uint8_t* byte
+        cdef Py_ssize_t at, line, changed = -1
         try:
             for at in range(min(indices.shape[0], values.shape[0])):
-                place = self.locate(indices[at])
-                byte = cells + place.line * self.form.stride + place.offset
-                if (byte[0] >> place.bit & 1) != values[at]:
-                    byte[0] ^= 1 << place.bit
-                    if place.line != changed:  # a run of cells in one row is touched once
-                        self.touch_line(changed)
-                        changed = place.line
+                line = self.put(indices[at], values[at])
+                if line >= 0 and line != changed:  # a run of cells in one row is touched once
+                    self.touch_line(changed)
+                    changed = line
         finally:
             self.touch_line(changed)
 
@@ -203,6 +251,10 @@ cdef class Sheets:
                         self.boards_on(number),
                     )
         return memchr(&same[0], 1, self.boards) != NULL if self.boards else False
+
+    def fingerprint(self):
+        cdef Sheet sheet = self.sheet(0)
+        return fingerprint_strips(&sheet, sheet.cells[self.clock & 1]) if self.sheets else 0
 
     def asleep(self):
         cdef:
