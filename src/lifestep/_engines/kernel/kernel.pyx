@@ -32,8 +32,10 @@ include "vector.pxi"
 include "checking.pxi"
 
 # Generations of packed cells.
-include "stepping/sheet.pxi"
 include "stepping/logic.pxi"
+include "stepping/registers.pxi"
+include "stepping/sheet.pxi"
+include "stepping/columns.pxi"
 include "stepping/sleep.pxi"
 include "stepping/sweep.pxi"
 

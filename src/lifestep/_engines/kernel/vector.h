@@ -26,9 +26,12 @@
 #define LIFESTEP_SCALAR
 #endif
 
+enum { TWO_INPUTS, SELECTS, ANY_THREE_INPUTS };
+
 #if defined(LIFESTEP_NEON) || defined(LIFESTEP_NEON_SHA3)
 
 #include <arm_neon.h>
+#define GATES SELECTS
 #define VECTOR 16
 typedef uint8x16_t vec;
 OP vec vec_load(const uint8_t *p) { return vld1q_u8(p); }
@@ -202,11 +205,14 @@ OP vec add_fields(vec a, int width, uint8_t low) {
 }
 OP vec vec_count_bits(vec a) { return add_fields(add_fields(add_fields(a, 1, 0x55), 2, 0x33), 4, 0x0F); }
 #if defined(LIFESTEP_AVX512)
+#define GATES ANY_THREE_INPUTS
 #define HAS_THREE_INPUT_XOR
+#define vec_any_gate _mm512_ternarylogic_epi64
 OP vec vec_select(vec mask, vec a, vec b) { return _mm512_ternarylogic_epi64(mask, a, b, 0xCA); }
 OP vec vec_xor3(vec a, vec b, vec c) { return _mm512_ternarylogic_epi64(a, b, c, 0x96); }
 OP vec vec_xor_and_not(vec a, vec b, vec c) { return _mm512_ternarylogic_epi64(a, b, c, 0xB4); }
 #else
+#define GATES TWO_INPUTS
 OP vec vec_select(vec mask, vec a, vec b) { return vec_or(vec_and(mask, a), vec_and_not(b, mask)); }
 #endif
 
@@ -216,6 +222,16 @@ OP vec vec_select(vec mask, vec a, vec b) { return vec_or(vec_and(mask, a), vec_
 OP vec vec_gate(vec a) { __asm__("" : "+w"(a)); return a; }
 #else
 OP vec vec_gate(vec a) { return a; }
+#endif
+
+#if !defined(vec_any_gate)
+OP vec two_input_gate(vec a, vec b, int table) {
+    return vec_select(a, vec_select(b, vec_splat(table & 8 ? 0xFF : 0), vec_splat(table & 4 ? 0xFF : 0)),
+                      vec_select(b, vec_splat(table & 2 ? 0xFF : 0), vec_splat(table & 1 ? 0xFF : 0)));
+}
+OP vec vec_any_gate(vec a, vec b, vec c, int table) {
+    return vec_select(a, two_input_gate(b, c, table >> 4), two_input_gate(b, c, table));
+}
 #endif
 
 #if VECTOR != 16

@@ -1,4 +1,8 @@
-# The rules as bit logic, and the loop that applies them down one column of vectors.
+# The rules as bit logic.
+#
+# Life has a circuit for each kind of gate. The gates that read only the pair of rows serve both of
+# its rows, as the compiler notices. The circuits came from a search, so they are best read as truth
+# tables: tests/engines/test_neighbourhoods.py tries every input.
 
 cdef struct Life:
     char nothing
@@ -13,24 +17,6 @@ ctypedef fused rule_t:
     AnyRule
 
 
-# What the loop does on the side.
-
-cdef struct Nothing:
-    char nothing
-
-cdef struct Changes:
-    # Bits that differ from two generations ago.
-    vec anywhere, top, bottom
-
-cdef struct Fetching:
-    uintptr_t ahead  # cells that will be wanted soon
-
-ctypedef fused extra_t:
-    Nothing
-    Changes
-    Fetching
-
-
 cdef struct Row:
     vec cells
     vec ones, twos  # each cell plus its left and right neighbours, in binary
@@ -43,35 +29,53 @@ cdef void tabulate(AnyRule* table, uint32_t rule) noexcept nogil:
         table.if_alive[total + 1] = splat(0xFF * (rule >> SURVIVAL + total & 1))
 
 
-cdef inline Row sum_row(const uint8_t* cells, Py_ssize_t pitch) noexcept nogil:
+cdef inline Row sum_three(vec left, vec cells, vec right) noexcept nogil:
     cdef:
         Row row
-        vec left = load(cells - pitch), right = load(cells + pitch)
         vec sides_differ = gate(xor(left, right))
-    row.cells = load(cells)
-    row.ones = xor(sides_differ, row.cells)
-    row.twos = select(sides_differ, row.cells, left)
+    row.cells = cells
+    if GATES == ANY_THREE_INPUTS:
+        row.ones, row.twos = xor3(left, cells, right), any_gate(left, cells, right, 0xE8)
+    else:
+        row.ones, row.twos = xor(sides_differ, cells), select(sides_differ, cells, left)
     return row
 
 
-cdef inline vec next_by_life(Row upper, Row lower, Row outer, vec cells) noexcept nogil:
-    """Life in eleven gates, of which the first six serve both rows of a pair.
+cdef inline vec life_by_two_inputs(Row upper, Row lower, Row outer, vec cells) noexcept nogil:
+    """Four shared gates and ten more."""
+    cdef:
+        vec odd = xor(upper.ones, lower.ones), one_two = xor(upper.twos, lower.twos)
+        vec two_twos = and_(upper.twos, lower.twos), spoiler = xor(one_two, lower.ones)
+        # A block of three or four has an odd number of twos just where its ones are not all alike.
+        vec mixed = or_(odd, xor(upper.ones, outer.ones))
+        vec missed = xor(mixed, xor(one_two, outer.twos))
+        vec in_range = xor(two_twos, or_(mixed, spoiler))
+    return and_(and_not(in_range, missed), or_(xor(odd, outer.ones), cells))
 
-    The circuit came from a search, so the last five are best read as a truth table:
-    tests/engines/test_neighbourhoods.py tries every input.
-    """
+
+cdef inline vec life_by_truth_tables(Row upper, Row lower, Row outer, vec cells) noexcept nogil:
+    """Three shared gates and four more."""
+    cdef:
+        vec first = any_gate(lower.twos, lower.ones, upper.twos, 0xB2)
+        vec second = any_gate(first, lower.twos, upper.twos, 0x61)
+        vec third = any_gate(first, lower.ones, upper.ones, 0xE7)
+        vec missed = any_gate(second, select(third, first, outer.ones), outer.twos, 0x9E)
+    # A block of three lives; a block of four keeps its centre.
+    return any_gate(missed, xor3(upper.ones, lower.ones, outer.ones), cells, 0x0E)
+
+
+cdef inline vec life_by_selects(Row upper, Row lower, Row outer, vec cells) noexcept nogil:
+    """Six shared gates and five more."""
     cdef:
         # The pair of rows sums to 0...6; the comments list the sums that set each signal.
-        vec odd = xor(upper.ones, lower.ones)  # 1 3 5
+        vec odd = gate(xor(upper.ones, lower.ones))  # 1 3 5
         vec carried = gate(xor_and_not(upper.twos, lower.ones, odd))
-        vec no_overflow = gate(or_not(carried, upper.twos))
-        vec twos = xor(carried, lower.twos)  # 2 3 6
-        vec few = select(carried, twos, no_overflow)  # 0 1 2 3
-        vec ones = select(no_overflow, odd, twos)  # 1 3 5 6
-        # A block of three lives; a block of four keeps its centre.
-        vec aim_for_three = gate(xor_and_not(ones, outer.ones, and_(cells, ones)))
-        vec missed = xor3(twos, outer.twos, aim_for_three)
-    return and_not(select(aim_for_three, few, cells), missed)
+        vec many = gate(select(carried, lower.twos, upper.twos))  # 4 5 6
+        vec marker = gate(xor3(lower.twos, carried, odd))  # 1 2 5 6
+        vec unlike = gate(select(outer.twos, gate(or_not(many, marker)), marker))
+        vec adds_one = gate(and_not(outer.ones, gate(or_(many, odd))))
+        vec kept = gate(select(gate(xor(odd, outer.ones)), odd, cells))
+    return select(unlike, adds_one, kept)
 
 
 cdef inline vec look_up(const AnyRule* rule, int even, vec ones, vec cells) noexcept nogil:
@@ -101,80 +105,15 @@ cdef inline vec next_by_table(
     return select(xor(carried_fours, more_fours), from_four, without_fours)
 
 
-cdef inline void write_row(
-    const rule_t* rule, extra_t* extra, uint8_t* target, Row upper, Row lower, Row outer,
-    vec cells,
+cdef inline vec next_cells(
+    const rule_t* rule, Row upper, Row lower, Row outer, vec cells
 ) noexcept nogil:
     """Step `cells`, which is one of the pair of rows; `outer` is the row on its other side."""
-    cdef vec result
-    if rule_t is Life:
-        result = next_by_life(upper, lower, outer, cells)
+    if rule_t is AnyRule:
+        return next_by_table(rule, upper, lower, outer, cells)
+    elif GATES == ANY_THREE_INPUTS:
+        return life_by_truth_tables(upper, lower, outer, cells)
+    elif GATES == SELECTS:
+        return life_by_selects(upper, lower, outer, cells)
     else:
-        result = next_by_table(rule, upper, lower, outer, cells)
-    if extra_t is Changes:
-        extra.bottom = xor(result, load(target))
-        extra.anywhere = or_(extra.anywhere, extra.bottom)
-    elif extra_t is Fetching:
-        prefetch(extra.ahead)
-        extra.ahead += 4 * VECTOR
-    store(target, result)
-
-
-cdef struct Walk:
-    # A place in a column of vectors, with the sums of the next row to step and the one above it.
-    const uint8_t* source
-    uint8_t* target
-    Py_ssize_t stride, pitch
-    Row above, upper
-
-
-cdef inline Walk step_pair(
-    const rule_t* rule, extra_t* extra, Walk walk, bint at_top
-) noexcept nogil:
-    cdef:
-        Row upper = walk.upper, lower = sum_row(walk.source + walk.stride, walk.pitch)
-        Row below = sum_row(walk.source + 2 * walk.stride, walk.pitch)
-    write_row(rule, extra, walk.target, upper, lower, walk.above, upper.cells)
-    if extra_t is Changes:
-        if at_top:
-            extra.top = extra.bottom
-    write_row(rule, extra, walk.target + walk.stride, upper, lower, below, lower.cells)
-    walk.source += 2 * walk.stride
-    walk.target += 2 * walk.stride
-    walk.above, walk.upper = lower, below
-    return walk
-
-
-cdef inline void step_column(
-    const rule_t* rule, extra_t* extra, const uint8_t* source, uint8_t* target,
-    Py_ssize_t rows, Py_ssize_t stride, Py_ssize_t pitch,
-) noexcept nogil:
-    """Walk down in pairs of rows, so that each row is summed once and stays in registers."""
-    cdef:
-        Walk walk
-        Py_ssize_t four
-        Row lower
-    walk.source, walk.target, walk.stride, walk.pitch = source, target, stride, pitch
-    walk.above, walk.upper = sum_row(source - stride, pitch), sum_row(source, pitch)
-    for four in range(rows >> 2):  # two pairs a turn spare the copying between registers
-        walk = step_pair(rule, extra, step_pair(rule, extra, walk, four == 0), False)
-    if rows & 2:
-        walk = step_pair(rule, extra, walk, rows < 4)
-    if rows & 1:
-        lower = sum_row(walk.source + stride, pitch)
-        write_row(rule, extra, walk.target, walk.upper, lower, walk.above, walk.upper.cells)
-        if extra_t is Changes:
-            if rows == 1:
-                extra.top = extra.bottom
-
-
-cdef void step_rows(
-    const Sheet* sheet, const rule_t* rule, extra_t extra, const uint8_t* source, uint8_t* target,
-    Py_ssize_t rows,
-) noexcept nogil:
-    """Compute every cell of some rows, leaving their seams unmended."""
-    cdef Py_ssize_t stride = sheet.stride, pitch = sheet.pitch
-    for _ in range(sheet.tiles):
-        step_column(rule, &extra, source, target, rows, stride, pitch)
-        source += VECTOR
-        target += VECTOR
+        return life_by_two_inputs(upper, lower, outer, cells)

@@ -20,19 +20,7 @@ cdef inline int lane_of(int row) noexcept nogil:
 
 
 cdef inline Row sum_lanes(vec cells) noexcept nogil:
-    cdef vec beside[3]
-    beside[0], beside[1], beside[2] = lanes_doubled(cells), cells, lanes_halved(cells)
-    return sum_row(<const uint8_t*>beside + VECTOR, VECTOR)
-
-
-cdef inline vec next_lanes(
-    const rule_t* rule, Row upper, Row lower, Row outer, vec cells
-) noexcept nogil:
-    cdef:
-        Nothing nothing
-        vec result
-    write_row(rule, &nothing, <uint8_t*>&result, upper, lower, outer, cells)
-    return result
+    return sum_three(lanes_doubled(cells), cells, lanes_halved(cells))
 
 
 cdef inline void step_square(
@@ -52,8 +40,8 @@ cdef inline void step_square(
             lower, below = sum_lanes(cells[k + 1]), sum_lanes(cells[k + 2])
         else:
             lower, below = last, beyond
-        cells[k] = next_lanes(rule, upper, lower, above, upper.cells)
-        cells[k + 1] = next_lanes(rule, upper, lower, below, lower.cells)
+        cells[k] = next_cells(rule, upper, lower, above, upper.cells)
+        cells[k + 1] = next_cells(rule, upper, lower, below, lower.cells)
         if allowed:
             cells[k] = and_(cells[k], allowed.vectors[k])
             cells[k + 1] = and_(cells[k + 1], allowed.vectors[k + 1])

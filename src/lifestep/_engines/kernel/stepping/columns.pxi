@@ -1,0 +1,96 @@
+# The loop that applies a rule down one column of vectors.
+
+# What the loop does on the side.
+
+cdef struct Nothing:
+    char nothing
+
+cdef struct Changes:
+    # Bits that differ from two generations ago.
+    vec anywhere, top, bottom
+
+cdef struct Fetching:
+    uintptr_t ahead  # cells that will be wanted soon
+
+ctypedef fused extra_t:
+    Nothing
+    Changes
+    Fetching
+
+
+cdef inline Row sum_row(const uint8_t* cells, Py_ssize_t pitch) noexcept nogil:
+    return sum_three(load(cells - pitch), load(cells), load(cells + pitch))
+
+
+cdef inline void write_row(
+    const rule_t* rule, extra_t* extra, uint8_t* target, Row upper, Row lower, Row outer,
+    vec cells,
+) noexcept nogil:
+    cdef vec result = next_cells(rule, upper, lower, outer, cells)
+    if extra_t is Changes:
+        extra.bottom = xor(result, load(target))
+        extra.anywhere = or_(extra.anywhere, extra.bottom)
+    elif extra_t is Fetching:
+        prefetch(extra.ahead)
+        extra.ahead += 4 * VECTOR
+    store(target, result)
+
+
+cdef struct Walk:
+    # A place in a column of vectors, with the sums of the next row to step and the one above it.
+    const uint8_t* source
+    uint8_t* target
+    Py_ssize_t stride, pitch
+    Row above, upper
+
+
+cdef inline Walk step_pair(
+    const rule_t* rule, extra_t* extra, Walk walk, bint at_top
+) noexcept nogil:
+    cdef:
+        Row upper = walk.upper, lower = sum_row(walk.source + walk.stride, walk.pitch)
+        Row below = sum_row(walk.source + 2 * walk.stride, walk.pitch)
+    write_row(rule, extra, walk.target, upper, lower, walk.above, upper.cells)
+    if extra_t is Changes:
+        if at_top:
+            extra.top = extra.bottom
+    write_row(rule, extra, walk.target + walk.stride, upper, lower, below, lower.cells)
+    walk.source += 2 * walk.stride
+    walk.target += 2 * walk.stride
+    walk.above, walk.upper = lower, below
+    return walk
+
+
+cdef inline void step_column(
+    const rule_t* rule, extra_t* extra, const uint8_t* source, uint8_t* target,
+    Py_ssize_t rows, Py_ssize_t stride, Py_ssize_t pitch,
+) noexcept nogil:
+    """Walk down in pairs of rows, so that each row is summed once and stays in registers."""
+    cdef:
+        Walk walk
+        Py_ssize_t four
+        Row lower
+    walk.source, walk.target, walk.stride, walk.pitch = source, target, stride, pitch
+    walk.above, walk.upper = sum_row(source - stride, pitch), sum_row(source, pitch)
+    for four in range(rows >> 2):  # two pairs a turn spare the copying between registers
+        walk = step_pair(rule, extra, step_pair(rule, extra, walk, four == 0), False)
+    if rows & 2:
+        walk = step_pair(rule, extra, walk, rows < 4)
+    if rows & 1:
+        lower = sum_row(walk.source + stride, pitch)
+        write_row(rule, extra, walk.target, walk.upper, lower, walk.above, walk.upper.cells)
+        if extra_t is Changes:
+            if rows == 1:
+                extra.top = extra.bottom
+
+
+cdef void step_rows(
+    const Sheet* sheet, const rule_t* rule, extra_t extra, const uint8_t* source, uint8_t* target,
+    Py_ssize_t rows,
+) noexcept nogil:
+    """Compute every cell of some rows, leaving their seams unmended."""
+    cdef Py_ssize_t stride = sheet.stride, pitch = sheet.pitch
+    for _ in range(sheet.tiles):
+        step_column(rule, &extra, source, target, rows, stride, pitch)
+        source += VECTOR
+        target += VECTOR
