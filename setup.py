@@ -1,4 +1,4 @@
-"""Builds the one kernel source once for each instruction set of the target architecture.
+"""Builds the kernel and the quadtree once for each instruction set of the target architecture.
 
 LIFESTEP_REQUIRE_COMPILED=1   a failed compile is fatal, as it always is under cibuildwheel
 LIFESTEP_SANITIZE=1           bounds checks, AddressSanitizer and UndefinedBehaviorSanitizer
@@ -72,7 +72,7 @@ class BuildEngines(build_ext):
     def build_extension(self, ext: Extension) -> None:
         # Without this, a failed compile would leave the last build's binary in the wheel.
         Path(self.get_ext_fullpath(ext.name)).unlink(missing_ok=True)
-        name = ext.name.rpartition(".")[2]
+        name = ext.name.rpartition(".")[2].removeprefix("tree_")
         architecture, flags, msvc_flags = VECTOR_ENGINES.get(name, (None, [], []))
         ext = copy.copy(ext)
         ext.sources = [translate(ext.name, ext.sources[0])]
@@ -98,7 +98,8 @@ setup(
     cmdclass={"build_ext": BuildEngines},
     ext_modules=[
         *(
-            extension(f"_engines.{name}", "_engines/kernel/kernel.pyx")
+            extension(f"_engines.{prefix}{name}", f"_engines/{source}")
+            for prefix, source in (("", "kernel/kernel.pyx"), ("tree.tree_", "tree/tree.pyx"))
             for name in ("scalar", *vector_engines())
         ),
         extension("_engines.in_cell", "_engines/in_cell.pyx"),

@@ -104,7 +104,8 @@ def test_ctrl_c_at_every_line_of_a_world(workers, call):
 def test_each_buffer_fails_to_allocate(kernel, monkeypatch, generations):
     allocate, cells = Layout.allocate, random_cells((3, 40, 40))
     for failing in itertools.count():
-        board, world, calls = cells.copy(), World(GLIDER, edges="open"), itertools.count()
+        board, calls = cells.copy(), itertools.count()
+        world = World(GLIDER, edges="open", skip=False)
 
         def allocate_or_fail(layout, calls=calls, failing=failing):
             if next(calls) == failing:

@@ -99,7 +99,7 @@ def test_a_world_at_its_limit_loads_on_an_engine_that_pads_more():
 
 
 def test_writing_past_the_limit_changes_nothing():
-    world = World(GLIDER, edges="open")
+    world = World(GLIDER, edges="open", skip=False)
     with pytest.raises(ValueError, match="over the limit of 8,589,934,592"):
         world[10**6, 10**6] = 1
     assert world == World(GLIDER, edges="open")

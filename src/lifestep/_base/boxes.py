@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from lifestep._base.types import Cells
+from lifestep._base.types import Cells, Coordinates
 
 Box = tuple[range, range]
 
 
 def box_at(top: int, left: int, rows: int, columns: int) -> Box:
     return range(top, top + rows), range(left, left + columns)
+
+
+def moved(box: Box, down: int, across: int) -> Box:
+    rows, columns = box
+    return box_at(rows.start + down, columns.start + across, extent(rows), extent(columns))
 
 
 def extent(span: range) -> int:
@@ -41,6 +46,18 @@ def live_part(box: Box, cells: Cells) -> Box:
     """The least box around the live ones among a box's cells, of which there must be some."""
     ends = (np.flatnonzero(cells.max(axis))[[0, -1]].tolist() for axis in (1, 0))
     rows, columns = (range(span[a], span[b] + 1) for span, (a, b) in zip(box, ends, strict=True))
+    return rows, columns
+
+
+def box_of_live(coordinates: Coordinates, values: Cells) -> Box:
+    """The least box around the cells that `values` makes alive."""
+    row, column = coordinates
+    if type(row) is type(column) is int:  # loops that edit a world do this often
+        return box_at(row, column, 1, 1) if values[0] else (range(0), range(0))
+    if not values.any():
+        return range(0), range(0)
+    alive = (axis.ravel()[values != 0] for axis in np.broadcast_arrays(row, column))
+    rows, columns = (range(int(axis.min()), int(axis.max()) + 1) for axis in alive)
     return rows, columns
 
 

@@ -1,12 +1,22 @@
 """A rectangle that follows its pattern. An open axis is a dead edge, moved ahead of all life."""
 
+from collections.abc import Callable
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, box_at, clip, contains, enclosing, extent, live_part
+from lifestep._base.boxes import (
+    Box,
+    box_at,
+    box_of_live,
+    clip,
+    contains,
+    enclosing,
+    extent,
+    live_part,
+)
 from lifestep._base.errors import AdviceError
 from lifestep._base.pieces import pieces
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
@@ -18,6 +28,7 @@ from lifestep._storage.universe import LONE_BOARD, Universe
 from lifestep._storage.workers import Workers
 
 _LEAST_MARGIN = 64
+_ENDLESS = 1 << 62
 
 
 class Growing(Universe):
@@ -25,7 +36,7 @@ class Growing(Universe):
         self.settings, self._open = settings, settings.open
         rows, columns = (1 if o else length for o, length in zip(self._open, shape, strict=True))
         self._rectangle = Rectangle((rows, columns), settings)
-        self._stored = box_at(0, 0, rows, columns)  # where the rectangle lies on the plane
+        self.stored = box_at(0, 0, rows, columns)  # where the rectangle lies on the plane
         self._room = 0  # generations for which no live cell can pass an open edge
 
     @property
@@ -37,23 +48,40 @@ class Growing(Universe):
         self._rectangle.generation = generation
 
     def box(self) -> Box:
-        live = self._rectangle.live_box() if all(self._stored) else (range(0), range(0))
+        live = self._rectangle.live_box() if all(self.stored) else (range(0), range(0))
         rows, columns = (
             (whole[part.start : part.stop] if part else part) if is_open else whole
-            for whole, part, is_open in zip(self._stored, live, self._open, strict=True)
+            for whole, part, is_open in zip(self.stored, live, self._open, strict=True)
         )
         return rows, columns
 
     def populations(self) -> Counts:
         return self._rectangle.populations()
 
+    def asleep(self) -> bool:
+        """Whether any advance is known to be free."""
+        return self._rectangle.sheets.asleep() or self._room > _ENDLESS // 2
+
     def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
+        return self._within_room(most, lambda safe: self._rectangle.advance(safe, workers))
+
+    def record(self, series: Counts, every: int, workers: Workers) -> int:
+        def record_some(safe: int) -> int:
+            if safe < every:
+                return 0
+            return every * self._rectangle.record(series[: safe // every], every, workers)
+
+        done = self._within_room(len(series) * every, record_some)
+        return done // every or super().record(series, every, workers)
+
+    def _within_room(self, most: int, advance: Callable[[int], int]) -> int:
+        """Call `advance` with as many of the generations as keep life off the open edges."""
         if not self._rectangle.sheets.asleep():
             if self._room <= 0:
                 self._make_room()
             most = min(most, self._room)
         room, self._room = self._room, 0  # so that an interrupt cannot leave it too large
-        done = self._rectangle.advance(most, workers)
+        done = advance(most)
         self._room = room - done
         return done
 
@@ -61,7 +89,7 @@ class Growing(Universe):
         """An index to the stored part of a window's cells, and where that is in the rectangle."""
         (down, rows), (across, columns) = (
             clip(span, stored.start, len(stored))
-            for span, stored in zip(window, self._stored, strict=True)
+            for span, stored in zip(window, self.stored, strict=True)
         )
         return (..., down, across), (rows, columns)
 
@@ -85,18 +113,21 @@ class Growing(Universe):
 
     def _locate(self, coordinates: Coordinates) -> tuple[Mask, Coordinates]:
         """Which of some cells are stored, and where those are in the rectangle."""
-        axes = np.broadcast_arrays(*(np.asarray(axis, np.int64) for axis in coordinates))
-        inside: Any = True
-        for axis, stored, is_open in zip(axes, self._stored, self._open, strict=True):
+        axes = np.broadcast_arrays(*coordinates)
+        inside = np.ones(axes[0].shape, np.bool_)
+        for axis, stored, is_open in zip(axes, self.stored, self._open, strict=True):
             within = (axis >= stored.start) & (axis < stored.stop)
             if not (is_open or within.all()):
                 raise IndexError("a cell is outside the bounded axis")
             inside &= within
-        return inside, tuple(a[inside] - s.start for a, s in zip(axes, self._stored, strict=True))
+        return inside, tuple(
+            axis[inside].astype(np.int64) - stored.start
+            for axis, stored in zip(axes, self.stored, strict=True)
+        )
 
     def _locate_one(self, coordinates: Coordinates) -> Coordinates:
         """The same for one stored cell, without NumPy's overheads; for any others, nothing."""
-        (row, column), (rows, columns) = coordinates, self._stored
+        (row, column), (rows, columns) = coordinates, self.stored
         if type(row) is type(column) is int and row in rows and column in columns:
             return row - rows.start, column - columns.start
         return ()
@@ -110,18 +141,15 @@ class Growing(Universe):
         return values[()]
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
-        if cell := self._locate_one(coordinates):
-            if values[0]:
-                self.reserve(box_at(*coordinates, 1, 1))  # type: ignore[call-arg]
+        if not (cell := self._locate_one(coordinates)):
+            self._locate(coordinates)  # a cell outside a bounded axis is refused before any growth
+        if all(live := box_of_live(coordinates, values)):
+            self.reserve(live)
+        if cell:
             self._rectangle.set(cell, values)
-            return
-        inside, stored = self._locate(coordinates)
-        if values.any():
-            alive = (axis.ravel()[values != 0] for axis in np.broadcast_arrays(*coordinates))
-            rows, columns = (range(int(axis.min()), int(axis.max()) + 1) for axis in alive)
-            self.reserve((rows, columns))
+        else:
             inside, stored = self._locate(coordinates)
-        self._rectangle.set(stored, values[inside.ravel()])
+            self._rectangle.set(stored, values[inside.ravel()])
 
     def load(self, board: Board, workers: Workers) -> None:
         """Find how much lives first, so as to grow only once."""
@@ -135,8 +163,8 @@ class Growing(Universe):
                 self._paste((rows[piece.rows], columns), board.narrow(piece))
 
     def reserve(self, box: Box, limited: bool = True) -> None:
-        if contains(self._stored, box):
-            self._room = min(self._room, self._margin(box, self._stored))
+        if contains(self.stored, box):
+            self._room = min(self._room, self._margin(box, self.stored))
             return
         live = self.box()
         self._move_to(self._with_margins(enclosing(live, box), 0, limited), live)
@@ -151,14 +179,14 @@ class Growing(Universe):
     def _make_room(self) -> None:
         box = self.box()
         if not all(box):
-            self._room = 1 << 62  # nothing is born from nothing
+            self._room = _ENDLESS  # nothing is born from nothing
             return
-        margin = self._margin(box, self._stored)
+        margin = self._margin(box, self.stored)
         if margin < _LEAST_MARGIN // 2:
             wider = self._with_margins(box, least_margin=int(margin == 0))
             if self._margin(box, wider) > margin:
                 self._move_to(wider, box)
-        self._room = self._margin(box, self._stored)
+        self._room = self._margin(box, self.stored)
 
     def _with_margins(self, box: Box, least_margin: int, limited: bool = True) -> Box:
         """Margins in step with the box's size, or as wide as the limit allows."""
@@ -168,7 +196,7 @@ class Growing(Universe):
             rows, columns = (
                 range(span.start - margin, span.stop + margin) if is_open else whole
                 for span, margin, whole, is_open in zip(
-                    box, margins, self._stored, self._open, strict=True
+                    box, margins, self.stored, self._open, strict=True
                 )
             )
             if self._open[1]:
@@ -188,7 +216,7 @@ class Growing(Universe):
     def _move_to(self, stored: Box, live: Box) -> None:
         moved = copy(self)
         moved._rectangle = Rectangle((len(stored[0]), len(stored[1])), self.settings)
-        moved._stored, moved._room, moved.generation = stored, 0, self.generation
+        moved.stored, moved._room, moved.generation = stored, 0, self.generation
         for piece in self.cut(live):
             window = live[0][piece.rows], live[1]
             if self._rectangle.may_live_in(self._clip(window)[1][0]):
@@ -202,9 +230,9 @@ class Growing(Universe):
 
     def match(self, other: Self) -> Mask | None:
         """`other` may be moved to lie where this one does."""
-        if self._stored != other._stored:
+        if self.stored != other.stored:
             live = other.box()
-            if all(live) and not contains(self._stored, live):
+            if all(live) and not contains(self.stored, live):
                 return None
-            other._move_to(self._stored, live)
+            other._move_to(self.stored, live)
         return self._rectangle.match(other._rectangle)

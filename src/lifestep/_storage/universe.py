@@ -7,7 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, overlap
+from lifestep._base.blocks import Block
+from lifestep._base.boxes import Box, moved, overlap
+from lifestep._base.nodes import Nodes, level_around, rows_of_leaves
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.progress import Report, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
@@ -121,6 +123,34 @@ class Universe(ABC):
                 sums = np.add.reduceat(cells, lefts, axis=1, dtype=np.int64)
                 np.add.at(alive, np.r_[piece.rows] // side, sums)
         return alive
+
+    def to_nodes(self, shift: tuple[int, int] = (0, 0)) -> Nodes:
+        """A lone board's cells, moved by `shift`."""
+        level_around(box := moved(self.box(), *shift))
+        back = -shift[0], -shift[1]
+
+        def block(window: Box) -> Block:
+            inside = overlap(window, box)
+            margins = [
+                (part.start - span.start, span.stop - part.stop)
+                for part, span in zip(inside, window, strict=True)
+            ]
+            cells = np.pad(self.read(LONE_BOARD, moved(inside, *back))[0], margins)
+            return Block.pack(cells, window[0].start, window[1].start)
+
+        return Nodes.from_blocks(map(block, rows_of_leaves(box)))
+
+    def load_nodes(
+        self, nodes: Nodes, shift: tuple[int, int] = (0, 0), limited: bool = True
+    ) -> None:
+        """Copy in a lone board's cells, moved by `shift`. Nothing may be alive yet.
+
+        They must land within the bounded axes. `limited` is as for `reserve`.
+        """
+        if all(box := moved(nodes.box(), *shift)):
+            self.reserve(box, limited)
+        for cells in nodes.live_cells():
+            self.set(tuple((cells + shift).T), np.ones(len(cells), np.uint8))
 
     @abstractmethod
     def copy(self) -> Self: ...

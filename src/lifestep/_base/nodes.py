@@ -1,0 +1,241 @@
+"""A pattern on the plane as a quadtree of shared nodes, in no engine's layout.
+
+Pickles and .npz files store `Nodes.to_arrays`, so its meaning must never change.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestep._base import sizes
+from lifestep._base.blocks import Block
+from lifestep._base.boxes import Box, contains
+from lifestep._base.types import Counts
+
+Numbers: TypeAlias = NDArray[np.uint32]
+
+LEAF_LEVEL, TOP_LEVEL = 4, 64  # a level is the logarithm of a side
+LEAF_SIDE = 1 << LEAF_LEVEL
+CENTRE = 1, 0  # the first cell of the root's last quarter, as in a macrocell file
+PLANE: Box = (range(1 - 2**63, 2**63),) * 2  # every cell that a quadtree can hold
+
+_LEAVES_AT_A_TIME = 1 << 11
+
+
+def area_of(level: int) -> Box:
+    """The cells of a root."""
+    half, (row, column) = 1 << level - 1, CENTRE
+    return range(row - half, row + half), range(column - half, column + half)
+
+
+def level_around(box: Box) -> int:
+    """The level of the least root that holds a box, which must be on the `PLANE`."""
+    ends = [(span[0] - at, span[-1] - at) for span, at in zip(box, CENTRE, strict=True) if span]
+    if ends and not contains(PLANE, (_without_step(box[0]), _without_step(box[1]))):
+        raise beyond_the_plane("a live cell would lie")
+    return max((max(~first, last).bit_length() + 1 for first, last in ends), default=0)
+
+
+def beyond_the_plane(what: str) -> ValueError:
+    return ValueError(f"{what} beyond the plane, whose rows and columns end at ±(2**63 - 1)")
+
+
+def _without_step(span: range) -> range:
+    return range(span[0], span[-1] + 1) if span else range(0)
+
+
+def rows_of_leaves(box: Box) -> Iterator[Box]:
+    """Windows of whole leaves that cover a box, each of about a piece."""
+    if not all(box):
+        return
+    rows, columns = (
+        range(span.start - (span.start - at) % LEAF_SIDE, span.stop + (at - span.stop) % LEAF_SIDE)
+        for span, at in zip(box, CENTRE, strict=True)
+    )
+    height = LEAF_SIDE * max(1, sizes.PIECE_CELLS // (LEAF_SIDE * len(columns)))
+    for top in rows[::height]:
+        yield range(top, min(top + height, rows.stop)), columns
+
+
+class Nodes(NamedTuple):
+    """No leaf or node is empty, but some may be alike or unused.
+
+    A leaf is 16 rows, each with its leftmost cell in the highest of 16 bits. `levels` holds the
+    nodes of side 32, 64 and so on, and ends with the root alone, or with no node if nothing lives.
+    A node is its top left, top right, bottom left and bottom right quarters, each as a number from
+    1 in the level below, or 0 if it is empty.
+    """
+
+    leaves: NDArray[np.uint16]
+    levels: tuple[Numbers, ...]
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(np.zeros((0, LEAF_SIDE), np.uint16), (np.zeros((0, 4), np.uint32),))
+
+    def to_arrays(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """The leaves, all the levels end to end, and the length of each level; little-endian."""
+        lengths = np.array([len(level) for level in self.levels], "<u4")
+        return self.leaves.astype("<u2"), np.concatenate(self.levels).astype("<u4"), lengths
+
+    @classmethod
+    def from_arrays(cls, leaves: NDArray[Any], nodes: NDArray[Any], lengths: NDArray[Any]) -> Self:
+        """The reverse of `to_arrays`, checked. The first two may be flat, and hold empty items."""
+        for array, width, size in (leaves, LEAF_SIDE, 2), (nodes, 4, 4), (lengths, 1, 4):
+            if array.dtype.kind != "u" or array.itemsize != size or array.size % width:
+                raise ValueError("the quadtree is damaged: an array has the wrong type or size")
+        leaves, nodes, lengths = (
+            leaves.reshape(-1, LEAF_SIDE),
+            nodes.reshape(-1, 4),
+            lengths.ravel(),
+        )
+        if not 0 < len(lengths) <= TOP_LEVEL - LEAF_LEVEL:
+            raise ValueError(f"the quadtree is damaged: it has {len(lengths)} levels of nodes")
+        if lengths.sum(dtype=np.int64) != len(nodes) or lengths[-1] > 1:
+            raise ValueError("the quadtree is damaged: its levels have the wrong lengths")
+        leaves, numbers = _drop_empty(leaves.astype(np.uint16))
+        levels = []
+        for stored in np.split(nodes, np.cumsum(lengths[:-1], dtype=np.int64)):
+            if stored.max(initial=0) >= len(numbers):
+                raise ValueError("the quadtree is damaged: a node has a quarter that is missing")
+            level, numbers = _drop_empty(numbers[stored])
+            levels.append(level)
+        pattern = cls(leaves, tuple(levels))
+        if LEAF_LEVEL + len(levels) == TOP_LEVEL:
+            level_around(pattern.box())
+        return pattern
+
+    @classmethod
+    def from_blocks(cls, blocks: Iterable[Block]) -> Self:
+        """From blocks of whole leaves that do not overlap."""
+        parts = [_cut_into_leaves(block) for block in blocks]
+        if not sum(len(leaves) for leaves, _ in parts):
+            return cls.empty()
+        leaves, places = map(np.concatenate, zip(*parts, strict=True))
+        leaves, numbers = _merge_alike(leaves)
+        levels = []
+        while places.min() < -1 or places.max() > 0:
+            parents, parent = _merge_alike(places >> 1)
+            nodes = np.zeros((len(parents), 4), np.uint32)
+            nodes[parent - 1, (places & 1) @ (2, 1)] = numbers
+            (nodes, numbers), places = _merge_alike(nodes), parents
+            levels.append(nodes)
+        root = np.zeros((1, 4), np.uint32)
+        root[0, (places + 1) @ (2, 1)] = numbers
+        return cls(leaves, (*levels, root))
+
+    def population(self) -> int:
+        counts = np.unpackbits(self.leaves.view(np.uint8), axis=1).sum(axis=1, dtype=np.int64)
+        for level, nodes in enumerate(self.levels, LEAF_LEVEL + 1):
+            counts = _by_number(counts if level < 32 else counts.astype(object))[nodes].sum(1)
+        return int(counts.sum())
+
+    def box(self) -> Box:
+        if not len(self.levels[-1]):
+            return range(0), range(0)
+        rows, columns = area_of(LEAF_LEVEL + len(self.levels))
+        any_row = np.bitwise_or.reduce(self.leaves, axis=1)
+        down, across = self.leaves != 0, _cells_of(any_row).reshape(-1, LEAF_SIDE)
+        top = self._distance(down, [0, 0, 1, 1])
+        bottom = self._distance(down[:, ::-1], [1, 1, 0, 0])
+        left = self._distance(across, [0, 1, 0, 1])
+        right = self._distance(across[:, ::-1], [1, 0, 1, 0])
+        return (
+            range(rows.start + top, rows.stop - bottom),
+            range(columns.start + left, columns.stop - right),
+        )
+
+    def _distance(self, lines: NDArray[Any], is_far: list[int]) -> int:
+        """From a side of the root to life, given each leaf's live lines from that side on."""
+        distances, none = lines.argmax(axis=1).astype(np.uint64), np.iinfo(np.uint64).max
+        for level, nodes in enumerate(self.levels, LEAF_LEVEL):
+            offsets = np.array([far << level for far in is_far], np.uint64)
+            through = _by_number(distances)[nodes] + offsets
+            distances = through.min(axis=1, where=nodes != 0, initial=none)
+        return int(distances[0])
+
+    def live_cells(self) -> Iterator[Counts]:
+        """As (row, column) pairs in row order, many at a time."""
+        for places, numbers in self._live_leaves():
+            lines = self.leaves[numbers - 1]
+            leaf, row = np.nonzero(lines)
+            rows = places[leaf, 0] * LEAF_SIDE + row + CENTRE[0]
+            order = np.argsort(rows, kind="stable")
+            leaf, row, rows = leaf[order], row[order], rows[order]
+            line, column = np.divmod(np.flatnonzero(_cells_of(lines[leaf, row])), LEAF_SIDE)
+            columns = places[leaf[line], 1] * LEAF_SIDE + column + CENTRE[1]
+            yield np.stack([rows[line], columns], axis=1)
+
+    def _live_leaves(self) -> Iterator[tuple[Counts, Numbers]]:
+        """Whole rows of leaves in order: their places, in leaves from the centre, and numbers."""
+        (quarters,) = np.nonzero(self.levels[-1].ravel())
+        places = np.stack(np.divmod(quarters, 2), axis=1).astype(np.int64) - 1
+        waiting = [(len(self.levels) - 1, places, self.levels[-1].ravel()[quarters])]
+        while waiting:
+            height, places, numbers = waiting.pop()
+            rows = places[:, 0]
+            if len(rows) > _LEAVES_AT_A_TIME and rows[0] < rows[-1]:
+                cut = np.searchsorted(rows, max(rows[0] + 1, rows[len(rows) // 2]))
+                waiting.append((height, places[cut:], numbers[cut:]))
+                waiting.append((height, places[:cut], numbers[:cut]))
+            elif height:
+                nodes = self.levels[height - 1][numbers - 1]
+                node, quarter = np.nonzero(nodes)
+                places = 2 * places[node] + np.stack(np.divmod(quarter, 2), axis=1)
+                order = np.argsort(places[:, 0], kind="stable")
+                waiting.append((height - 1, places[order], nodes[node, quarter][order]))
+            elif len(rows):
+                yield places, numbers
+
+    def matches(self, other: "Nodes") -> bool:
+        """Whether the same cells are alive."""
+        height = max(len(self.levels), len(other.levels))
+        mine, theirs = self._widened(height), other._widened(height)
+        _, numbers = _merge_alike(np.concatenate([mine.leaves, theirs.leaves]))
+        split = len(mine.leaves)
+        for one, another in zip(mine.levels, theirs.levels, strict=True):
+            renumbered = _by_number(numbers[:split])[one], _by_number(numbers[split:])[another]
+            (_, numbers), split = _merge_alike(np.concatenate(renumbered)), len(one)
+        return np.array_equal(numbers[:split], numbers[split:])
+
+    def _widened(self, height: int) -> "Nodes":
+        """The same cells, with so many levels."""
+        *levels, root = self.levels
+        while len(levels) + 1 < height:
+            corners, numbers = _drop_empty(np.diag(root.sum(axis=0, dtype=np.uint32))[:, ::-1])
+            levels.append(corners)
+            root, _ = _drop_empty(numbers[None, 1:])
+        return Nodes(self.leaves, (*levels, root))
+
+
+def _cells_of(rows: NDArray[np.uint16]) -> NDArray[np.bool_]:
+    return np.unpackbits(rows.astype(">u2").view(np.uint8)).view(np.bool_)
+
+
+def _by_number(values: NDArray[Any]) -> NDArray[Any]:
+    """With a 0 in front, for what is empty."""
+    return np.concatenate([np.zeros(1, values.dtype), values])
+
+
+def _drop_empty(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
+    """The items that are not all 0, and the new number for each old one, from 0 on."""
+    kept = items.any(axis=1)
+    return items[kept], _by_number(np.cumsum(kept, dtype=np.uint32) * kept)
+
+
+def _merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
+    """The distinct items, and the number of each item among them."""
+    whole = np.ascontiguousarray(items).view(f"V{items.shape[1] * items.itemsize}").ravel()
+    _, first, inverse = np.unique(whole, return_index=True, return_inverse=True)
+    return items[first], inverse.astype(np.uint32) + 1
+
+
+def _cut_into_leaves(block: Block) -> tuple[NDArray[np.uint16], Counts]:
+    """A block's live leaves and their places."""
+    rows = np.ascontiguousarray(block.bits).view(">u2").astype(np.uint16)
+    grid = rows.reshape(-1, LEAF_SIDE, rows.shape[1]).swapaxes(1, 2)
+    alive = grid.any(axis=2)
+    corner = [(span.start - at) // LEAF_SIDE for span, at in zip(block.box, CENTRE, strict=True)]
+    return grid[alive], np.argwhere(alive) + np.array(corner, np.int64)

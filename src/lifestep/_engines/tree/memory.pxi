@@ -1,0 +1,86 @@
+# A tree's memory, and the limit on it. It comes from NumPy, which asks for huge pages.
+
+ctypedef uint32_t Id
+
+cdef enum:
+    LEAF_LEVEL = 4
+    LEAF_SIDE = 1 << LEAF_LEVEL
+    SQUARE_LEVEL = LEAF_LEVEL + 1
+    CACHE_LINE = 64
+
+cdef enum Stop:
+    RUNNING
+    SLICE_ENDED
+    AT_LIMIT
+    OUT_OF_MEMORY
+
+
+cdef union Leaf:
+    uint16_t rows[LEAF_SIDE]  # the leftmost cell is the highest bit
+    uint64_t words[4]
+
+cdef struct Quarters:
+    Id nw, ne, sw, se
+
+cdef struct Node:
+    Quarters quarters
+    Id result
+
+
+cdef struct Memory:
+    uint8_t* start
+    size_t size
+    PyObject* owner
+
+cdef struct Pool:
+    # Distinct leaves or nodes in order of arrival, and a hash table of their indices.
+    Memory records, slots
+    uint32_t count, roomy_until
+    uint32_t mask  # of a slot's number, and of the index in a slot; the rest of that is hash
+    int shift  # from a hash to a slot's number
+
+cdef struct Store:
+    Pool leaves, nodes
+    Memory notes, tallies
+    size_t note_count, tally_count
+    size_t used, limit  # bytes
+    Stop stopped
+
+
+cdef bint resize(Store* store, Memory* memory, size_t size, size_t kept) noexcept with gil:
+    """Change to new memory that starts with `kept` bytes of the old, or else stop."""
+    cdef:
+        uint8_t[::1] view
+        uint8_t* start
+    if store.used - memory.size + size > store.limit:
+        store.stopped = AT_LIMIT
+        return False
+    try:
+        view = owner = np.empty(size + CACHE_LINE, np.uint8)
+    except MemoryError:
+        store.stopped = OUT_OF_MEMORY
+        return False
+    start = &view[0] + -<uintptr_t>&view[0] % CACHE_LINE
+    if kept:
+        with nogil:
+            memcpy(start, memory.start, kept)
+    release(store, memory)
+    memory[0] = Memory(start, size, <PyObject*>owner)
+    Py_XINCREF(memory.owner)
+    store.used += size
+    return True
+
+
+cdef void release(Store* store, Memory* memory) noexcept with gil:
+    Py_XDECREF(memory.owner)
+    store.used -= memory.size
+    memory[0] = Memory(NULL, 0, NULL)
+
+
+cdef bint extend(Store* store, Memory* memory) noexcept nogil:
+    """Grow fourfold, since pages cost nothing until they are used, but leave room for the rest."""
+    cdef size_t spare = store.limit - min(store.used, store.limit)
+    return resize(
+        store, memory, memory.size + max(min(3 * memory.size, spare // 4), memory.size // 4 + 256),
+        memory.size,
+    )

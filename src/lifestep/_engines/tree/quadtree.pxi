@@ -1,0 +1,218 @@
+# The Quadtree class; __init__.py documents its methods.
+
+cdef enum:
+    TOP_LEVEL = 64  # whose root holds every coordinate that fits 64 bits
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Quadtree:
+    cdef:
+        public object generation
+        readonly int64_t work, early_work
+        Store store
+        Root root
+        uint32_t rule
+
+    def __cinit__(self, nodes, uint32_t rule, size_t limit, generation):
+        cdef Store* store = &self.store
+        self.rule, self.generation, store.limit = rule, generation, <size_t>-1
+        open_pool(store, &store.leaves, <Leaf*>NULL, <size_t>len(nodes.leaves))
+        open_pool(store, &store.nodes, <Node*>NULL, <size_t>sum(map(len, nodes.levels)))
+        self.check()
+        self.root = narrow(store, import_nodes(store, nodes))
+        self.check()
+        store.limit = limit
+
+    def __dealloc__(self):
+        forget_notes(&self.store)
+        release(&self.store, &self.store.leaves.records)
+        release(&self.store, &self.store.leaves.slots)
+        release(&self.store, &self.store.nodes.records)
+        release(&self.store, &self.store.nodes.slots)
+
+    @property
+    def size(self):
+        return self.store.used
+
+    @property
+    def leaves(self):
+        return self.store.leaves.count - 1
+
+    def nodes(self):
+        return export_nodes(&self.store, self.root)
+
+    cdef bint check(self) except -1:
+        """Whether the last work was finished. If it was short of room, raise."""
+        cdef Stop stopped = self.store.stopped
+        self.store.stopped = RUNNING
+        if stopped == AT_LIMIT:
+            raise OutOfRoomError
+        if stopped == OUT_OF_MEMORY:
+            raise MemoryError("cannot allocate more nodes for the quadtree")
+        return stopped == RUNNING
+
+    cdef bint replace_root(self, Root root) except -1:
+        root = narrow(&self.store, root)
+        if not self.check():
+            return False
+        if root.level > TOP_LEVEL or root.level == TOP_LEVEL and not (
+            self.ask(root, BOTTOM) and self.ask(root, LEFT)  # those two lines are out of range
+        ):
+            raise beyond_the_plane("these generations would take the pattern")
+        self.root = root
+        return True
+
+    def jump(self, uint64_t generations, int effort):
+        cdef:
+            Jump jump
+            Root root
+        with nogil:
+            start_jump(&jump, &self.store, self.rule, effort)
+            root = jump_root(&jump, self.root, generations)
+        self.work += jump.work
+        self.early_work += jump.early_work
+        if not self.replace_root(root):
+            return False
+        self.generation += generations
+        return True
+
+    def foresee(self, int effort):
+        cdef:
+            Jump jump
+            size_t place
+            uint32_t[::1] counts
+        with nogil:
+            start_jump(&jump, &self.store, self.rule, effort)
+            place = tally_root(&jump, self.root)
+        self.work += jump.work
+        counts = array = np.zeros(TALLY_GENERATIONS if self.check() else 0, np.uint32)
+        if place and len(counts):
+            memcpy(&counts[0], tally_at(&self.store, place), TALLY_GENERATIONS * sizeof(uint32_t))
+        return None if array.max(initial=0) == TALLY_LIMIT else array
+
+    cdef uint64_t ask(self, Root root, Topic topic) except? 0:
+        cdef:
+            Store* store = &self.store
+            size_t limit = store.limit
+            uint64_t answer
+        with nogil:
+            answer = measure(store, root.node, root.level, topic)
+            if store.stopped:  # a question is answered even at the limit
+                forget_notes(store)
+                store.stopped, store.limit = RUNNING, <size_t>-1
+                answer = measure(store, root.node, root.level, topic)
+                store.limit = limit
+        self.check()
+        return answer
+
+    def population(self):
+        cdef uint64_t population = self.ask(self.root, POPULATION)
+        return population if population < UINT64_MAX else self.nodes().population()
+
+    def fingerprint(self):
+        return self.ask(self.root, FINGERPRINT)
+
+    def box(self):
+        if not self.root.node:
+            return range(0), range(0)
+        rows, columns = area_of(self.root.level)
+        return (
+            range(rows.start + self.ask(self.root, TOP), rows.stop - self.ask(self.root, BOTTOM)),
+            range(
+                columns.start + self.ask(self.root, LEFT), columns.stop - self.ask(self.root, RIGHT)
+            ),
+        )
+
+    def densities(self, window, side, int64_t[:, ::1] populations):
+        cdef Picture picture
+        corner = []
+        for axis, (span, area) in enumerate(zip(window, area_of(self.root.level))):
+            part, inside = clip(span, area.start, extent(area))
+            if not inside:
+                return
+            if (extent(span) - 1) // side >= populations.shape[axis]:
+                raise ValueError("the populations do not fit the window")
+            picture.first[axis], picture.last[axis] = inside.start, inside.stop - 1
+            picture.lead[axis] = part.start % side
+            corner.append(part.start // side)
+        picture.side, picture.width = side, populations.shape[1]
+        picture.populations = &populations[<Py_ssize_t>corner[0], <Py_ssize_t>corner[1]]
+        self.ask(self.root, POPULATION)
+        with nogil:
+            add_densities(&self.store, &picture, self.root.node, self.root.level, 0, 0)
+        self.check()
+
+    def read(self, window):
+        cdef:
+            uint8_t[:, ::1] cells
+            Span spans[2]
+        cells = array = np.zeros((len(window[0]), len(window[1])), np.uint8)
+        if find_spans(spans, window, self.root.level, array.strides):
+            with nogil:
+                read_window(
+                    &self.store, self.root.node, self.root.level, spans[0], spans[1], &cells[0, 0]
+                )
+        return array
+
+    def write(self, window, array, box):
+        cdef:
+            const uint8_t[:, :] cells = array
+            Root root = widen(&self.store, self.root, level_around(box))
+            Span spans[2]
+        if array.shape != (len(window[0]), len(window[1])):
+            raise ValueError("the cells do not fit the window")
+        if find_spans(spans, window, root.level, array.strides):
+            with nogil:
+                root.node = write_window(
+                    &self.store, root.node, root.level, spans[0], spans[1], &cells[0, 0]
+                )
+        self.replace_root(root)
+
+    def fill(self, window, bint cell):
+        cdef:
+            Root root = widen(&self.store, self.root, level_around(window) if cell else 0)
+            Span spans[2]
+        if find_spans(spans, window, root.level, (0, 0)):
+            root.node = fill_window(
+                &self.store, root.node, root.level, spans[0], spans[1], cell, {}
+            )
+        self.replace_root(root)
+
+    def peek(self, const int64_t[:] rows, const int64_t[:] columns):
+        cdef:
+            uint8_t[::1] cells
+            Py_ssize_t at
+        cells = array = np.empty(min(len(rows), len(columns)), np.uint8)
+        with nogil:
+            for at in range(cells.shape[0]):
+                cells[at] = read_point(
+                    &self.store, self.root, point_at(self.root, rows[at], columns[at], 0)
+                )
+        return array
+
+    def poke(self, const int64_t[:] rows, const int64_t[:] columns, const uint8_t[:] cells, box):
+        cdef:
+            Root root = widen(&self.store, self.root, level_around(box))
+            Py_ssize_t count = min(len(rows), len(columns), len(cells)), at, kept = 0
+            uint64_t[::1] scratch = np.empty(6 * count + 1, np.uint64)
+            Point* points = <Point*>&scratch[0]
+        with nogil:
+            for at in range(count):
+                points[kept] = point_at(root, rows[at], columns[at], cells[at])
+                kept += is_inside(points[kept], root)
+            root.node = write_points(
+                &self.store, root.node, root.level, points, points + count, kept
+            )
+        self.replace_root(root)
+
+
+cdef bint find_spans(Span* spans, window, int level, strides) except -1:
+    """Store the part of a window that is in a root, if any is."""
+    for axis, (span, area, stride) in enumerate(zip(window, area_of(level), strides)):
+        part, inside = clip(span, area.start, extent(area))
+        if not inside:
+            return False
+        step = inside.step if inside[1:] else 1
+        spans[axis] = Span(inside[0], inside[extent(inside) - 1], step, part.start * stride, stride)
+    return True

@@ -1,0 +1,226 @@
+"""The open plane as a quadtree, at a cost that follows the pattern's distinct parts."""
+
+import sys
+from collections.abc import Callable, Iterator
+from copy import copy
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from lifestep._base import sizes
+from lifestep._base.boxes import Box, box_at, box_of_live, extent, live_part
+from lifestep._base.errors import AdviceError
+from lifestep._base.nodes import PLANE, Nodes, level_around
+from lifestep._base.pieces import pieces
+from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
+from lifestep._boards.board import Board
+from lifestep._engines.settings import Settings
+from lifestep._engines.tree import OutOfRoomError, Quadtree, quadtree_for
+from lifestep._storage.universe import LONE_BOARD, Universe
+from lifestep._storage.workers import Workers
+
+Result = TypeVar("Result")
+
+_LONGEST_JUMP = 1 << 63
+_FORESEEN = range(16, 129)  # generations whose populations are worth counting inside one jump
+
+
+class Tree(Universe):
+    """`advance` may return 0, while it works towards a long jump."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._limit = min(settings.max_cells // 8, sys.maxsize)
+        self._quadtree = self._plant(Nodes.empty(), 0)
+        self.longest = _LONGEST_JUMP  # the most generations to try at once
+        self.effort = sizes.SLICE_NODES  # the most nodes to work out in one call
+        self.work = 0  # nodes worked out or copied so far
+        self._tried = 0, 0  # work on the jump in hand, and how much of that stopped short
+        self._collected_at = -1  # the generation at which the garbage was last collected
+
+    def _plant(self, nodes: Nodes, generation: int) -> Quadtree:
+        kind = quadtree_for(self.settings.engine_name)
+        assert kind is not None
+        return kind(nodes, self.settings.mask, self._limit, generation)
+
+    @property
+    def generation(self) -> int:
+        return self._quadtree.generation
+
+    @generation.setter
+    def generation(self, generation: int) -> None:
+        self._quadtree.generation = generation
+
+    @property
+    def leaves(self) -> int:
+        return self._quadtree.leaves
+
+    def box(self) -> Box:
+        return self._quadtree.box()
+
+    def populations(self) -> Counts:
+        population = self._quadtree.population()
+        return np.array([population], np.int64 if population < 2**63 else object)
+
+    def fingerprint(self) -> int:
+        return self._quadtree.fingerprint()
+
+    def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
+        generations = min(most, self.longest)
+        try:
+            done = self._working(lambda quadtree: quadtree.jump(generations, self.effort))
+        except OutOfRoomError:
+            if generations == 1 and self._collected_at == self.generation:
+                raise self._too_large() from None
+            self._collect()
+            self._shorten(generations)
+            return 0
+        work, early_work = self._tried
+        # Jumps are kept to a few slices, so that progress shows and Ctrl-C loses little; but not
+        # so short that most of the work is walking the pattern, which stopping short measures.
+        if done:
+            self._tried = 0, 0
+            if generations == self.longest and (work < self.effort or 8 * early_work > work):
+                self.longest = min(2 * generations, _LONGEST_JUMP)
+        elif work > 4 * sizes.SLICE_NODES and 64 * early_work < work:
+            self._shorten(generations)
+        return generations * done
+
+    def _working(self, work: Callable[[Quadtree], Result]) -> Result:
+        quadtree = self._quadtree
+        before, early_before = quadtree.work, quadtree.early_work
+        try:
+            return work(quadtree)
+        finally:
+            done, early = quadtree.work - before, quadtree.early_work - early_before
+            self.work += done
+            self._tried = self._tried[0] + done, self._tried[1] + early
+
+    def _shorten(self, generations: int) -> None:
+        self.longest, self._tried = 1 << max(0, generations.bit_length() - 3), (0, 0)
+
+    def _collect(self) -> None:
+        self._quadtree = self._plant(self._quadtree.nodes(), self.generation)
+        self._collected_at = self.generation
+        self.work += self.leaves
+
+    def _too_large(self) -> AdviceError:
+        return AdviceError(
+            "the pattern has too many distinct parts for the limit of "
+            f"{self.settings.max_cells:,} cells of storage",
+            "raise {max_cells}",
+        )
+
+    def record(self, series: Counts, every: int, workers: Workers) -> int:
+        """This too may return 0."""
+        count = min(len(series), _FORESEEN[-1] // every)
+        if count < 4 or count * every not in _FORESEEN or self.longest < _FORESEEN[-1]:
+            return super().record(series, every, workers)
+        try:
+            populations = self._working(lambda quadtree: quadtree.foresee(self.effort))
+        except OutOfRoomError:
+            if self._collected_at == self.generation:
+                self._shorten(_FORESEEN[-1])
+            self._collect()
+            return 0
+        if populations is None:
+            return super().record(series, every, workers)
+        if not len(populations):
+            return 0
+        series[:count, 0] = populations[every - 1 :: every][:count]
+        done = 0
+        while done < count * every:
+            done += self.advance(count * every - done, workers)
+        return count
+
+    def _edit(self, edit: Callable[[Quadtree], None]) -> None:
+        try:
+            edit(self._quadtree)
+        except OutOfRoomError:
+            self._collect()
+            try:
+                edit(self._quadtree)
+            except OutOfRoomError:
+                raise self._too_large() from None
+
+    def read(self, boards: Indices, window: Box) -> Cells:
+        return self._quadtree.read(window)[None]
+
+    def write(self, boards: Indices, window: Box, cells: Cells) -> None:
+        if not cells.size:
+            return
+        if is_uniform(cells):
+            self._edit(lambda quadtree: quadtree.fill(window, cells[0, 0, 0]))
+        elif cells.any():
+            live = live_part(window, cells[0])
+            self._edit(lambda quadtree: quadtree.write(window, cells[0], live))
+        else:
+            self.clear(window)
+
+    def clear(self, window: Box) -> None:
+        self._edit(lambda quadtree: quadtree.fill(window, 0))
+
+    def get(self, coordinates: Coordinates) -> Any:
+        on_plane, rows, columns = _flatten(coordinates)
+        return (self._quadtree.peek(rows, columns).reshape(on_plane.shape) & on_plane)[()]
+
+    def set(self, coordinates: Coordinates, values: Cells) -> None:
+        on_plane, rows, columns = _flatten(coordinates)
+        kept, live = on_plane.ravel(), box_of_live(coordinates, values)
+        self._edit(lambda quadtree: quadtree.poke(rows[kept], columns[kept], values[kept], live))
+
+    def reserve(self, box: Box, limited: bool = True) -> None:
+        level_around(box)
+
+    def load(self, board: Board, workers: Workers) -> None:
+        rows, columns = box_at(0, 0, *board.shape[1:])
+        for piece in pieces(board.shape, sizes.COPIED_CELLS):
+            self.write(LONE_BOARD, (rows[piece.rows], columns), board.narrow(piece))
+
+    def live_cells(self) -> Iterator[Counts]:
+        return self.to_nodes().live_cells()
+
+    def densities(self, window: Box, side: int) -> Counts:
+        populations = np.zeros([-(-extent(span) // side) for span in window], np.int64)
+        self._quadtree.densities(window, min(side, 2**64 - 1), populations)
+        return populations
+
+    def to_nodes(self, shift: tuple[int, int] = (0, 0)) -> Nodes:
+        return super().to_nodes(shift) if any(shift) else self._quadtree.nodes()
+
+    def load_nodes(
+        self, nodes: Nodes, shift: tuple[int, int] = (0, 0), limited: bool = True
+    ) -> None:
+        if any(shift):
+            super().load_nodes(nodes, shift, limited)
+            return
+        quadtree = self._plant(nodes, self.generation)
+        if limited and quadtree.size > self._limit:
+            raise self._too_large()
+        self._quadtree = quadtree
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin._collect()
+        return twin
+
+    def match(self, other: Self) -> Mask | None:
+        if self.fingerprint() != other.fingerprint():
+            return None
+        mine, theirs = self.to_nodes().to_arrays(), other.to_nodes().to_arrays()
+        return np.ones(1, np.bool_) if all(map(np.array_equal, mine, theirs)) else None
+
+
+def is_uniform(cells: Cells) -> bool:
+    """Whether the cells are one value, broadcast."""
+    return all(n == 1 or not stride for n, stride in zip(cells.shape, cells.strides, strict=True))
+
+
+def _flatten(coordinates: Coordinates) -> tuple[Mask, Counts, Counts]:
+    """Which cells are on the plane, and the rows and columns, which are 0 for the others."""
+    axes = np.broadcast_arrays(*coordinates)
+    on_plane = np.ones(axes[0].shape, np.bool_)
+    for axis, span in zip(axes, PLANE, strict=True):
+        on_plane &= (axis >= span[0]) & (axis <= span[-1])
+    rows, columns = (np.where(on_plane, axis, 0).astype(np.int64).ravel() for axis in axes)
+    return on_plane, rows, columns

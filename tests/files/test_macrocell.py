@@ -1,0 +1,126 @@
+import gzip
+import io
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from boards import GLIDER, random_cells, seeds
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lifestep import World
+from lifestep._files import macrocell
+
+GOLLY_PATTERNS = Path("/usr/share/golly/Patterns/HashLife")
+PICTURE = ".*$..*$***$"
+
+
+def parse(*lines):
+    return macrocell.parse("\n".join(["[M2] (test)", *lines]).encode())
+
+
+def listed(nodes):
+    return [tuple(cell) for cells in nodes.live_cells() for cell in cells.tolist()]
+
+
+def glider_at(top, left):
+    return [(top + row, left + column) for row, column in np.argwhere(GLIDER).tolist()]
+
+
+def written(nodes, *header):
+    macrocell.write(stream := io.BytesIO(), nodes, *header)
+    return stream.getvalue()
+
+
+def holding(nodes):
+    world = World.empty((0, 0), edges="open")
+    world._universe.load_nodes(nodes)
+    return world
+
+
+@pytest.mark.parametrize(
+    ("lines", "top", "left"),
+    [
+        ([PICTURE], -3, -4),
+        ([PICTURE, "4 0 0 0 1"], 1, 0),
+        ([PICTURE, "4 1 0 0 0", "5 0 2 0 0"], -15, 0),
+        (["$$$$$" + PICTURE.replace(".*", "......*").replace("***", ".....***")], 2, 1),
+        ([" $\r", "", f"\t{PICTURE[:-1]} ", "4 1 1 1 1", "#C", "4  0 1\t2 1", "5 3 3 4 0"], 9, -16),
+    ],
+)
+def test_cells_lie_where_the_format_says(lines, top, left):
+    assert listed(parse(*lines).nodes) == glider_at(top, left)
+
+
+def test_the_header():
+    found = parse("#R B36/S23:T30,20", "#G 100000000000000000000", "#C  one", "#two", "# three")
+    assert found[1:] == ("B36/S23:T30,20", 10**20, (" one", "two", "three"))
+    assert found.nodes.population() == 0
+    assert macrocell.parse(written(*found))[1:] == found[1:]
+    assert parse(PICTURE)[1:] == (None, 0, ())
+
+
+@settings(max_examples=25)
+@given(st.integers(-(2**62), 2**62), st.integers(-40, 40), st.floats(0, 1), seeds)
+def test_what_is_written_reads_back(top, left, density, seed):
+    nodes = World(random_cells((37, 90), seed, density))._universe.to_nodes((top, left))
+    assert macrocell.parse(written(nodes, "B3/S23", 0)).nodes.matches(nodes)
+
+
+def test_a_large_file_reads_back():
+    nodes = World(random_cells((1600, 1600)))._universe.to_nodes()
+    assert macrocell.parse(written(nodes, "B3/S23", 0)).nodes.matches(nodes)
+
+
+def test_a_few_lines_hold_more_than_64_bits_can_count():
+    lines = [f"{level} " + f"{level - 3} " * 4 for level in range(4, 61)]
+    world = holding(parse("$.**$.**$", *lines).nodes)
+    assert world.step(10**15).population == 4 * 4**57
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["1 0 1 2 0"], "line 2: the pattern has more than two states"),
+        ([PICTURE, "4 0 0 0 2"], "line 3: a quarter is not among the lines above"),
+        ([PICTURE, "#C", "4 0 0 0 3", PICTURE], "line 4: a quarter is not among"),
+        ([PICTURE, "5 0 0 0 1"], "line 3: a quarter is not one level below"),
+        ([PICTURE, "3 0 0 0 0"], "line 3: .* level 4 or more"),
+        ([PICTURE, "65 0 0 0 0"], "line 3: the tree is too deep"),
+        ([PICTURE, "4 0 0 0 1", PICTURE], "cut short"),
+        ([PICTURE, "4 0 0 0"], "line 3: '4 0 0 0' is neither"),
+        ([PICTURE, "4 0 0 0", "1 4 0 0 0 1"], "line 3: '4 0 0 0' is neither"),
+        ([PICTURE, "4 0 0 0 -1"], "line 3: .* is neither"),
+        ([PICTURE, "4 0 0 0 4294967297"], "line 3: .* is neither"),
+        (["*********$"], "line 2: .* is neither"),
+        (["$$$$$$$$*"], "line 2: .* is neither"),
+        (["$$$$$$$$$"], "line 2: .* is neither"),
+        (["\0*"], "line 2: .* is neither"),
+        (["#G soon"], "line 2: the generation 'soon' is not a count"),
+        (["*$", *(f"{n} {n - 3} 0 0 0" for n in range(4, 65))], "beyond the plane"),
+    ],
+)
+def test_bad_files(lines, message):
+    with pytest.raises(ValueError, match=message):
+        parse(*lines)
+
+
+@pytest.mark.skipif(not shutil.which("bgolly"), reason="Golly is not installed")
+@pytest.mark.parametrize("name", ["", "jagged.mc", "metapixel-galaxy.mc.gz"])
+def test_golly_evolves_our_files_as_we_do(tmp_path, name):
+    if not name:
+        nodes = World(random_cells((50, 70)))._universe.to_nodes((-13, 1000))
+    elif (path := GOLLY_PATTERNS / name).exists():
+        text = path.read_bytes()
+        nodes = macrocell.parse(gzip.decompress(text) if name.endswith("gz") else text).nodes
+    else:
+        pytest.skip("Golly's patterns are not installed")
+    start, end = tmp_path / "start.mc", tmp_path / "end.mc"
+    start.write_bytes(written(nodes, "B3/S23", 0, ["a comment"]))
+    command = ["bgolly", "-a", "HashLife", "-m", "320", "-i", "64", "-o", end, start]
+    subprocess.run(command, check=True, capture_output=True)
+    theirs = macrocell.parse(end.read_bytes())
+    assert theirs.generation == 320
+    assert theirs.nodes.matches(holding(nodes).step(320)._universe.to_nodes())
