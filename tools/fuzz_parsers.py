@@ -16,11 +16,10 @@ from pathlib import Path
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["lifestep._files", "lifestep._base.rule"]):
-    from lifestep import Rule, World
-    from lifestep._files.placing import Request
+with atheris.instrument_imports(include=["lifestep._files", "lifestep._base"]):
+    from lifestep import Rule, World, loads, write
     from lifestep._files.reading import load
-    from lifestep._files.writing import FORMATS
+    from lifestep._files.request import Request
 
 LIMIT = 1 << 20
 # The first byte of an input picks one of these, and whether the rest is gzipped.
@@ -42,17 +41,34 @@ def samples() -> list[bytes]:
         b"#Life 1.05\n#D note\n#R 23/3\n#P -1 -1\n.*\n#P 99999999999999990 4\n**\n",
         b"#Life 1.06\n0 -1\n1 0\n-1 +1\n",
         b"[[0, 1.0], [true, 0]]\n[[1]]\n[]\n[[]]",
+        b"[M2] (golly)\n#R B36/S23\n#G 7\n#C note\n.*$..*$***$\n4 1 0 0 1\n5 0 2 2 0\n6 3 3 0 3\n",
+        b"[M2]\n#R B3/S23:T30,20\n$$..**$\n4 0 0 0 1\n",
+        b"!lifestep shape=2x3 origin=0,-4 edges=wrap,open generation=9\n! note\n.O.\nOO\n",
+        b"Look:\n> ```text\n>   # . #\n>   . # #\n> ```\nthanks",
+        b"[code]0,1.0,0\r\n1,1,0[/code]",
+        saved(World([[1, 1]], edges="open"), "npz"),
+        saved(World(np.eye(3)[None], edges="wrap"), "npz"),
         b"B3/S23",
         array.getvalue(),
         gzip.compress(b"3o!"),
     ]
 
 
+def saved(world: World, format: str) -> bytes:
+    write(stream := io.BytesIO(), world, format=format)
+    return stream.getvalue()
+
+
 def check_round_trip(world: World) -> None:
-    if len(world.shape) == 2 and not FORMATS[".rle"].objection(world):
-        FORMATS[".rle"].write(stream := io.BytesIO(), world)
-        (twin,) = load(io.BytesIO(stream.getvalue()), "copy", REQUESTS[0]).worlds
-        assert (twin, twin.generation) == (world, world.generation)
+    small = np.prod(world.shape, dtype=float) < LIMIT
+    for format in ["npz", "mc", "rle", *["cells"] * int(small)]:
+        try:
+            content = saved(world, format)
+        except ValueError as error:
+            assert format != "npz", error
+            continue
+        twin = loads(content)
+        assert (twin, twin.generation, twin.comments) == (world, world.generation, world.comments)
 
 
 def try_input(data: bytes) -> None:
@@ -74,7 +90,6 @@ def try_input(data: bytes) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("error")
-    warnings.filterwarnings("ignore", "board has shape")
     for number, sample in enumerate(samples()):
         Path(sys.argv[1], f"sample-{number}").write_bytes(b"\0" + sample)
     atheris.Setup(sys.argv, try_input)

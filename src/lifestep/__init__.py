@@ -10,15 +10,17 @@ from lifestep._step import game_of_life, step
 from lifestep._world import Cycle, World
 
 if TYPE_CHECKING:
-    from lifestep._files import animate, read, write
+    from lifestep._files import animate, dumps, loads, read, write
 
 __all__ = [
     "Cycle",
     "Rule",
     "World",
     "animate",
+    "dumps",
     "engines",
     "game_of_life",
+    "loads",
     "read",
     "soup",
     "step",

@@ -6,7 +6,19 @@ from hypothesis import given
 
 from lifestep import Rule
 
-LIFE = ["B3/S23", "b3s23", "S23/B3", "s23b3", "B3/23", "23/3", "Life", "LifeHistory", "B3/S32"]
+LIFE = [
+    "B3/S23",
+    "b3s23",
+    "S23/B3",
+    "s23b3",
+    "B3/23",
+    "23/3",
+    "Life",
+    "LifeHistory",
+    "3/S23",
+    "B3/S23History",
+    "B3/S32",
+]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +50,7 @@ def test_spellings(text, canonical):
         ("B2/S34H", "hexagonal"),
         ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
         ("WireWorld", "rule table"),
-        ("B36/S23History", "History"),
+        ("B36/S23Super", "Super"),
         ("LifeSuper", "Super"),
         ("B3/S23:T30,20", "grid suffix"),
         ("", "not understood"),

@@ -45,7 +45,12 @@ def test_json_through_a_real_pipe():
         ("", "[[1,1],[1,0]]\n\n[[1]]\n[]\n[[]]\n", "[[1,1],[1,1]]\n[[0]]\n[]\n[[]]\n"),
         ("--edges wrap", "[[1,1,1],[0,0,0],[0,0,0]]", "[[1,1,1],[1,1,1],[1,1,1]]\n"),
         ("-n 0 --size 1x3", "[[1]]", "[[0,1,0]]\n"),
-        ("", "OOO", "O\nO\nO\n"),
+        ("", "OOO", "!lifestep origin=-1,1 generation=1\nO\nO\nO\n"),
+        ("--cells-only --rule B3/S2", "!note\nOOO", "O\nO\nO\n"),
+        ("--edges dead --cells-only", "***.\n....\n....", ".O..\n.O..\n....\n"),
+        ("-n 1e6", "2o$2o!", "#CXRLE Pos=0,0 Gen=1000000\nx = 2, y = 2, rule = B3/S23\n2o$2o!\n"),
+        ("-n 1_000_000", "OO\nOO", "!lifestep generation=1000000\nOO\nOO\n"),
+        ("-n 2^10", "OO\nOO", "!lifestep generation=1024\nOO\nOO\n"),
         ("--rule B/S2", "OOO", "#CXRLE Pos=1,0 Gen=1\nx = 1, y = 1, rule = B/S2\no!\n"),
         ("-n 3", "3o!", "#CXRLE Pos=1,-1 Gen=3\nx = 1, y = 3, rule = B3/S23\no$o$o!\n"),
     ],
@@ -80,6 +85,68 @@ def test_a_run_that_does_not_settle_fails_and_keeps_its_result(cli):
     assert "not settled within 40" in summary
 
 
+def test_a_torus_survives_a_pipe(cli):
+    _, halfway, _ = cli("run - --size 8 --edges wrap -n 20", ".O.\n..O\nOOO")
+    assert cli("run - -n 20", halfway) == cli("run - --size 8 --edges wrap -n 40", ".O.\n..O\nOOO")
+
+
+def test_an_array_needs_no_leave_to_stay_an_array(cli):
+    assert cli("run - --edges wrap -o a.npy", "[[1,1,1],[0,0,0],[0,0,0]]")[0] == 0
+    assert cli("run a.npy --rule B/S8 --edges wrap -o a.npy")[0] == 0
+    assert cli("run - --cells-only -o b.json", "3o!")[0] == 0
+    assert (lifestep.read("a.npy").population, Path("b.json").read_text()) == (9, "[[1],[1],[1]]\n")
+
+
+def test_overwriting_the_input_loses_nothing(cli):
+    Path("a.rle").write_text("#N Blinker\n#O Someone\n3o!\nAfterword\n")
+    assert cli("run a.rle -o a.rle")[0] == 0
+    assert "#N Blinker\n#O Someone\n#C Afterword\n" in Path("a.rle").read_text()
+    for name, text, loss in [
+        ("b.rle", "x = 3, y = 1, rule = LifeHistory\nABC!", "marked cells"),
+        ("b.json", "My board:\n```\n[[1]]\n```", "its comments"),
+    ]:
+        Path(name).write_text(text)
+        status, _, message = cli(f"run {name} -o ./{name}")
+        assert (status, Path(name).read_text()) == (2, text)
+        assert loss in message
+
+
+@pytest.mark.parametrize("options", ["-o a.rle", "-o a.rle --settle", "-o a.gif --every 50"])
+def test_a_run_that_reaches_max_cells_keeps_what_it_reached(cli, options):
+    given = "x = 0, y = 0, rule = B2/S\n2o$bo$3bo!"
+    command = f"run - -n 9999 --max-cells 300000 --populations p.csv {options}"
+    status, _, summary = cli(command, given)
+    reached = int(summary.split("stopped at generation ")[1].split(":")[0])
+    expected = lifestep.loads(given).step(reached)
+    assert (status, reached > 50, "raise --max-cells" in summary) == (3, True, True)
+    assert Path("p.csv").read_text().splitlines()[-1] == f"{reached},{expected.population}"
+    if "rle" in options:
+        assert (lifestep.read("a.rle"), lifestep.read("a.rle").generation) == (expected, reached)
+    else:
+        assert Path("a.gif").exists()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ("run - <&-", 2, "standard input is closed"),
+        ("run --soup 1 >&-", 2, "standard output is closed"),
+        ("info >&-", 2, "standard output is closed"),
+        ("run --soup 1 >/dev/full", 2, "No space left"),
+        ("run --soup 1 -o a.rle >&-", 0, "generation 1"),
+        ("run --soup 1 2>&-", 0, ""),
+        ("run --soup 1 2>/dev/full", 0, ""),
+        ("run missing 2>/dev/full", 2, ""),
+    ],
+)
+def test_standard_streams_that_are_closed_or_full(tmp_path, arguments, status, cause):
+    command = ["sh", "-c", f'"$0" -m lifestep {arguments}', sys.executable]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (status, bool(cause))
+    assert cause in done.stderr
+
+
 def test_animation(cli):
     _, _, summary = cli("run --soup 1 --size 8x9 -n 7 --every 2 --scale 2 -o a.gif")
     assert summary.startswith("generation 7,")
@@ -94,6 +161,9 @@ def test_animation(cli):
         ("run", "give either a FILE"),
         ("run missing.rle", "missing.rle: No such file"),
         ("run - -n -1", "'-1' is not a whole number"),
+        ("run - -n 1.5", "'1.5' is not a whole number"),
+        (f"run {FOREVER} -o a.npy", "use .npz or .rle or .mc, or --cells-only"),
+        (f"run {FOREVER} -o a.rle --cells-only", "--cells-only is for"),
         ("run - --size 3by4", "ROWSxCOLUMNS"),
         ("run - --edges torus", "dead, wrap, open"),
         ("run - --engine steam", "the engines here are"),
@@ -128,7 +198,7 @@ def test_info(cli):
         "generation: 6",
         "rule:       B3/S23",
         "edges:      open",
-        "comment:    Blinker",
+        "comment:    Name: Blinker",
     ]
     assert f"{lifestep.engines()[0]} (default)" in cli("info")[1]
 

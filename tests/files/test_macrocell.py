@@ -1,5 +1,3 @@
-import gzip
-import io
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,33 +8,23 @@ from boards import GLIDER, random_cells, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lifestep import World
-from lifestep._files import macrocell
+from lifestep import Rule, World, dumps, loads, read, write
 
 GOLLY_PATTERNS = Path("/usr/share/golly/Patterns/HashLife")
 PICTURE = ".*$..*$***$"
 
 
 def parse(*lines):
-    return macrocell.parse("\n".join(["[M2] (test)", *lines]).encode())
-
-
-def listed(nodes):
-    return [tuple(cell) for cells in nodes.live_cells() for cell in cells.tolist()]
+    return loads("\n".join(["[M2] (test)", *lines]))
 
 
 def glider_at(top, left):
-    return [(top + row, left + column) for row, column in np.argwhere(GLIDER).tolist()]
+    return [[top + row, left + column] for row, column in np.argwhere(GLIDER).tolist()]
 
 
-def written(nodes, *header):
-    macrocell.write(stream := io.BytesIO(), nodes, *header)
-    return stream.getvalue()
-
-
-def holding(nodes):
-    world = World.empty((0, 0), edges="open")
-    world._universe.load_nodes(nodes)
+def placed_at(cells, top, left):
+    world = World.empty(edges="open")
+    world[top : top + cells.shape[0], left : left + cells.shape[1]] = cells
     return world
 
 
@@ -51,32 +39,35 @@ def holding(nodes):
     ],
 )
 def test_cells_lie_where_the_format_says(lines, top, left):
-    assert listed(parse(*lines).nodes) == glider_at(top, left)
+    assert parse(*lines).coordinates().tolist() == glider_at(top, left)
 
 
 def test_the_header():
     found = parse("#R B36/S23:T30,20", "#G 100000000000000000000", "#C  one", "#two", "# three")
-    assert found[1:] == ("B36/S23:T30,20", 10**20, (" one", "two", "three"))
-    assert found.nodes.population() == 0
-    assert macrocell.parse(written(*found))[1:] == found[1:]
-    assert parse(PICTURE)[1:] == (None, 0, ())
+    for world in found, loads(dumps(found, "mc")):
+        assert (world, world.generation) == (
+            World.empty((20, 30), rule="23/36", edges="wrap"),
+            10**20,
+        )
+        assert world.comments == (" one", "two", "three")
+    assert (parse(PICTURE).rule, parse(PICTURE).generation) == (Rule("Life"), 0)
 
 
 @settings(max_examples=25)
 @given(st.integers(-(2**62), 2**62), st.integers(-40, 40), st.floats(0, 1), seeds)
 def test_what_is_written_reads_back(top, left, density, seed):
-    nodes = World(random_cells((37, 90), seed, density))._universe.to_nodes((top, left))
-    assert macrocell.parse(written(nodes, "B3/S23", 0)).nodes.matches(nodes)
+    world = placed_at(random_cells((37, 90), seed, density), top, left)
+    assert loads(dumps(world, "mc")) == world
 
 
 def test_a_large_file_reads_back():
-    nodes = World(random_cells((1600, 1600)))._universe.to_nodes()
-    assert macrocell.parse(written(nodes, "B3/S23", 0)).nodes.matches(nodes)
+    world = World(random_cells((1600, 1600)), edges="open")
+    assert loads(dumps(world, "mc")) == world
 
 
 def test_a_few_lines_hold_more_than_64_bits_can_count():
     lines = [f"{level} " + f"{level - 3} " * 4 for level in range(4, 61)]
-    world = holding(parse("$.**$.**$", *lines).nodes)
+    world = parse("$.**$.**$", *lines)
     assert world.step(10**15).population == 4 * 4**57
 
 
@@ -98,6 +89,7 @@ def test_a_few_lines_hold_more_than_64_bits_can_count():
         (["$$$$$$$$*"], "line 2: .* is neither"),
         (["$$$$$$$$$"], "line 2: .* is neither"),
         (["\0*"], "line 2: .* is neither"),
+        ([PICTURE, "#R B2/S"], "line 3: #R must come above the nodes"),
         (["#G soon"], "line 2: the generation 'soon' is not a count"),
         (["*$", *(f"{n} {n - 3} 0 0 0" for n in range(4, 65))], "beyond the plane"),
     ],
@@ -108,19 +100,17 @@ def test_bad_files(lines, message):
 
 
 @pytest.mark.skipif(not shutil.which("bgolly"), reason="Golly is not installed")
-@pytest.mark.parametrize("name", ["", "jagged.mc", "metapixel-galaxy.mc.gz"])
+@pytest.mark.parametrize("name", ["open", "dead", "wrap", "jagged.mc", "metapixel-galaxy.mc.gz"])
 def test_golly_evolves_our_files_as_we_do(tmp_path, name):
-    if not name:
-        nodes = World(random_cells((50, 70)))._universe.to_nodes((-13, 1000))
-    elif (path := GOLLY_PATTERNS / name).exists():
-        text = path.read_bytes()
-        nodes = macrocell.parse(gzip.decompress(text) if name.endswith("gz") else text).nodes
+    if name in ("open", "dead", "wrap"):
+        cells = random_cells((51, 70))
+        world = placed_at(cells, -13, 1000) if name == "open" else World(cells, edges=name)
+    elif (GOLLY_PATTERNS / name).exists():
+        world = read(GOLLY_PATTERNS / name)
     else:
         pytest.skip("Golly's patterns are not installed")
-    start, end = tmp_path / "start.mc", tmp_path / "end.mc"
-    start.write_bytes(written(nodes, "B3/S23", 0, ["a comment"]))
+    start, end = tmp_path / "start.mc.gz", tmp_path / "end.mc"
+    write(start, world)
     command = ["bgolly", "-a", "HashLife", "-m", "320", "-i", "64", "-o", end, start]
     subprocess.run(command, check=True, capture_output=True)
-    theirs = macrocell.parse(end.read_bytes())
-    assert theirs.generation == 320
-    assert theirs.nodes.matches(holding(nodes).step(320)._universe.to_nodes())
+    assert (read(end), read(end).generation) == (world.step(320), 320)

@@ -1,5 +1,6 @@
 import gzip
 import io
+import textwrap
 import tracemalloc
 
 import numpy as np
@@ -21,6 +22,12 @@ GLIDERS = {
 SAVED_AS = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr cr lf": lambda text: text.replace("\n", "\r\r\n").encode(),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "indented": lambda text: textwrap.indent(text, "\t").encode(),
+    "fenced": lambda text: f"```text\n{text}```\n".encode(),
+    "in a post": lambda text: f"Look!\n\n[code]{text}[/code]\nNice?".encode(),
+    "quoted": lambda text: ("Ann wrote:\n" + textwrap.indent(f"~~~\n{text}~~~", "> > ")).encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "blank lines": lambda text: f"\n \n{text}\n\n".encode(),
     "trailing spaces": lambda text: text.replace("\n", " \t\n").encode(),
@@ -71,10 +78,14 @@ def test_every_ordinary_way_of_saving_reads_the_same(read, text, save):
         ("x = 20000000, y = 20000000\no!", "1", (0, 0)),
         ("  #C indented\n x = 2, y = 1\nx\n #C between!\ny.A!", "1101", (0, 0)),
         ("o1\n0bo!", "100000000001", (0, 0)),
-        ("x = 6, y = 1, rule = LifeHistory\nABCDEF!", "10101", (0, 0)),
+        ("x = 6, y = 1, rule = LifeHistory\nABCDE!", "10101", (0, 0)),
         ("#CXRLE Pos=-7,3\no!", "1", (3, -7)),
         ("#C first\n#CXRLE Pos=-7,3\no!", "1", (0, 0)),
         ("9999999999999$9999999999999bo!", "1", (10**13 - 1, 10**13 - 1)),
+        ("#P -1 -1\n.*.\n..*\n***\n", "010/001/111", (-1, -1)),
+        ("#N g\n.o.\n..o\nooo\n!end", "010/001/111", (0, 0)),
+        ("`bo$2bo$3o!`", "010/001/111", (0, 0)),
+        ("3o!\n```\nprose\n```", "111", (0, 0)),
         ("O\n\n! between\n.*\n", "10/00/01", (0, 0)),
         ("#Life 1.05\n#P 2 0\n*.*\n\n*\n#P 2 0\n.*\n#P\n*", "10111/00100", (0, 0)),
         ("#Life 1.06\n#N name\n-5\t7\n\n-5 7\n -3 +7", "101", (7, -5)),
@@ -89,6 +100,10 @@ def test_cells_and_their_place(read, text, cells, origin):
     "text",
     [
         "#r 23/36\no!",
+        "#r23/36\n3o!",
+        "#r 23/36\n.O\nOO",
+        "x = 1, y = 1, h = 2, rule = 36/S23History, v = 1\no!",
+        "#Life 1.05\n#N\n#R 23/36\n*",
         "#R 23/36\n#R -1 2\no!",
         "X=1,Y=1,RULE=b36/s23\no!",
         "#Life 1.05\n#R 23/36\n#P\n*",
@@ -102,6 +117,8 @@ def test_the_rule_comes_from_the_file(read, text):
     ("start", "edges", "shape", "corner"),
     [
         ("x = 3, y = 3, rule = Life:T30,20", "wrap", (20, 30), (9, 14)),
+        ("x = 3, y = 3, rule = Life:T10+0,10", "wrap", (10, 10), (4, 4)),
+        ("#r B3/S23:P8,8", "dead", (8, 8), (4, 4)),
         ("x = 3, y = 3, rule = Life:p7", "dead", (7, 7), (2, 2)),
         ("x = 0, y = 0, rule = Life:P30,20", "dead", (20, 30), (0, 0)),
         ("x = 31, y = 3, rule = Life:P30,20", "dead", (20, 30), (0, 0)),
@@ -124,6 +141,30 @@ def test_keywords_override_the_file(read, content):
     assert read(content, edges="open").to_numpy().tolist() == GLIDER
     with pytest.raises(ValueError, match=r"3 x 3 cells does not fit on the board of 2 x 9"):
         read(content, shape=(2, 9))
+
+
+def test_the_last_rule_line_of_life_105_counts(read):
+    assert read("#Life 1.05\n#R 23/36\n#N\n*").rule == Rule("Life")
+
+
+@pytest.mark.parametrize("text", ["***.\n....\n....\n", "x = 4, y = 3\n3o!", "1110\n0000\n0000"])
+@pytest.mark.parametrize(
+    "keywords", [{"edges": "dead"}, {"shape": (3, 4)}, {"edges": "dead", "shape": (3, 4)}], ids=str
+)
+def test_a_drawn_board_runs_as_drawn(read, text, keywords):
+    assert read(text, **keywords).step().to_numpy().tolist() == picture("0100/0100/0000")
+
+
+def test_an_outline_is_the_board_only_where_it_can_be(read):
+    assert read("***.\n....\n....", shape=(3, 5)).to_numpy().tolist() == picture(
+        "00000/01110/00000"
+    )
+    assert read("#CXRLE Pos=7,9\nx = 4, y = 2\n$bo!", edges=("wrap", "open"))[:, 8].tolist() == [
+        0,
+        1,
+    ]
+    with pytest.raises(ValueError, match="needs a shape"):
+        read("x = 2, y = 1\n3o!", edges="dead")
 
 
 def test_a_board_keeps_its_layout_when_centred(read):
@@ -196,9 +237,21 @@ UNREADABLE = [
     ("#Life 1.05\n*\n#R 23/36", ", line 3: the rule comes after cells"),
     ("#Life 1.06\n1 2\n3\n", ", line 3: '3' is not a cell's x and y"),
     ("#Life 1.07\n", ", line 1: only versions 1.05 and 1.06"),
-    ("[M2] (golly)\n", ", line 1: the macrocell format"),
     ("<!DOCTYPE html>\n", ", line 1: this is a web page"),
-    ("3o!".encode("utf-16"), ", line 1: this is not UTF-8 text"),
+    (b"\x7fELF\0\0\0", ", line 1: this is not text"),
+    ("x = 3, y = 2, rule = LifeHistory\n2AF$2A!", ", line 2: 'F' is History's wall state"),
+    ("x = 3, y = 1, rule = B3/S23 36\n3o!", ", line 1: rule 'B3/S23 36' has a gap"),
+    ("x = 3, y = 1, rule = B3/S23:T1 0\n3o!", ", line 1: grid ':T1 0' is not understood"),
+    ("x = 3, y = 1, rules = B36/S23\n3o!", ", line 1: the header"),
+    ("x = 3, y = 3\n.o.\n..o\nooo\n!", ", line 2: these lines look like rows"),
+    ("#N g\n.o.\n..o\nooo!", ", line 4: '!' in column 4"),
+    ("#Life 1.05\n#R 23/36\n*\n#N", ", line 4: the rule comes after cells"),
+    ("!lifestep edges=torus\nO", ", line 1: 'edges=torus' is not understood"),
+    ("!lifestep shape=3x1 edges=dead\nO\n.", ": only 2 of 3 rows are drawn"),
+    ("```\n3o!", ": '```' is never closed"),
+    ("```\n3o!\n```\nor\n```\n2o!\n```", ": the text has more than one fenced"),
+    (npy(np.zeros((6, 6, 3))), ": board has shape (6, 6, 3), which could be images"),
+    (b"PK\3\4" + bytes(50), ": the archive is damaged"),
     ("[[1,0],\n[1,0]\n", ", line 2: not valid JSON"),
     ("[[1]]\n[[1,2]]", ", line 2: board[0][1] is 2"),
     ("[[1,0],[1]]", ", line 1: board[1] has 1 cells"),
@@ -226,17 +279,15 @@ TOO_LARGE = {
     "narrow grid": "x = 1, y = 1, rule = Life:P1,8000000000\no!",
     "half-open grid": "x = 1, y = 1, rule = Life:P0,8000000000\n!",
     "run": "99999999999o!",
-    "rows": "o99999999999$o!",
     "many runs": "99999o$" * 200_000 + "!",
     "overflowing runs": "o" + "9999999999999b" * 200_000 + "o!",
     "long count": "9" * 200_000 + "o!",
-    "1.05": "#Life 1.05\n#P 0 0\n*\n#P 999999 999999\n*",
     "1.06": "#Life 1.06\n999999999999999999 0\n-999999999999999999 0",
     "far away": "#Life 1.06\n0 -999999999999999999",
     "npy": npy_header((10**6, 10**6)),
     "npy of empty rows": npy_header((10**15, 0)),
     "gzip": gzip.compress(b"o" * 2**20) * 10_000,
-    "gzip of comments": gzip.compress(b"#\n" * 5_000_000 + b"99999999999o!"),
+    "gzip of comments": gzip.compress(b"#C\n" * 500_000 + b"99999999999o!"),
 }
 
 
@@ -255,7 +306,7 @@ def test_too_large_a_pattern_is_refused_in_little_memory(read, content):
     "content",
     [
         "x=1,y=1,rule=Life:T999\no!",
-        "o998$998bo!",
+        "999o$" * 999 + "!",
         npy(np.eye(999, dtype="?")),
         str([[0] * 999] * 999),
     ],

@@ -9,7 +9,6 @@ import lifestep
 
 PATTERNS = Path(__file__).parents[3] / "shared" / "patterns"
 CAUSES = {
-    "macrocell format": "macrocell",
     "rule: B/S with B0": "has B0",
     "rule: Generations": "Generations",
     "rule: LtL/HROT": "Larger than Life",
@@ -18,9 +17,9 @@ CAUSES = {
     "rule: multi-state": "multi-state",
     "rule: named table/other": "rule table",
     "rule: von Neumann": "von Neumann",
-    "too large": "too large",
     "topology": "topologies",
 }
+SUPPORTED = ["", "macrocell format", "too large"]
 
 pytestmark = pytest.mark.skipif(not PATTERNS.is_dir(), reason="../shared/patterns is absent")
 
@@ -28,7 +27,7 @@ pytestmark = pytest.mark.skipif(not PATTERNS.is_dir(), reason="../shared/pattern
 def expectations(refused):
     with open(PATTERNS / "expected.tsv", encoding="utf-8") as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
-    return [row for row in rows if bool(row["refused_for"]) == refused]
+    return [row for row in rows if (row["refused_for"] not in SUPPORTED) == refused]
 
 
 def test_populations_agree_with_golly():

@@ -2,7 +2,9 @@ import gzip
 import json
 import os
 import shutil
+import signal
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -50,11 +52,11 @@ def test_rle_keeps_everything(folder, cells, rule, edges, offset, generation):
 @given(boards, st.sampled_from(["a.npy", "a.json", "a.cells", "A.NPY.GZ", "a.cells.gz"]))
 def test_other_formats_keep_the_cells(folder, cells, name):
     lifestep.write(folder / name, cells)
-    assert lifestep.read(folder / name) == World(cells, edges="open" if "cells" in name else "dead")
+    assert lifestep.read(folder / name) == World(cells)
 
 
 @pytest.mark.parametrize("name", ["a.rle", "a.cells", "a.npy", "a.json"])
-def test_a_board_of_several_bands(tmp_path, name):
+def test_a_board_of_several_pieces(tmp_path, name):
     cells = random_cells((1100, 1000), density=0.05)
     cells[500:1070] = 0
     lifestep.write(tmp_path / name, cells)
@@ -63,7 +65,10 @@ def test_a_board_of_several_bands(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["a.rle", "a.cells", "a.npy", "a.json"])
 def test_a_world_that_died_out(tmp_path, name):
-    lifestep.write(tmp_path / name, World([[1]], edges="open").step())
+    lifestep.write(
+        tmp_path / name,
+        World([[1]], edges="open" if name in ("a.rle", "a.cells") else "dead").step(),
+    )
     assert lifestep.read(tmp_path / name).population == 0
 
 
@@ -75,7 +80,10 @@ def test_what_other_programs_see(tmp_path):
     assert (tmp_path / "a.rle").read_bytes() == (
         b"#CXRLE Pos=-1,-1 Gen=0\nx = 3, y = 3, rule = B3/S23:P3,3\nbo$2bo$3o!\n"
     )
-    assert gzip.decompress((tmp_path / "a.cells.gz").read_bytes()) == b".O.\n..O\nOOO\n"
+    assert (
+        gzip.decompress((tmp_path / "a.cells.gz").read_bytes())
+        == b"!lifestep shape=3x3 edges=dead\n.O.\n..O\nOOO\n"
+    )
     assert json.loads((tmp_path / "a.json").read_text()) == GLIDER
     assert np.load(tmp_path / "a.npy").tolist() == GLIDER
     assert np.array_equal(np.load(tmp_path / "batch.npy"), batch)
@@ -84,9 +92,9 @@ def test_what_other_programs_see(tmp_path):
 @pytest.mark.parametrize(
     ("name", "world", "cause"),
     [
-        ("a.rle", World.empty((2, 4, 4)), r"a batch; use \.npy .* pickle"),
-        ("a.rle", World(GLIDER, rule="B0/S"), r"B0.*\.npy .* pickle"),
-        ("a.rle", World(GLIDER, edges=("dead", "wrap")), r"one dead and one wrapped.*\.npy"),
+        ("a.rle", World.empty((2, 4, 4)), r"a batch; use \.npz"),
+        ("a.rle", World(GLIDER, rule="B0/S"), r"B0.*use \.npz$"),
+        ("a.rle", World(GLIDER, edges=("dead", "wrap")), r"one dead and one wrapped.*\.npz"),
         ("a.rle", World.empty((0, 4)), "no cells"),
         ("a.cells", World(GLIDER, rule="B36/S23"), "always means Life"),
         ("a.json", World.empty((2, 4, 4)), "a batch"),
@@ -154,3 +162,22 @@ def test_golly_evolves_our_rle_identically(tmp_path, edges, shape, rule):
     # Golly crops its result to the live cells, and counts to an absolute generation.
     theirs = lifestep.read(tmp_path / "golly.rle", edges="open")
     assert np.array_equal(theirs, World(world.step(38), edges="open"))
+
+
+@pytest.mark.skipif(not sys.platform.startswith("linux"), reason="needs files without a name")
+def test_a_killed_write_leaves_nothing_behind(tmp_path):
+    code = """
+import os, signal, lifestep
+os.fsync = lambda descriptor: signal.raise_signal(signal.SIGTERM)
+lifestep.animate("a.gif", [[1, 1, 1]], 3)
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False)
+    assert (done.returncode, list(tmp_path.iterdir())) == (-signal.SIGTERM, [])
+
+
+def test_sparse_rle_lists_the_same_runs(tmp_path):
+    cells = random_cells((40, 50), density=0.7)
+    world = World(cells, edges="open")
+    world[10**12, -(10**12) : -(10**12) + 50] = cells[0]
+    assert lifestep.loads(text := lifestep.dumps(world)) == world
+    assert len(text) < 3000

@@ -79,7 +79,7 @@ def check_comments(comments: Any) -> tuple[str, ...]:
         raise TypeError(f"comments is {reprlib.repr(comments)}; it must be text, or lines of text")
     if isinstance(comments, str):
         texts = [comments] if comments else []
-    return tuple(line for text in texts for line in re.split(r"\r\n?|\n", text))
+    return tuple(line.rstrip() for text in texts for line in re.split(r"\r\n?|\n", text))
 
 
 def thread_count(workers: int) -> int:

@@ -1,5 +1,7 @@
 """Errors that each caller words in its own terms."""
 
+_IN_PYTHON = {"max_cells": "max_cells", "shape": "shape", "cells_only": "world.to_numpy()"}
+
 
 class AdviceError(ValueError):
     """A cause, and advice that names keywords in braces, like ``"raise {max_cells}"``."""
@@ -7,7 +9,7 @@ class AdviceError(ValueError):
     def spelled(self, **names: str) -> str:
         """The message, with other names for some keywords."""
         cause, advice = self.args
-        return f"{cause}; {advice.format(**{'max_cells': 'max_cells', 'shape': 'shape'} | names)}"
+        return f"{cause}; {advice.format(**_IN_PYTHON | names)}"
 
     def __str__(self) -> str:
         return self.spelled()

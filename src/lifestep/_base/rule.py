@@ -10,18 +10,17 @@ from typing import Any
 
 from lifestep._base.codes import SURVIVAL
 
-_NAMED = {"life": "b3/s23", "lifehistory": "b3/s23"}
-
 _SPELLINGS = [
     r"b(?P<birth>[0-9]*)(?:(?:/s?|s)(?P<survival>[0-9]*))?",
     r"s(?P<survival>[0-9]*)(?:(?:/b?|b)(?P<birth>[0-9]*))?",
     r"(?P<survival>[0-9]*)/b?(?P<birth>[0-9]*)",
+    r"(?P<birth>[0-9]*)/s(?P<survival>[0-9]*)",
 ]
 
 _OTHER_FAMILIES = {
     r"map.*": "a MAP rule",
     r"r\d+,.*|\d+(,\d+){4}": "a Larger than Life rule",
-    r".*(history|super|investigator)": "a multi-state History or Super rule",
+    r".*(history|super|investigator)": "a multi-state rule, like those named Super",
     r"[^/]*/[^/]*/[cg]?\d+[vh]?|g\d+b\d.*|b\d*s\d*[cg]\d+": "a Generations rule",
     r"[bs\d/]+v": "a von Neumann neighbourhood rule",
     r"[bs\d/]+h": "a hexagonal neighbourhood rule",
@@ -93,9 +92,11 @@ def _parse(text: object) -> tuple[list[int], list[int]]:
     if not isinstance(text, str):
         raise TypeError(f"rule must be text like 'B3/S23' or a Rule, not {reprlib.repr(text)}")
     shown, spelling = reprlib.repr(text), "".join(text.lower().split())
-    spelling = _NAMED.get(spelling, spelling)
+    plain = spelling.removesuffix("history")  # which marks cells, and changes no fate
     for pattern in _SPELLINGS:
-        if match := re.fullmatch(pattern, spelling):
+        if match := re.fullmatch(pattern, "b3/s23" if plain == "life" else plain):
+            if re.search(r"[0-9]\s+[0-9]", text):
+                raise ValueError(f"rule {shown} has a gap between digits; write it like 'B3/S23'")
             if "9" in spelling:
                 raise ValueError(f"rule {shown} includes 9; a cell has 0 to 8 neighbours")
             return list(map(int, match["birth"] or "")), list(map(int, match["survival"] or ""))

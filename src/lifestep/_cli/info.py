@@ -1,7 +1,6 @@
 """``lifestep info``."""
 
 import platform
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -10,10 +9,12 @@ import numpy as np
 
 from lifestep import __version__
 from lifestep._base.arguments import thread_count
-from lifestep._cli.messages import dimensions, edge_names, population, say
+from lifestep._cli.messages import dimensions, edge_names, output, population, printable
 from lifestep._cli.start import starting_worlds
 from lifestep._engines import engines
 from lifestep._files.reading import Contents
+
+_MOST_COMMENTS, _LONGEST_COMMENT = 20, 200
 
 Facts = Iterator[tuple[str, object]]
 
@@ -22,7 +23,7 @@ def info(options: Namespace) -> int:
     has_input = options.file is not None or options.soup is not None
     facts = _about_file(starting_worlds(options)) if has_input else _about_installation()
     for name, value in facts:
-        say(f"{name + ':':<12}{value}", sys.stdout)
+        print(printable(f"{name + ':':<12}{value}", output()), file=output())
     return 0
 
 
@@ -36,8 +37,8 @@ def _about_file(contents: Contents) -> Facts:
     yield "generation", first.generation
     yield "rule", first.rule
     yield "edges", edge_names(first)
-    for comment in contents.comments:
-        yield "comment", comment
+    for comment in first.comments[:_MOST_COMMENTS]:
+        yield "comment", comment[:_LONGEST_COMMENT]
 
 
 def _about_installation() -> Facts:

@@ -2,20 +2,31 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
-import numpy as np
-
+from lifestep._base.errors import AdviceError
 from lifestep._base.progress import Report, silent
 from lifestep._world import World
 
 
-def say(line: str, stream: TextIO | None = None) -> None:
-    """Print one line, by default to standard error, with any control codes in it spelled out."""
-    stream = stream or sys.stderr
+def printable(line: str, stream: TextIO) -> str:
+    """With control codes, and what the stream cannot encode, spelled out."""
     line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
-    print(line.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+    return line.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
+
+
+def say(line: str) -> None:
+    """Print one line to standard error. If that is closed or full, there is nobody to tell."""
+    with suppress(OSError):
+        if sys.stderr:
+            print(printable(line, sys.stderr), file=sys.stderr)
+
+
+def output() -> TextIO:
+    if sys.stdout is None:
+        raise ValueError("standard output is closed")
+    return sys.stdout
 
 
 def edge_names(world: World) -> str:
@@ -31,7 +42,7 @@ def dimensions(worlds: list[World]) -> str:
 
 
 def population(worlds: list[World]) -> int:
-    return sum(int(np.sum(world.population)) for world in worlds)
+    return sum(int(world._universe.populations().sum()) for world in worlds)
 
 
 def summary(worlds: list[World]) -> str:
@@ -44,7 +55,7 @@ def summary(worlds: list[World]) -> str:
 @contextmanager
 def progress_bar(total: int, task: str) -> Iterator[Report]:
     """A bar on a terminal, once the work has taken a second."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield silent
         return
     from tqdm import tqdm
@@ -56,3 +67,13 @@ def progress_bar(total: int, task: str) -> Iterator[Report]:
 def shifted(report: Report, already: int) -> Report:
     """The report for a part of the work that follows `already` generations."""
     return lambda done: report(already + done)
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return "out of memory; use a smaller board or fewer generations"
+    if isinstance(error, AdviceError):
+        return error.spelled(max_cells="--max-cells", shape="--size", cells_only="--cells-only")
+    return str(error)

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
+from decimal import Decimal
 from typing import NoReturn
 
 from lifestep import __version__
@@ -16,9 +17,14 @@ class _Parser(ArgumentParser):
 
 
 def _count(text: str) -> int:
-    if not (re.fullmatch(r"[0-9][0-9_]{0,24}(?<!_)", text) and int(text) <= MAX_GENERATIONS):
+    count: Decimal | int = -1
+    if re.fullmatch(r"[0-9][0-9_]{0,24}(?<!_)(\.[0-9]{1,20})?([eE]\+?[0-9]{1,2})?", text):
+        count = Decimal(text)
+    elif power := re.fullmatch(r"([0-9]{1,2})(?:\^|\*\*)([0-9]{1,2})", text):
+        count = int(power[1]) ** int(power[2])
+    if not (0 <= count <= MAX_GENERATIONS and count == int(count)):
         raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2**63 - 1")
-    return int(text)
+    return int(count)
 
 
 def _positive(text: str) -> int:
@@ -57,8 +63,9 @@ def parser() -> ArgumentParser:
     )  # fmt: skip
     add(
         "-o", "--output", default="-", metavar="OUT",
-        help="save as .rle, .cells, .npy, .json, .jsonl, .png or .gif (default: print)",
+        help="save as .rle, .mc, .cells, .npz, .npy, .json, .jsonl, .png or .gif (default: print)",
     )  # fmt: skip
+    add("--cells-only", action="store_true", help="save no rule, edges, position or comments")
     add("--settle", action="store_true", help="stop where the world begins to repeat")
     add("--populations", metavar="CSV", help="save the population of every generation")
     add("--every", type=_positive, metavar="N", help="generations in a GIF frame (default: 1)")

@@ -5,8 +5,8 @@ import sys
 from argparse import Namespace
 
 from lifestep._boards.soup import soup
-from lifestep._files.placing import Request
 from lifestep._files.reading import Contents, load
+from lifestep._files.request import Request
 from lifestep._world import World
 
 
@@ -25,10 +25,12 @@ def starting_worlds(options: Namespace, soup_size: tuple[int, int] = (64, 64)) -
         size, density = options.size or soup_size, options.density
         request.check_size(size)
         cells = soup(size, 0.5 if density is None else density, rng=options.soup)
-        return Contents("soup", [World(cells, **request.settings())], [])
+        return Contents("soup", [World(cells, **request.settings())])
     if options.density is not None:
         raise ValueError("--density is for a soup; leave it out, or give --soup SEED for the file")
     if options.file == "-":
+        if sys.stdin is None:
+            raise ValueError("standard input is closed")
         # Read whole, since on Windows a pipe claims that it can seek.
         return load(io.BytesIO(sys.stdin.buffer.read()), "standard input", request)
     with open(options.file, "rb") as stream:

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from lifestep._cli.signals import handling, leave
+
 # The alternate screen, no cursor and no line wrapping; and the reverse.
 _ENTER, _LEAVE = "\x1b[?1049h\x1b[?25l\x1b[?7l", "\x1b[?7h\x1b[?25h\x1b[?1049l"
 _HOME, _CLEAR_LINE, _CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
@@ -19,10 +21,6 @@ def show(lines: list[str]) -> None:
     _send(_HOME + "\r\n".join(_CLEAR_LINE + line for line in lines) + _CLEAR_BELOW)
 
 
-def _end(number: int, frame: object) -> None:
-    sys.exit(128 + number)
-
-
 def _suspend(number: int, frame: object) -> None:
     _send(_LEAVE)
     signal.signal(number, signal.SIG_DFL)
@@ -33,16 +31,9 @@ def _suspend(number: int, frame: object) -> None:
 
 @contextmanager
 def full_screen() -> Iterator[None]:
-    handlers = {"SIGTERM": _end, "SIGQUIT": _end, "SIGTSTP": _suspend}
-    previous = {
-        number: signal.signal(number, handler)
-        for name, handler in handlers.items()
-        if (number := getattr(signal, name, None))
-    }
-    try:
-        _send(_ENTER)
-        yield
-    finally:
-        _send(_LEAVE)
-        for number, old in previous.items():
-            signal.signal(number, old)
+    with handling(SIGQUIT=leave, SIGTSTP=_suspend):
+        try:
+            _send(_ENTER)
+            yield
+        finally:
+            _send(_LEAVE)

@@ -1,7 +1,6 @@
 """``lifestep watch``."""
 
 import shutil
-import sys
 import time
 from argparse import Namespace
 from contextlib import suppress
@@ -9,8 +8,8 @@ from contextlib import suppress
 import numpy as np
 
 from lifestep._base.arguments import MAX_GENERATIONS
-from lifestep._base.boxes import Box
-from lifestep._cli.messages import say, summary
+from lifestep._base.boxes import Box, extent
+from lifestep._cli.messages import output, say, summary
 from lifestep._cli.start import only_board, starting_worlds
 from lifestep._cli.terminal import full_screen, show
 from lifestep._storage.universe import LONE_BOARD
@@ -23,7 +22,7 @@ def watch(options: Namespace) -> int:
     if not 0.01 <= options.fps <= 1000:
         raise ValueError(f"--fps is {options.fps}; it must be from 0.01 to 1000")
     world = only_board(starting_worlds(options, _screen_cells()).worlds, "watch")
-    if not sys.stdout.isatty():
+    if not output().isatty():
         raise ValueError("watch needs a terminal; for a file, use: lifestep run FILE -o NAME.gif")
     left = MAX_GENERATIONS if options.generations is None else options.generations
     view = range(0), range(0)
@@ -53,9 +52,9 @@ def _follow(world: World, view: Box) -> Box:
     for live, seen, room, is_open in zip(
         universe.box(), view, _screen_cells(), universe.settings.open, strict=True
     ):
-        length = room if is_open else min(room, len(live))
-        strayed = 0 < len(live) <= length and (live[0] not in seen or live[-1] not in seen)
-        start = live.start + (len(live) - length) // 2
+        length = room if is_open else min(room, extent(live))
+        strayed = 0 < extent(live) <= length and (live[0] not in seen or live[-1] not in seen)
+        start = live.start + (extent(live) - length) // 2
         spans.append(range(start, start + length) if strayed or len(seen) != length else seen)
     return spans[0], spans[1]
 

@@ -1,7 +1,7 @@
 """Worlds in files, with a module for each format."""
 
 from lifestep._files.gif import animate
-from lifestep._files.reading import read
-from lifestep._files.writing import write
+from lifestep._files.reading import loads, read
+from lifestep._files.writing import dumps, write
 
-__all__ = ["animate", "read", "write"]
+__all__ = ["animate", "dumps", "loads", "read", "write"]

@@ -8,7 +8,7 @@ from lifestep._base.arguments import check_generations, whole_number
 from lifestep._base.boxes import Box, enclosing
 from lifestep._base.progress import Report, silent
 from lifestep._files.replacing import FilePath, check_replaceable, replacing
-from lifestep._files.writing import suffixes
+from lifestep._files.writing import ending
 from lifestep._pictures.render import draw, measure, require_pillow
 from lifestep._world import World
 
@@ -58,7 +58,7 @@ def animate(
 
 def check(path: FilePath, world: World, style: Style, window: Any = None) -> None:
     every, fps, scale = style
-    if suffixes(path) != (".gif", False):
+    if ending(path) != ("gif", False):
         raise ValueError(f"{path}: an animation's name must end in .gif")
     if world._universe.batch_shape:
         raise ValueError("a batch cannot be animated; pick one board of it")

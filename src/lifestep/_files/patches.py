@@ -9,6 +9,7 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.blocks import Block
 from lifestep._base.boxes import Box, box_at, live_part
+from lifestep._base.nodes import Nodes
 from lifestep._base.types import Cells, Counts
 from lifestep._world import World
 
@@ -20,7 +21,7 @@ _SPARSE = 64  # with more area than this for each run or live cell, a list beats
 
 def check_coordinates(*coordinates: int) -> None:
     if max(map(abs, coordinates)) > _FARTHEST:
-        raise ValueError("a coordinate is too large; pattern files reach 10**17 from the origin")
+        raise ValueError("a coordinate is too large; only .mc and .npz reach past 10**17")
 
 
 def check_box(box: Box) -> None:
@@ -64,7 +65,17 @@ def _overlay(world: World, cells: Cells, top: int, left: int) -> None:
     world[top : top + len(cells), left : left + cells.shape[1]] |= cells
 
 
-Patch = Block | Strokes
+class Whole(NamedTuple):
+    """All of a pattern, as shared nodes."""
+
+    box: Box
+    nodes: Nodes
+
+    def paint(self, world: World, top: int, left: int) -> None:
+        world._universe.load_nodes(self.nodes, (top - self.box[0].start, left - self.box[1].start))
+
+
+Patch = Block | Strokes | Whole
 
 
 def paint(patch: Patch, world: World, top: int, left: int) -> None:
@@ -90,11 +101,20 @@ def strokes(rows: Counts, columns: Counts, lengths: Counts) -> Iterator[Patch]:
         yield Strokes(box, rows - top, columns - left, lengths)
 
 
+def whole(nodes: Nodes) -> list[Patch]:
+    return [Whole(box, nodes)] if all(box := nodes.box()) else []
+
+
 class Pen:
     """Follows runs of cells in reading order, starting at a corner on the plane."""
 
     def __init__(self, top: int = 0, left: int = 0) -> None:
         self._row, self._column, self._left = top, left, left
+
+    def pass_over(self, rows: int) -> tuple[int, int]:
+        """Leave whole rows to the caller, and return their corner."""
+        self._row += rows
+        return self._row - rows, self._left
 
     def draw(self, kinds: Cells, counts: Counts) -> Iterator[Patch]:
         """The live cells of the next runs, whose counts add up to less than 2**62."""

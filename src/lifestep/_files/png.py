@@ -2,13 +2,8 @@
 
 from typing import BinaryIO
 
-from lifestep._pictures.render import draw, require_pillow
+from lifestep._pictures.render import draw
 from lifestep._world import World
-
-
-def objection(world: World) -> None:
-    """Any single board can be drawn, given Pillow."""
-    require_pillow()
 
 
 def write(stream: BinaryIO, world: World) -> None:

@@ -1,63 +1,56 @@
-"""Telling a format from a file's content, and reading it."""
+"""Reading a world from a path, an open file or text."""
 
+import io
 import os
-import re
 from collections.abc import Callable
-from contextlib import closing
 from itertools import islice
-from typing import BinaryIO, NamedTuple
+from typing import IO, Any, BinaryIO, NamedTuple
 
 from lifestep._base.arguments import MAX_CELLS
 from lifestep._base.errors import prefixed
 from lifestep._base.rule import Rule
 from lifestep._base.types import Edges
-from lifestep._files import json_lists, life105, life106, npy, plaintext, rle
-from lifestep._files.placing import Pattern, Request, place_pattern
-from lifestep._files.replacing import FilePath
-from lifestep._files.source import Text, starts_with, uncompressed
+from lifestep._files import json_lists, life105, life106, macrocell, npy, npz, plaintext, rle
+from lifestep._files.compression import first_bytes, uncompressed
+from lifestep._files.placing import Pattern, place_pattern
+from lifestep._files.recognising import recognise
+from lifestep._files.replacing import FilePath, name_of
+from lifestep._files.request import Request
+from lifestep._files.text import Text
 from lifestep._world import World
 
-# Each table is tried in order on the first line that is not blank.
-_REFUSALS = {
-    r"\[M2\]": "the macrocell format is not supported; save the pattern from Golly as RLE",
-    r"(?i)#Life\s*(?!1\.0[56])[0-9]": "only versions 1.05 and 1.06 of this format are supported",
-    r"#MCell": "the MCell format is not supported; save the pattern from Golly as RLE",
-    r"(?i)<!doctype|<html": "this is a web page; download the pattern file itself",
-    r".?PNG|GIF8": "this is a picture, which cannot be read as a pattern",
-    r".{0,80}\x00": "this is not UTF-8 text; if it is a pattern, save it as UTF-8",
-    r"[^#!\[{.*$0-9boxyAOX]": "this is not the start of RLE, plaintext, Life 1.05 or 1.06, or JSON",
-}
-_PATTERN_FORMATS: dict[str, tuple[str, Callable[[Text, Request], Pattern]]] = {
-    r"(?i)#Life\s*1\.05": ("Life 1.05", life105.read),
-    r"(?i)#Life\s*1\.06": ("Life 1.06", life106.read),
-    r"!|[.Oo*][^$!0-9b]*\Z": ("plaintext", plaintext.read),
-    r"": ("RLE", rle.read),
+_READERS: dict[str, Callable[[Text, Request], Pattern]] = {
+    "RLE": rle.read,
+    "macrocell": macrocell.read,
+    "plaintext": plaintext.read,
+    "Life 1.05": life105.read,
+    "Life 1.06": life106.read,
 }
 
 
 class Contents(NamedTuple):
     format: str
     worlds: list[World]
-    comments: list[str]
+    loss: str = ""  # what else the file holds, which no world keeps
 
 
 def read(
-    path: FilePath,
+    path: FilePath | IO[Any],
     *,
     rule: str | Rule | None = None,
     edges: Edges | None = None,
     shape: tuple[int, int] | None = None,
     max_cells: int = MAX_CELLS,
 ) -> World:
-    """Load RLE, plaintext, Life 1.05 or 1.06, ``.npy`` or a JSON list of lists, gzipped or not.
+    """Load a pattern file, a drawing, ``.npz``, ``.npy`` or JSON, from a name or an open file.
 
-    The content decides the format. A pattern file gives an open world unless it names a bounded
-    grid, and an array gives dead edges.
+    The content decides the format and the compression. A pattern gives an open world unless it
+    names a bounded grid, and an array or a grid of 0 and 1 gives dead edges.
 
     Parameters
     ----------
     rule, edges
-        These replace the file's own.
+        These replace the file's own. With bounded edges, the board is the one drawn.
     shape
         The (rows, columns) of a board to centre the pattern on. Its edges are dead unless the file
         or `edges` says otherwise.
@@ -70,10 +63,44 @@ def read(
         With the file, line and cause, if the file cannot be read exactly or is too large.
     """
     request = Request(rule, edges, shape, max_cells)
-    with open(os.fspath(path), "rb") as stream:
-        world, *others = load(stream, os.fsdecode(path), request, most=2).worlds
+    if hasattr(path, "read"):
+        return _only_world(_as_stream(path.read()), name_of(path) or "the file", request)
+    if "\n" in (name := os.fsdecode(path)) and not os.path.exists(name):
+        raise ValueError("the name has several lines; if it is a pattern's text, use loads")
+    with open(path, "rb") as stream:
+        return _only_world(stream, name, request)
+
+
+def loads(
+    text: str | bytes,
+    *,
+    rule: str | Rule | None = None,
+    edges: Edges | None = None,
+    shape: tuple[int, int] | None = None,
+    max_cells: int = MAX_CELLS,
+) -> World:
+    """`read`, from the text itself.
+
+    Examples
+    --------
+    >>> loads("bo$2bo$3o!")
+    <World 3 x 3, B3/S23, edges='open', generation 0, population 5>
+    """
+    return _only_world(_as_stream(text), "the text", Request(rule, edges, shape, max_cells))
+
+
+def _as_stream(content: object) -> BinaryIO:
+    if isinstance(content, str):
+        return io.BytesIO(content.encode(errors="surrogateescape"))
+    if not isinstance(content, bytes | bytearray | memoryview):
+        raise TypeError(f"text is of type {type(content).__name__}; it must be str or bytes")
+    return io.BytesIO(content)
+
+
+def _only_world(stream: BinaryIO, name: str, request: Request) -> World:
+    world, *others = load(stream, name, request, most=2).worlds
     if others:
-        raise ValueError(f"{path}: the file holds several boards; read takes one, so split it")
+        raise ValueError(f"{name}: the file holds several boards; a World is one, so split it")
     return world
 
 
@@ -86,15 +113,16 @@ def load(stream: BinaryIO, name: str, request: Request, most: int | None = None)
 
 
 def _load(stream: BinaryIO, request: Request, most: int | None) -> Contents:
-    if starts_with(stream, npy.MAGIC):
-        return Contents("NumPy", [npy.read(stream, request)], [])
-    with closing(Text(stream)) as text:
-        if not (first := text.line.strip()):
-            raise ValueError("the file is empty")
-        for sign, cause in _REFUSALS.items():
-            if re.match(sign, first):
-                raise text.error(cause)
-        if first[0] in "[{":
-            return Contents("JSON", list(islice(json_lists.read(text, request), most)), [])
-        name, parse = next(kind for sign, kind in _PATTERN_FORMATS.items() if re.match(sign, first))
-        return Contents(name, [place_pattern(parse(text, request), request)], text.comments)
+    if first_bytes(stream).startswith(npy.MAGIC):
+        return Contents("NumPy", [npy.read(stream, request)])
+    if first_bytes(stream).startswith(npz.MAGIC):
+        world, is_bare = npz.read(stream, request)
+        return Contents("NumPy" if is_bare else "NumPy archive", [world])
+    text = Text(stream)
+    if (name := recognise(text)) == "JSON":
+        contents = Contents(name, list(islice(json_lists.read(text, request), most)))
+    else:
+        pattern = _READERS[name](text, request)
+        contents = Contents(name, [place_pattern(pattern, request)], pattern.loss)
+    contents.worlds[0].comments = text.comments
+    return contents

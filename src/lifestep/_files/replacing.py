@@ -9,6 +9,14 @@ from typing import BinaryIO, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
+_OPEN_FILES = "/proc/self/fd"
+
+
+def name_of(file: object) -> str:
+    """An open file's name, if it has one."""
+    name = getattr(file, "name", "")
+    return os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else ""
+
 
 def check_replaceable(path: FilePath) -> None:
     """Raise what opening the file for writing would, without touching it."""
@@ -40,13 +48,25 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".lifestep-{os.urandom(8).hex()}.tmp")
     try:
-        with open(draft, "xb") as stream:
+        nameless = _open_nameless(os.path.dirname(target))
+        with nameless or open(draft, "xb") as stream:
             with suppress(FileNotFoundError):
-                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+                mode = stat.S_IMODE(os.stat(target).st_mode)
+                os.chmod(stream.fileno() if nameless else draft, mode)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+            if nameless:  # only when given some descriptor does os.link follow the link
+                os.link(f"{_OPEN_FILES}/{stream.fileno()}", draft, src_dir_fd=stream.fileno())
         os.replace(draft, target)
     finally:
         with suppress(FileNotFoundError):
             os.remove(draft)
+
+
+def _open_nameless(folder: str) -> BinaryIO | None:
+    """A file that vanishes if the process is killed. Only Linux has them, on most file systems."""
+    with suppress(AttributeError, OSError):
+        if os.path.isdir(_OPEN_FILES):
+            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None

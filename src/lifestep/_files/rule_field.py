@@ -4,8 +4,10 @@ import re
 import reprlib
 
 from lifestep._base.rule import Rule, as_rule
-from lifestep._files.placing import Grid, Request
-from lifestep._files.source import Text
+from lifestep._files.placing import Grid, centred
+from lifestep._files.request import Request
+from lifestep._files.text import Text
+from lifestep._world import World
 
 B0_IN_GOLLY = "has B0, which Golly runs against a flickering background, not literally"
 
@@ -31,11 +33,11 @@ def parse(field: str, text: Text, request: Request) -> tuple[Rule | None, Grid]:
 
 def _parse_grid(suffix: str, request: Request) -> Grid:
     shown = reprlib.repr(f":{suffix}")
-    match = re.fullmatch(_SUFFIX, "".join(suffix.lower().split()))
+    match = re.fullmatch(_SUFFIX, re.sub(r"(?<![0-9\s])\s++|\s++(?![0-9])", "", suffix.lower()))
     if not match:
         raise ValueError(f"grid {shown} is not understood or too large; write it like ':T30,20'")
     letter, width, twist, height, other_twist = match.groups()
-    if (letter in _TOPOLOGIES or twist or other_twist) and not request.edges:
+    if (letter in _TOPOLOGIES or (twist + (other_twist or "")).strip("+-0")) and not request.edges:
         topology = _TOPOLOGIES.get(letter, "a shifted torus")
         raise ValueError(
             f"grid {shown} is {topology}; the only topologies supported are :P (dead edges) "
@@ -43,11 +45,25 @@ def _parse_grid(suffix: str, request: Request) -> Grid:
         )
     shape = int(height or width), int(width)
     rows, columns = (_EDGES.get(letter, "wrap") if length else "open" for length in shape)
-    return Grid(shape, (rows, columns))
+    return Grid(centred(*shape), (rows, columns))
 
 
-def spell(rule: Rule, grid: Grid) -> str:
-    if not any(grid.shape):
-        return str(rule)
-    height, width = grid.shape
-    return f"{rule}:{'T' if 'wrap' in grid.edges else 'P'}{width},{height}"
+def objection(world: World) -> str | None:
+    """What a rule field cannot say of a world."""
+    edges = world._universe.settings.edges
+    if 0 in world.rule.birth:
+        return f"rule {world.rule}: it {B0_IN_GOLLY}"
+    return "one dead and one wrapped axis" if set(edges) == {"dead", "wrap"} else None
+
+
+def spell(world: World) -> tuple[str, tuple[int, int]]:
+    """The field, and where the world's (0, 0) then lies in the file's coordinates."""
+    settings = world._universe.settings
+    if all(settings.open):
+        return str(world.rule), (0, 0)
+    height, width = (
+        0 if o else length for o, length in zip(settings.open, world.shape, strict=True)
+    )
+    rows, columns = centred(height, width)
+    letter = "T" if "wrap" in settings.edges else "P"
+    return f"{world.rule}:{letter}{width},{height}", (rows.start, columns.start)

@@ -1,94 +1,101 @@
-"""Choosing a format by a file's name, and writing it."""
+"""Writing a world to a path, an open file or text."""
 
+import gzip
+import io
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import BinaryIO, Protocol, cast
+from typing import IO, Any, BinaryIO, cast
 
-from lifestep._files import json_lists, npy, plaintext, png, rle
-from lifestep._files.replacing import FilePath, check_replaceable, replacing
+from lifestep._files.formats import FORMATS, Writer, writer
+from lifestep._files.replacing import FilePath, name_of, replacing
 from lifestep._world import World
 
 
-class Format(Protocol):
-    """A module that writes worlds."""
-
-    def objection(self, world: World) -> str | None:
-        """What the format cannot hold of a single board, if anything."""
-
-    def write(self, stream: BinaryIO, world: World) -> None: ...
-
-
-FORMATS: dict[str, Format] = {
-    ".rle": rle,
-    ".cells": plaintext,
-    ".npy": npy,
-    ".json": json_lists,
-    ".jsonl": json_lists,
-    ".png": png,
-}
-
-
-def write(path: FilePath, world_or_board: object) -> None:
+def write(path: FilePath | IO[Any], world_or_board: object, *, format: str | None = None) -> None:
     """Save a world, or a board as Life with dead edges.
 
-    The name's ending chooses the format. ``.rle`` keeps everything: the cells and their position,
-    the shape, rule, edges and generation. ``.cells``, ``.npy`` and ``.json`` keep the cells alone,
-    and ``.png`` is a picture. A further ``.gz`` compresses. A failed or interrupted write leaves an
-    old file whole.
+    Parameters
+    ----------
+    path
+        A name or an open file. A failed or interrupted write leaves an old file of that name whole.
+    format
+        By default the name's ending, or RLE for an open file that has none. ``"npz"`` holds all of
+        any world. ``"rle"``, ``"mc"`` and ``"cells"`` hold all of most. ``"npy"`` and ``"json"``
+        hold the cells alone, and ``"png"`` is a picture. A further ``.gz`` compresses.
 
     Raises
     ------
     ValueError
-        If the format cannot hold this world: RLE cannot hold a batch, a B0 rule, or one dead and
-        one wrapped axis, and ``.cells`` holds no rule but Life.
+        If the world would not resume as it was from this format, naming those that would do.
     """
     world = world_or_board if isinstance(world_or_board, World) else World(world_or_board)
     with world._lock():
-        check(path, [world])
-        write_all(path, [world])
+        if not hasattr(path, "write"):
+            name, compress = choose_format(path) if format is None else _named_format(format)
+            save(path, [world], writer(name, [world]), compress)
+            return
+        own, _ = ending(name_of(path))
+        name, compress = _named_format(format or (own if own in FORMATS else "rle"))
+        if not _takes_text(path):
+            send(cast(BinaryIO, path), [world], writer(name, [world]), compress)
+        elif FORMATS[name].text and not compress:
+            path.write(dumps(world, name))
+        else:
+            raise TypeError("the file is open for text, and this format is not; open it with 'wb'")
 
 
-def suffixes(path: FilePath) -> tuple[str, bool]:
-    """The suffix that names the format, and whether ``.gz`` follows it."""
+def dumps(world_or_board: object, format: str = "rle") -> str:
+    """The text that `write` would save, as ``"rle"``, ``"cells"``, ``"mc"`` or ``"json"``.
+
+    Examples
+    --------
+    >>> dumps([[0, 1], [1, 1]], "json")
+    '[[0,1],[1,1]]\\n'
+    """
+    name, compress = _named_format(format)
+    if compress or not FORMATS[name].text:
+        raise ValueError(f"format {format!r} is not text; write it to a file or an io.BytesIO")
+    write(stream := io.BytesIO(), world_or_board, format=name)
+    return stream.getvalue().decode(errors="surrogateescape")
+
+
+def _takes_text(file: Any) -> bool:
+    try:
+        file.write(b"")
+    except TypeError:
+        return True
+    return False
+
+
+def ending(path: FilePath) -> tuple[str, bool]:
+    """The ending that names the format, without its dot, and whether ``.gz`` follows it."""
     name = os.path.basename(os.fsdecode(path)).lower()
     _, dot, suffix = name.removesuffix(".gz").rpartition(".")
-    return dot + suffix, name.endswith(".gz")
+    return suffix if dot else "", name.endswith(".gz")
 
 
-def check(path: FilePath, worlds: Sequence[World]) -> None:
-    """Raise now whatever can be known to stop `write_all`."""
-    suffix, _ = suffixes(path)
-    if suffix not in FORMATS:
+def choose_format(path: FilePath) -> tuple[str, bool]:
+    if (chosen := ending(path))[0] not in FORMATS:
+        endings = ", ".join(f".{name}" for name in FORMATS)
         raise ValueError(
-            f"{path}: the name must end in one of {', '.join(FORMATS)}; a .gif is made by animate"
+            f"{path}: the name must end in one of {endings}; a .gif is made by animate"
         )
-    check_format(suffix, worlds)
-    check_replaceable(path)
+    return chosen
 
 
-def check_format(suffix: str, worlds: Sequence[World]) -> None:
-    chosen, world = FORMATS[suffix], worlds[0]
-    if len(worlds) > 1 and chosen is not json_lists:
-        raise ValueError(f"{suffix} cannot hold {len(worlds)} boards; use .jsonl")
-    objection = (
-        "a batch" if world._universe.batch_shape and chosen is not npy else chosen.objection(world)
-    )
-    if objection:
-        instead = ".rle" if chosen is plaintext and not world._universe.batch_shape else "pickle"
-        raise ValueError(
-            f"{suffix} cannot hold {objection}; use .npy for the cells alone, or {instead} for "
-            "the whole world"
-        )
+def _named_format(format: object) -> tuple[str, bool]:
+    if not isinstance(format, str) or (chosen := ending(f".{format}"))[0] not in FORMATS:
+        raise ValueError(f"format is {format!r}; it must be one of {', '.join(FORMATS)}")
+    return chosen
 
 
-def write_all(path: FilePath, worlds: Sequence[World]) -> None:
-    import gzip
+def save(path: FilePath, worlds: Sequence[World], write_world: Writer, compress: bool) -> None:
+    with replacing(path) as file:
+        send(file, worlds, write_world, compress)
 
-    suffix, compress = suffixes(path)
-    with (
-        replacing(path) as file,
-        gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else nullcontext(file) as stream,
-    ):
+
+def send(file: BinaryIO, worlds: Sequence[World], write_world: Writer, compress: bool) -> None:
+    with gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else nullcontext(file) as stream:
         for world in worlds:
-            FORMATS[suffix].write(cast(BinaryIO, stream), world)
+            write_world(cast(BinaryIO, stream), world)

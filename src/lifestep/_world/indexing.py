@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from lifestep._base.arguments import MAX_CELLS
+from lifestep._base.boxes import Box, extent
 from lifestep._base.tensors import as_array, is_tensor
-from lifestep._base.types import Cells, Coordinates
+from lifestep._base.types import Cells, Coordinates, Counts
 from lifestep._boards.arrays import first_bad_cell
 from lifestep._boards.board import bad_cell
 from lifestep._storage.universe import LONE_BOARD, Universe
@@ -47,6 +49,33 @@ def write(universe: Universe, index: Any, value: Any) -> None:
         write(universe, ..., cells)
     else:
         _set(universe, _by_numpy(universe, entries), value)
+
+
+def check_unpackable(universe: Universe, window: Box) -> None:
+    """An open world's box may be vast, though the world is small."""
+    if any(universe.settings.open):
+        rows, columns = map(extent, window)
+        if max(1, rows) * max(1, columns) > max(MAX_CELLS, universe.settings.max_cells):
+            raise ValueError(
+                f"{rows:,} x {columns:,} cells are too many to give or take one by one; use a "
+                "smaller window, world.coordinates(), or a .rle, .mc or .npz file"
+            )
+
+
+def live_coordinates(universe: Universe) -> Counts:
+    if universe.batch_shape:
+        raise ValueError("a batch has no single list of cells; use numpy.argwhere(world)")
+    population, done = universe.populations().item(), 0
+    if all(universe.settings.open) and 16 * population > max(
+        MAX_CELLS, universe.settings.max_cells
+    ):
+        raise ValueError(
+            f"{population:,} live cells are too many to list; index a window, or write a .mc file"
+        )
+    coordinates = np.empty((population, 2), np.int64)
+    for cells in universe.live_cells():
+        coordinates[done : (done := done + len(cells))] = cells
+    return coordinates
 
 
 def _set(universe: Universe, coordinates: Coordinates, value: Any) -> None:
@@ -107,13 +136,19 @@ class _Window:
         self._flips = _WHOLE, _ascending(down), _ascending(across)
         self._box = down[self._flips[1]], across[self._flips[2]]
         chosen = zip((*spans, down, across), entries, strict=True)
-        self._shape = tuple(len(span) for span, entry in chosen if isinstance(entry, slice))
+        self._shape = tuple(extent(span) for span, entry in chosen if isinstance(entry, slice))
 
     def read(self) -> Any:
+        check_unpackable(self._universe, self._box)
         cells = self._universe.read(self._boards, self._box)
         return np.ascontiguousarray(cells[self._flips]).reshape(self._shape)[()]
 
     def write(self, value: Any) -> None:
+        if any(self._universe.settings.open):
+            if not np.ndim(value := as_array(value)) and not _as_cells(value, ()):
+                self._universe.clear(self._box)
+                return
+            check_unpackable(self._universe, self._box)
         cells = _as_cells(value, self._shape).reshape(len(self._boards), *map(len, self._box))
         self._universe.write(self._boards, self._box, cells[self._flips])
 
@@ -157,7 +192,7 @@ def _as_coordinates(universe: Universe, entries: tuple[Any, ...]) -> Coordinates
 
 def _from_the_start(universe: Universe, coordinates: Coordinates) -> Coordinates:
     """Count every index along a bounded axis from its start, or say which one is outside it."""
-    shape = (*universe.batch_shape, *map(len, universe.box()))
+    shape = (*universe.batch_shape, *map(extent, universe.box()))
     is_open = (*[False] * len(universe.batch_shape), *universe.settings.open)
     counted = list(coordinates)
     for axis, (indices, length) in enumerate(zip(coordinates, shape, strict=True)):

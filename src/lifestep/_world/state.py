@@ -1,36 +1,75 @@
-"""A world's cells as plain bits, in no engine's layout: for pickles and for changing settings."""
+"""A world's cells in no engine's layout: for pickles, archives and changes of settings."""
 
 from math import prod
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from lifestep._base.arguments import check_shape
 from lifestep._base.blocks import Block
 from lifestep._base.boxes import box_at
+from lifestep._base.nodes import Nodes
 from lifestep._engines.settings import Settings, world_settings
 from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
 
-_FORMAT = 1  # every later release must load it
+_FORMAT = 2  # every later release must load this and each earlier one
+_NODE_ARRAYS = {"leaves": "<u2", "nodes": "<u4", "levels": "<u4"}
+_SETTINGS = "rule", "edges", "workers", "skip", "max_cells"
+
+Arrays = dict[str, Any]
 
 
-def to_block(universe: Universe) -> Block:
+def new_universe(shape: tuple[int, ...], settings: Settings) -> Universe:
+    if len(shape) > 2 and any(settings.open):
+        raise ValueError("a batch cannot have open edges; make a World of each board")
+    return empty_universe(shape, settings)
+
+
+def to_arrays(universe: Universe) -> Arrays:
+    """The open plane as shared nodes, and anything bounded as rows of bits."""
+    if all(universe.settings.open):
+        return dict(zip(_NODE_ARRAYS, universe.to_nodes().to_arrays(), strict=True))
     rows, columns = box = universe.box()
     bits = np.empty((universe.boards, len(rows), -(-len(columns) // 8)), np.uint8)
     for piece, cells in universe.scan(box):
         bits[piece] = Block.pack(cells).bits
-    return Block(box, bits)
+    return {
+        "shape": (*universe.batch_shape, len(rows), len(columns)),
+        "origin": (rows.start, columns.start),
+        "bits": bits.reshape(*universe.batch_shape, *bits.shape[1:]),
+    }
 
 
-def _from_block(block: Block, batch_shape: tuple[int, ...], settings: Settings) -> Universe:
-    (rows, columns), bits = block
-    universe = empty_universe((*batch_shape, len(rows), len(columns)), settings)
+def from_arrays(arrays: Arrays, settings: Settings, limited: bool = False) -> Universe:
+    """Unless `limited`, cells that fitted `max_cells` load on an engine that takes more room."""
+    if "bits" not in arrays:
+        if not all(settings.open):
+            raise ValueError("the world is damaged: it has bounded edges and no shape")
+        universe = new_universe((0, 0), settings)
+        nodes = Nodes.from_arrays(*(arrays[name] for name in _NODE_ARRAYS))
+        universe.load_nodes(nodes, limited=limited)
+        return universe
+    *batch_shape, rows, columns = shape = check_shape(arrays["shape"])
+    top, left = map(int, arrays["origin"])
+    bits: NDArray[np.uint8] = arrays["bits"]
+    stored = prod(batch_shape), rows, -(-columns // 8)
+    misplaced = any(
+        at and not is_open for at, is_open in zip((top, left), settings.open, strict=True)
+    )
+    if bits.size != prod(stored) or bits.dtype != np.uint8 or misplaced:
+        raise ValueError("the world is damaged: its cells do not fit its shape")
+    universe, box, bits = (
+        new_universe(shape, settings),
+        box_at(top, left, rows, columns),
+        bits.reshape(stored),
+    )
     if rows and columns:
-        # Another engine pads differently, and cells that were within the limit must still load.
-        universe.reserve(block.box, limited=False)
-    for piece in universe.cut(block.box):
+        universe.reserve(box, limited)
+    for piece in universe.cut(box):
         if bits[piece].any():
-            part = Block((rows[piece.rows], columns), bits[piece])
+            part = Block((box[0][piece.rows], box[1]), bits[piece])
             universe.write(np.r_[piece.boards], part.box, part.cells())
     return universe
 
@@ -39,27 +78,33 @@ def convert(universe: Universe, settings: Settings) -> Universe:
     """A copy with other settings."""
     if settings == universe.settings:
         return universe.copy()
-    if any(
-        was and edge != "open"
-        for was, edge in zip(universe.settings.open, settings.edges, strict=True)
-    ):
+    if any(was and not now for was, now in zip(universe.settings.open, settings.open, strict=True)):
         raise ValueError(
             "bounding an open world needs a shape; make a World of the window to keep, "
             "as in World(world[-50:50, -50:50], edges='wrap')"
         )
-    converted = _from_block(to_block(universe), universe.batch_shape, settings)
+    converted = from_arrays(to_arrays(universe), settings)
     converted.generation = universe.generation
     return converted
 
 
+def same_cells(one: Universe, other: Universe) -> bool:
+    """For universes with the same edges and batch shape."""
+    if one.box() != other.box():
+        return False
+    if all(one.settings.open):
+        return one.to_nodes().matches(other.to_nodes())
+    if any(one.settings.open) or one.settings.engine is not other.settings.engine:
+        return np.array_equal(to_arrays(one)["bits"], to_arrays(other)["bits"])
+    return (same := one.match(other)) is not None and bool(same.all())
+
+
 def to_state(universe: Universe) -> dict[str, Any]:
     """What a pickle holds: built-in types only."""
-    ((rows, columns), bits), settings = to_block(universe), universe.settings
+    settings, arrays = universe.settings, to_arrays(universe)
     return {
         "format": _FORMAT,
-        "shape": (*universe.batch_shape, len(rows), len(columns)),
-        "origin": (rows.start, columns.start),
-        "bits": bits.tobytes(),
+        **{name: v.tobytes() if isinstance(v, np.ndarray) else v for name, v in arrays.items()},
         "generation": universe.generation,
         "rule": str(settings.rule),
         "edges": settings.edges,
@@ -71,15 +116,12 @@ def to_state(universe: Universe) -> dict[str, Any]:
 
 
 def from_state(state: dict[str, Any]) -> Universe:
-    """On this machine's default engine."""
-    if state["format"] != _FORMAT:
+    """On this machine's default engine. Format 1 is format 2 with bits for every kind of world."""
+    if state["format"] > _FORMAT:
         raise ValueError("this World was pickled by a newer lifestep; upgrade to load it")
-    (*batch_shape, rows, columns), (top, left) = state["shape"], state["origin"]
-    bits = np.frombuffer(state["bits"], np.uint8).reshape(prod(batch_shape), rows, -(-columns // 8))
-    stored = {name: state[name] for name in ("rule", "edges", "workers", "skip", "max_cells")}
-    settings = world_settings(None, engine=None, **stored)
-    universe = _from_block(
-        Block(box_at(top, left, rows, columns), bits), tuple(batch_shape), settings
-    )
+    dtypes = {"bits": "u1"} if "bits" in state else _NODE_ARRAYS
+    arrays = state | {name: np.frombuffer(state[name], dtype) for name, dtype in dtypes.items()}
+    settings = world_settings(None, engine=None, **{name: state[name] for name in _SETTINGS})
+    universe = from_arrays(arrays, settings)
     universe.generation = state["generation"]
     return universe

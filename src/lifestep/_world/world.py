@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, Self, TypeVar, overload
 
 import numpy as np
@@ -15,6 +16,7 @@ from lifestep._base.arguments import (
     check_shape,
     whole_number,
 )
+from lifestep._base.boxes import extent
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import Report, reporting, silent
 from lifestep._base.rule import Rule
@@ -24,16 +26,16 @@ from lifestep._boards import readable_board
 from lifestep._boards.arrays import ArrayBoard
 from lifestep._boards.axes import axis_order
 from lifestep._boards.sharing import writable_array
-from lifestep._engines.settings import Settings, world_settings
+from lifestep._engines.settings import world_settings
 from lifestep._pictures.render import notebook_png
 from lifestep._pictures.text import draw
-from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import ALONE, Workers, workers_for
 from lifestep._world import indexing
 from lifestep._world.copies import is_kept
+from lifestep._world.counting import count
 from lifestep._world.cycles import Cycle, settle
-from lifestep._world.state import convert, from_state, to_block, to_state
+from lifestep._world.state import convert, from_state, new_universe, same_cells, to_state
 from lifestep._world.turns import Turns
 
 Result = TypeVar("Result")
@@ -85,20 +87,18 @@ class World:
         old = cells._universe.settings if isinstance(cells, World) else None
         settings = world_settings(old, rule, edges, workers, engine, skip, max_cells)
         if isinstance(cells, World):
-            _check_batch(cells._universe.batch_shape, settings)
             _check_axes_are_last(len(cells._universe.batch_shape) + 2, axes)
             with cells._lock():
                 self._hold(convert(cells._universe, settings), cells._comments)
             return
         board = readable_board(cells, settings.engine, axes)
-        _check_batch(board.batch_shape, settings)
-        self._hold(empty_universe(board.batch_shape + board.shape[1:], settings))
+        self._hold(new_universe(board.batch_shape + board.shape[1:], settings))
         self._universe.load(board, workers_for(settings))
 
     @classmethod
     def empty(
         cls,
-        shape: Iterable[int],
+        shape: Iterable[int] | None = None,
         *,
         rule: str | Rule = "B3/S23",
         edges: Edges = "dead",
@@ -108,10 +108,15 @@ class World:
         max_cells: int = MAX_CELLS,
     ) -> Self:
         """A world with no live cells. Along an open axis, the length in `shape` does not matter."""
-        shape, world = check_shape(shape), cls.__new__(cls)
         settings = world_settings(None, rule, edges, workers, engine, skip, max_cells)
-        _check_batch(shape[:-2], settings)
-        world._hold(empty_universe(shape, settings))
+        if shape is None and not all(settings.open):
+            raise TypeError("a bounded world needs a shape, like (rows, columns); or edges='open'")
+        return cls._of(new_universe(check_shape((0, 0) if shape is None else shape), settings), ())
+
+    @classmethod
+    def _of(cls, universe: Universe, comments: tuple[str, ...]) -> Self:
+        world = cls.__new__(cls)
+        world._hold(universe, comments)
         return world
 
     def _hold(self, universe: Universe, comments: tuple[str, ...] = ()) -> None:
@@ -139,7 +144,7 @@ class World:
     def shape(self) -> tuple[int, ...]:
         """The shape of `to_numpy`. An open axis spans the live cells."""
         with self._lock():
-            return (*self._universe.batch_shape, *map(len, self._universe.box()))
+            return (*self._universe.batch_shape, *map(extent, self._universe.box()))
 
     @property
     def origin(self) -> tuple[int, int]:
@@ -227,15 +232,21 @@ class World:
                 raise ValueError(f"window needs both ends along an open axis, {example}")
         return (..., *window)
 
-    def populations(self, generations: int) -> Counts:
-        """Advance the world, and return its population now and after each generation.
+    def populations(
+        self, generations: int, *, every: int = 1, progress: Progress = False
+    ) -> Counts:
+        """Advance the world, and return its population now and at every `every`th generation.
 
         Examples
         --------
         >>> World([[1, 1], [1, 0]]).populations(2)
         array([3, 4, 4])
         """
-        series = self._run(_count, check_generations(generations), False)
+        series = self._run(
+            partial(count, every=whole_number(every, "every", least=1)),
+            check_generations(generations),
+            progress,
+        )
         return series.reshape(len(series), *self._universe.batch_shape)
 
     def settle(self, max_generations: int, *, progress: Progress = False) -> Cycle:
@@ -283,6 +294,7 @@ class World:
         with self._lock():
             universe = self._universe
             box = universe.box()
+            indexing.check_unpackable(universe, box)
             shape = (*universe.batch_shape, len(box[0]), len(box[1]))
             array = np.empty(shape, np.uint8) if out is None else writable_array(out, "out")
             if array.shape != shape:
@@ -290,6 +302,17 @@ class World:
             note_change(out)
             universe.store(ArrayBoard(array, universe.settings.engine), box, ALONE)
         return array if out is None else out
+
+    def coordinates(self) -> Counts:
+        """The live cells of a single board, as (row, column) pairs in row order.
+
+        Examples
+        --------
+        >>> World([[0, 1], [1, 0]]).coordinates().tolist()
+        [[0, 1], [1, 0]]
+        """
+        with self._lock():
+            return indexing.live_coordinates(self._universe)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -317,26 +340,22 @@ class World:
             return False
         first, second = sorted([self._lock(), other._lock()], key=id)  # one order cannot deadlock
         with first, second:
-            if mine.box() != theirs.box():
-                return False
-            if any(mine.settings.open) or mine.settings.engine is not theirs.settings.engine:
-                return np.array_equal(to_block(mine).bits, to_block(theirs).bits)
-            return (same := mine.match(theirs)) is not None and bool(same.all())
+            return same_cells(mine, theirs)
 
     __hash__ = None  # type: ignore[assignment]
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock():
-            return to_state(self._universe)
+            return to_state(self._universe) | {"comments": self._comments}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._hold(from_state(state))
+        self._hold(from_state(state), state.get("comments", ()))
 
     def __repr__(self) -> str:
         with self._lock():
             return (
                 f"<World {' x '.join(map(str, self.shape))}, {self.rule}, edges={self.edges!r}, "
-                f"generation {self.generation}, population {np.sum(self.population)}>"
+                f"generation {self.generation}, population {self._universe.populations().sum()}>"
             )
 
     def __str__(self) -> str:
@@ -348,22 +367,8 @@ class World:
             return notebook_png(self._universe)
 
 
-def _count(universe: Universe, generations: int, workers: Workers, report: Report) -> Counts:
-    series, done = np.zeros((generations + 1, universe.boards), np.int64), 0
-    series[0] = universe.populations()
-    while done < generations:
-        done += universe.record(series[done + 1 :], 1, workers)
-        report(done)
-    return series
-
-
 def _check_axes_are_last(dimensions: int, axes: Axes) -> None:
     if axes is not None and axis_order((0,) * dimensions, axes) != tuple(range(dimensions)):
         raise ValueError(
             "a World's rows and columns are its last axes; for others, give to_numpy()"
         )
-
-
-def _check_batch(batch_shape: tuple[int, ...], settings: Settings) -> None:
-    if batch_shape and "open" in settings.edges:
-        raise ValueError("a batch cannot have open edges; make a World of each board")

@@ -1,0 +1,77 @@
+"""Where `lifestep run` puts its result. All of it is checked before the run starts."""
+
+import os
+from argparse import Namespace
+from collections.abc import Callable
+
+from lifestep._cli.messages import output
+from lifestep._cli.start import only_board
+from lifestep._files import gif, writing
+from lifestep._files.formats import FORMATS, writer
+from lifestep._files.reading import Contents
+from lifestep._files.replacing import check_replaceable
+
+_ARRAYS = "NumPy", "JSON"
+_PRINTED = {"JSON": "json", "plaintext": "cells", "macrocell": "mc"}
+
+
+def animation_style(options: Namespace, contents: Contents) -> gif.Style | None:
+    """None unless the output is a GIF."""
+    given = {name: getattr(options, name) for name in gif.Style._fields}
+    given = {name: value for name, value in given.items() if value is not None}
+    if writing.ending(options.output)[0] != "gif":
+        if given:
+            raise ValueError(f"--{min(given)} is for an animation; add -o NAME.gif")
+        return None
+    gif.check(options.output, only_board(contents.worlds, "an animation"), gif.Style(**given))
+    if _is_input(options, options.output):
+        raise ValueError("the animation would overwrite the input; give it another name")
+    return gif.Style(**given)
+
+
+def plan_saving(options: Namespace, contents: Contents) -> Callable[[], None]:
+    """What saves or prints the worlds as they will then be."""
+    worlds, printing = contents.worlds, options.output == "-"
+    name, compress = (
+        (_printed_format(options, contents), False)
+        if printing
+        else writing.choose_format(options.output)
+    )
+    chosen = FORMATS[name]
+    if options.cells_only and not chosen.write_cells:
+        raise ValueError("--cells-only is for .cells, .npy and .json")
+    cells_only = options.cells_only or (contents.format in _ARRAYS and not chosen.comments)
+    writer(name, worlds, cells_only)
+    if printing:
+        stream = output().buffer
+        return lambda: writing.send(stream, worlds, writer(name, worlds, cells_only), False)
+    check_replaceable(options.output)
+    if _is_input(options, options.output):
+        comments = worlds[0].comments and (cells_only or not chosen.comments)
+        if loss := "its cells" if name == "png" else "its comments" if comments else contents.loss:
+            raise ValueError(f"overwriting the input would lose {loss}; give -o another name")
+    return lambda: writing.save(options.output, worlds, writer(name, worlds, cells_only), compress)
+
+
+def _printed_format(options: Namespace, contents: Contents) -> str:
+    name = _PRINTED.get(contents.format, "rle")
+    if options.cells_only:
+        return "json" if contents.format in _ARRAYS else "cells"
+    return "rle" if name == "cells" and FORMATS[name].objection(contents.worlds[0]) else name
+
+
+def check_populations(options: Namespace, contents: Contents) -> None:
+    only_board(contents.worlds, "--populations")
+    if not options.populations.lower().endswith(".csv"):
+        raise ValueError(f"--populations {options.populations}: the name must end in .csv")
+    if _is_input(options, options.populations):
+        raise ValueError("--populations would overwrite the input; give it another name")
+    check_replaceable(options.populations)
+
+
+def _is_input(options: Namespace, path: str) -> bool:
+    return (
+        options.file not in (None, "-")
+        and os.path.isfile(path)
+        and os.path.samefile(options.file, path)
+    )

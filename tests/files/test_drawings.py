@@ -1,0 +1,101 @@
+"""Boards as people type and paste them."""
+
+import io
+
+import numpy as np
+import pytest
+from boards import picture, random_cells
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lifestep import World, loads
+
+CELLS = "110/100/101"
+PAIRS = [".O", ".*", ".o", ".#", ".X", ".x", "-#", "-X", "_O", ".@", ".1", "-+", "·●", "□■", "░█"]
+
+
+def draw(cells, marks, separator="", indent=""):
+    return "".join(indent + separator.join(marks[cell] for cell in row) + "\n" for row in cells)
+
+
+@pytest.mark.parametrize("marks", PAIRS)
+@pytest.mark.parametrize(("separator", "indent"), [("", ""), ("", "\t"), (" ", "    "), (",", "")])
+def test_the_usual_pairs_of_marks(marks, separator, indent):
+    assert loads(draw(picture(CELLS), marks, separator, indent)) == World(
+        picture(CELLS), edges="open"
+    )
+
+
+@given(
+    st.tuples(st.integers(1, 6), st.integers(1, 6)),
+    st.sampled_from([0, 0.5, 1]),
+    st.sampled_from(["", " ", "  ", ",", ", ", ";", "\t", " | "]),
+    st.sampled_from(["", "  "]),
+)
+def test_a_grid_of_0_and_1_is_an_array(shape, density, separator, indent):
+    cells = random_cells(shape, density=density)
+    assert loads(draw(cells, "01", separator, indent)) == World(cells)
+
+
+def saved_by_numpy(**options):
+    np.savetxt(stream := io.StringIO(), picture(CELLS), **options)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        saved_by_numpy(),
+        saved_by_numpy(fmt="%.1f", delimiter=",", header="my board"),
+        str(np.array(picture(CELLS))),
+        str(np.array(picture(CELLS), float)),
+        '"1","1","0"\n"1","0","0"\n"1","0","1"\n',
+        "1,1,0,\n1,0,0,\n1,0,1,\n\n",
+        "| 1 | 1 | 0 |\n| 1 | 0 | 0 |\n| 1 | 0 | 1 |",
+    ],
+)
+def test_grids_from_other_programs(text):
+    assert loads(text) == World(picture(CELLS))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "OO\nO\nO O",
+        "  ##\n  #\n  # #",
+        "OO.\n    O..\n    O.O\n    ",
+        '"""\n    OO.\n    O..\n    O.O\n"""',
+        "# a comment\n##.\n#..\n#.#\n",
+        "\xa0\xa0OO.\n\xa0\xa0O..\n\xa0\xa0O.O",
+    ],
+)
+def test_spaces_and_comments(text):
+    assert loads(text) == World(picture(CELLS), edges="open")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("O O\nO O", "line 1: the spaces could be dead cells or gaps"),
+        (".O\n OO", "line 2: ' ' in column 1 could be an indent or a dead cell"),
+        ("XO\nOX", "line 1: 'O' in column 2 and 'X' both usually mean alive"),
+        (".0.\n..0", "line 1: '0' in column 2 and '.' both usually mean dead"),
+        ("##.\n#?.\n", "line 2: '?' in column 2 is not a mark"),
+        ("0,1,0\n0,2,0", "line 2: '2' in column 3 is not a mark"),
+        ("0,1,0\n0,,0", "line 2: a cell is missing"),
+        ("0\t1\t0\n\t1\t0", "line 2: a cell is missing"),
+        ("0 1 0\n01 0", "line 2: '01' is not one cell"),
+        ("010\n01", "line 2: the row has 2 cells, and those above 3"),
+        ("010\n\n010", "line 3: a blank line parts the rows"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_for_its_real_cause(text, cause):
+    with pytest.raises(ValueError) as caught:
+        loads(text)
+    assert cause in str(caught.value)
+
+
+@pytest.mark.parametrize(("marks", "separator"), [(".#", ""), ("01", ",")])
+def test_a_drawing_of_several_pages(marks, separator):
+    cells = random_cells((700, 600))
+    assert loads(draw(cells, marks, separator, "  "), edges="dead") == World(cells)
