@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import lifestep
+from lifestep._step import contract
 
 settings.register_profile(
     "seeded",
@@ -36,3 +37,9 @@ def packed_engine(request):
 def kernel(request):
     """The compiled engines that skip and use threads."""
     return request.param
+
+
+@pytest.fixture
+def general_path(monkeypatch):
+    """Have every engine decline its shortcut, as it does for long runs."""
+    monkeypatch.setattr(contract, "_shortcut", lambda *_: (lambda *_: False, 0, 0))

@@ -93,6 +93,7 @@ def test_a_write_that_times_out_is_all_or_nothing(packed_engine, time_out):
 
 
 @posix_only
+@pytest.mark.usefixtures("general_path")
 @pytest.mark.parametrize(
     ("shape", "dtype", "generations", "workers"),
     [((2000, 2000), "i2", 1, 1), ((5000, 25, 25), "u1", 1, 1), ((2100, 4100), "i2", 2, 2)],

@@ -45,7 +45,7 @@ def small_work_is_shared(monkeypatch):
     monkeypatch.setattr(sizes, "STREAMED_BYTES", 0)
 
 
-@pytest.mark.usefixtures("small_work_is_shared")
+@pytest.mark.usefixtures("small_work_is_shared", "general_path")
 @pytest.mark.parametrize(
     ("shape", "form", "generations"),
     [((130, 20), np.copy, 9), ((6, 7), np.ndarray.tolist, 2), ((2, 130, 9), np.int32, 1)],
@@ -99,7 +99,7 @@ def test_ctrl_c_at_every_line_of_a_world(workers, call):
     assert line > 50
 
 
-@pytest.mark.usefixtures("small_work_is_shared")
+@pytest.mark.usefixtures("small_work_is_shared", "general_path")
 @pytest.mark.parametrize("generations", [1, 40])
 def test_each_buffer_fails_to_allocate(kernel, monkeypatch, generations):
     allocate, cells = Layout.allocate, random_cells((3, 40, 40))
@@ -114,7 +114,7 @@ def test_each_buffer_fails_to_allocate(kernel, monkeypatch, generations):
 
         with monkeypatch.context() as patch, suppress(MemoryError):
             patch.setattr(Layout, "allocate", allocate_or_fail)
-            step(board, generations, engine=kernel, progress=bool)
+            step(board, generations, engine=kernel)
             world.step(600)
         assert np.array_equal(board, cells if failing < 2 else evolve(cells, generations))
         assert world.step(600 - world.generation).origin == (150, 150)

@@ -29,6 +29,20 @@ def test_one_generation_takes_under_a_mebibyte(kernel, shape, dtype):
     assert peak(lambda: step(board, engine=kernel)) < 2**20
 
 
+@pytest.mark.parametrize("shape", [(9000, 25, 25), (1200, 64, 64), (3, 1500, 1500)], ids=str)
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+def test_so_does_a_batch_in_fortran_order(kernel, shape, dtype):
+    board = soup(shape, rng=0).astype(dtype, "F")
+    assert peak(lambda: step(board, engine=kernel)) < 2**20
+
+
+@pytest.mark.usefixtures("general_path")
+@pytest.mark.parametrize("shape", [(2000, 16384), (500_000, 20), (20_000, 25, 25)], ids=str)
+def test_so_does_the_general_path(kernel, shape):
+    board = soup(shape, rng=0).astype("i2")
+    assert peak(lambda: step(board, engine=kernel)) < 2**20
+
+
 def test_in_cell_takes_nothing():
     board = soup((1000, 1000), rng=0)
     step(board[:2], engine="in-cell")

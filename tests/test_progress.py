@@ -71,3 +71,10 @@ def test_ctrl_c_leaves_a_world_valid(packed_engine, edges, method):
     generation = interrupt(lambda: getattr(world, method)(10**7), 0.1)
     assert world.generation == generation
     assert world.step(3) == start.step(generation + 3)
+
+
+def test_a_callback_that_raises_after_a_short_run_names_its_end(engine):
+    board = [[1, 1], [1, 0]]
+    with pytest.raises(OSError, match="stop") as caught:
+        step(board, 3, engine=engine, progress=stop)
+    assert (noted_generation(caught.value), board) == (3, [[1, 1], [1, 1]])

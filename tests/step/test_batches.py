@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from boards import bounded_edges, random_cells, rules, seeds
+from boards import BLINKER, bounded_edges, placed, random_cells, rules, seeds
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -48,12 +48,24 @@ def test_a_few_boards_run_much_longer(engine, dtype, workers):
     assert_array_equal(boards, expected)
 
 
+@pytest.mark.parametrize("count", [3, 300])
+@pytest.mark.parametrize("shortest", [0, 1, 70, 10**9])
+def test_settled_boards_take_any_count_at_once(kernel, count, shortest):
+    boards = np.tile(placed((9, 40), (BLINKER, 2, 2), ([[1, 1], [1, 1]], 4, 30)), (count, 1, 1))
+    generations = np.random.default_rng(0).integers(10**9, 10**15, count)
+    generations[1] = shortest
+    expected, heard = evolve_each(boards, generations % 2), []
+    assert_array_equal(step(boards, generations, engine=kernel, progress=heard.append), expected)
+    assert heard[-1] == generations.max()
+
+
 def test_generations_broadcast(engine):
     boards = random_cells((3, 4, 6, 6))
     expected = evolve_each(boards, np.broadcast_to([[0], [1], [2]], (3, 4)))
     assert_array_equal(step(boards, [[0], [1], [2]], engine=engine), expected)
 
 
+@pytest.mark.usefixtures("general_path")
 @pytest.mark.parametrize("shape", [(5000, 25, 25), (3, 1500, 700), (300, 130, 40)], ids=str)
 @pytest.mark.parametrize("dtype", ["u1", "i2"])
 @pytest.mark.parametrize("generations", [1, 2])

@@ -44,6 +44,7 @@ def test_a_cell_that_changes_its_list(engine, meddle, method):
     assert step([[1, 1], [1, 0]], engine=engine) == [[1, 1], [1, 1]]
 
 
+@pytest.mark.usefixtures("general_path")
 @pytest.mark.parametrize("meddle", MEDDLING[:5])
 def test_a_progress_callback_that_resizes_the_list(packed_engine, meddle):
     board = random_cells((30, 30)).tolist()

@@ -13,6 +13,8 @@ from oracle import evolve
 from lifestep import World, step
 from lifestep._base import sizes
 
+pytestmark = pytest.mark.usefixtures("general_path")
+
 shapes = st.tuples(st.sampled_from([1, 2, 140]), st.integers(1, 30), st.integers(4, 200))
 
 
@@ -37,7 +39,7 @@ def test_step_and_world(packed_engine, shape, size, rule, edges, workers, seed):
     with pytest.MonkeyPatch.context() as patch:
         shrink(patch, size)
         world = World(cells, **options).step(generations)
-        assert_array_equal(step(cells, generations, progress=bool, **options), expected)
+        assert_array_equal(step(cells, generations, **options), expected)
         assert_array_equal(pickle.loads(pickle.dumps(world)), expected)
         world[window] = expected[window] = 1 - world[window]
         assert_array_equal(world.step(), evolve(expected, 1, rule, edges))
@@ -48,4 +50,4 @@ def test_step_and_world(packed_engine, shape, size, rule, edges, workers, seed):
 def test_rows_longer_than_a_piece(shape, dtype):
     cells = random_cells(shape).astype(dtype)
     expected = evolve(cells, edges="wrap")
-    assert np.array_equal(step(cells, edges="wrap", progress=bool), expected)
+    assert np.array_equal(step(cells, edges="wrap"), expected)

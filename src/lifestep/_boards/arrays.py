@@ -14,6 +14,8 @@ from lifestep._base.types import Cells, Indices
 from lifestep._boards.board import Board, bad_cell
 from lifestep._engines.interface import Engine
 
+_TURNED_ROWS = 64  # those that share a line of cache
+
 
 def first_bad_cell(array: NDArray[Any]) -> tuple[int, ...] | None:
     """The position of the first cell that is neither 0 nor 1."""
@@ -35,6 +37,7 @@ def first_bad_cell(array: NDArray[Any]) -> tuple[int, ...] | None:
 
 class ArrayBoard(Board):
     thread_safe = True
+    _turned = False
 
     def __init__(self, array: NDArray[Any], engine: Engine, order: Sequence[int] = ()) -> None:
         self.array, self._engine = array, engine
@@ -62,6 +65,15 @@ class ArrayBoard(Board):
         view = view[..., :: -1 if down < 0 else 1, :: -1 if across < 0 else 1]
         self.transposed = abs(down) < abs(across) and view.shape[-2] > 1
         self._look_through(view.swapaxes(-1, -2) if self.transposed else view)
+
+    def turn(self) -> None:
+        """Exchange rows and columns, against the grain of memory."""
+        self.transposed, self._turned = not self.transposed, True
+        self._look_through(self.view.swapaxes(-1, -2))
+
+    @property
+    def piece_cells(self) -> int:
+        return max(super().piece_cells, _TURNED_ROWS * self.shape[2] * self._turned)
 
     def choose(self, boards: Indices) -> None:
         """From now on be only these boards of the whole batch."""

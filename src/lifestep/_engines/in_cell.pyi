@@ -1,16 +1,23 @@
-from typing import Any
+from typing import Any, Protocol
 
-from numpy.typing import NDArray
+from lifestep._base.types import Cells, Counts
 
-def advance_array(
-    cells: NDArray[Any], low_byte: int, generations: int, rule: int, wrap: int
+class _Record(Protocol):
+    # Kept by the compiled call itself, so that no interrupt can fall between it and the cells.
+    writing: bool
+    written: int
+
+def advance_arrays(
+    record: _Record, generations: int, rule: int, wrap: int, batch: Cells, counts: Counts
 ) -> None: ...
 def advance_lists(
-    rows: list[list[Any]],
-    kinds: tuple[tuple[Any, Any], ...],
-    columns: int,
+    record: _Record,
     generations: int,
     rule: int,
     wrap: int,
+    rows: list[list[Any]],
+    kinds: tuple[Any, ...],
 ) -> None: ...
-def try_step(board: object, generations: int, rule: int, wrap: int, skip: bool) -> bool: ...
+def try_step(
+    board: object, generations: int, rule: int, wrap: int, skip: bool, limits: Counts | None = None
+) -> bool: ...

@@ -90,18 +90,33 @@ cdef step_lists(list board, tuple kinds, Task task):
             cells[column] = kinds[get(cells, column, kinds) >> MARK]
 
 
-def advance_array(cells, Py_ssize_t low_byte, int64_t generations, uint32_t rule, int wrap):
-    cdef Scattered board = cells[..., None].view(np.uint8)[..., low_byte]
+cdef advance_batch(object batch, object counts, uint32_t rule, int wrap):
+    cdef:
+        uint8_t[:, :, :] boards
+        const int64_t[:] generations
+        Py_ssize_t index
+    if batch.ndim > 3:
+        for index in range(len(batch)):
+            advance_batch(batch[index], counts[index], rule, wrap)
+        return
+    boards, generations = batch, counts
     with nogil:
-        advance(board, generations if board.shape[0] and board.shape[1] else 0, rule, wrap)
+        for index in range(min(boards.shape[0], generations.shape[0])):
+            advance(boards[index], generations[index], rule, wrap)
 
 
-def advance_lists(
-    list rows, tuple kinds, Py_ssize_t columns, int64_t generations, uint32_t rule, int wrap
-):
-    kinds = sum(kinds, ())
+def advance_arrays(record, int64_t generations, uint32_t rule, int wrap, batch, counts):
+    record.writing = True
+    advance_batch(batch, counts, rule, wrap)
+    record.writing, record.written = False, record.written + generations
+
+
+def advance_lists(record, int64_t generations, uint32_t rule, int wrap, list rows, tuple kinds):
+    cdef Task task = Task(len(rows), len(next(iter(rows), ())), rule, wrap)
+    record.writing = True
     for _ in range(generations):
-        step_lists(rows, kinds, Task(len(rows), columns, rule, wrap))
+        step_lists(rows, kinds, task)
+    record.writing, record.written = False, record.written + generations
 
 
 cdef bint try_lists(list board, int64_t generations, uint32_t rule, int wrap) except -1:
@@ -118,7 +133,8 @@ cdef bint try_lists(list board, int64_t generations, uint32_t rule, int wrap) ex
     row = None  # shares_rows counts references
     if columns < 1 or shares_rows(board):
         return False
-    advance_lists(board, ((0, 1), (False, True)), columns, generations, rule, wrap)
+    for _ in range(generations):
+        step_lists(board, (0, 1, False, True), Task(len(board), columns, rule, wrap))
     return True
 
 
@@ -139,7 +155,9 @@ cdef bint try_array(object cells, int64_t generations, uint32_t rule, int wrap) 
     return True
 
 
-def try_step(board, int64_t generations, uint32_t rule, int wrap, bint skip):
+def try_step(board, int64_t generations, uint32_t rule, int wrap, bint skip, limits=None):
+    if limits is not None:
+        return False
     if type(board) is list:
         done = try_lists(board, generations, rule, wrap)
     else:

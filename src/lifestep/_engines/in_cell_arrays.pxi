@@ -165,7 +165,7 @@ cdef void step_array(board_t board, Task task) noexcept nogil:
 
 cdef void advance(Scattered board, int64_t generations, uint32_t rule, int wrap) noexcept nogil:
     cdef Task task = Task(board.shape[0], board.shape[1], rule, wrap)
-    for _ in range(generations):
+    for _ in range(generations if task.rows and task.columns else 0):
         if board.strides[1] == 1 and task.columns >= VECTOR:
             step_array[Adjacent](<Adjacent>board, task)
         else:

@@ -94,8 +94,19 @@ class Engine(Protocol):
 
     # The rest are shortcuts. Each may decline by returning False, and must for bad input.
 
-    def try_step(self, board: object, generations: int, rule: int, wrap: int, skip: bool) -> bool:
-        """Step a board from start to finish, or leave it untouched."""
+    def try_step(
+        self,
+        board: object,
+        generations: int,
+        rule: int,
+        wrap: int,
+        skip: bool,
+        limits: Counts | None = None,
+    ) -> bool:
+        """Step a board or batch from start to finish, or leave it untouched.
+
+        `limits` holds each board's own count, of which `generations` is the largest.
+        """
 
     def try_narrow(self, cells: NDArray[Any] | list[Any], narrow: Cells) -> bool:
         """Check an array of boards, or a list of rows, and copy it to contiguous bytes."""

@@ -62,6 +62,21 @@ class Layout(NamedTuple):
         return mask
 
 
+def _work(columns: int, vector: int) -> float:
+    """The vectors that a row of strips takes to step. Mending it costs about half of one."""
+    return -(-columns // (8 * vector)) + 0.5
+
+
+def is_quicker_turned(
+    shape: tuple[int, int, int], vector: int, generations: int, threads: int
+) -> bool:
+    """Whether exchanging rows and columns saves more than it costs. Threads need many rows."""
+    _, rows, columns = shape
+    saving = rows * _work(columns, vector) / threads - columns * _work(rows, vector)
+    worth_it = 3 * saving * generations > rows * columns
+    return worth_it and not choose_layout(*shape, vector).interleaved
+
+
 @lru_cache(maxsize=256)
 def choose_layout(boards: int, rows: int, columns: int, vector: int) -> Layout:
     """Whichever layout steps these boards in fewer vector operations."""
@@ -69,8 +84,8 @@ def choose_layout(boards: int, rows: int, columns: int, vector: int) -> Layout:
         boards, rows, columns = 0, 1, 1
     tiles = -(-columns // (8 * vector))
     full_sheets = -(-boards // (8 * vector))
-    # Mending strips costs about half a vector a row; interleaving makes packing dearer.
-    interleaved = boards > 1 and 1.6 * full_sheets * (columns + 2) < boards * (tiles + 0.5)
+    # Interleaving makes packing dearer.
+    interleaved = boards > 1 and 1.6 * full_sheets * (columns + 2) < boards * _work(columns, vector)
     if interleaved:
         per_sheet, sheets, span, pitch = 8 * vector, full_sheets, columns * vector, vector
         stride = span + 2 * vector

@@ -219,7 +219,9 @@ class Sheets:
             sheets[:, 0] = sheets[:, -1] = 0
 
 
-def try_step(board: object, generations: int, rule: int, wrap: int, skip: bool) -> bool:
+def try_step(
+    board: object, generations: int, rule: int, wrap: int, skip: bool, limits: Counts | None = None
+) -> bool:
     """Small lists of ints with dead edges need no packing: a cell can be a byte of the integer."""
     if type(board) is not list or wrap or generations != 1 or set(map(type, board)) != {list}:
         return False

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifestep._base.arguments import MAX_GENERATIONS
+from lifestep._base.interrupts import note_generation
+from lifestep._base.progress import reporting
 from lifestep._base.rule import Rule
 from lifestep._base.tensors import as_array, is_tensor, note_change
-from lifestep._base.types import Axes, Edges, Progress
+from lifestep._base.types import Axes, Counts, Edges, Progress
 from lifestep._boards.axes import MOST_CHANNELS, axis_order
 from lifestep._boards.sharing import shared_array
 from lifestep._engines.settings import Settings, check_settings
@@ -100,10 +102,14 @@ def step(
         view = cells
     else:
         view = cells.transpose(axis_order(cells.shape, axes))
-    if type(generations) is not int and isinstance(generations, np.integer):
-        generations = int(generations)
+    most: Any = generations
+    limits = None
+    if type(most) is not int:
+        most, limits = _plain_counts(generations, view)
     # Looking at a small board from Python takes longer than stepping it, so the engine goes first.
-    if type(generations) is int and 0 <= generations <= MAX_GENERATIONS and progress is False:
+    if 0 <= most <= MAX_GENERATIONS and (
+        progress is False or progress is True or callable(progress)
+    ):
         try:
             try_step, mask, wrap = _shortcut(
                 rule, tuple(edges) if type(edges) is list else edges, workers, engine
@@ -111,9 +117,11 @@ def step(
         except TypeError:
             pass  # an argument is unhashable or wrong; the general path deals with both
         else:
-            if (workers == 1 or _is_small(view, generations)) and try_step(
-                view, generations, mask, wrap, skip
+            if (workers == 1 or _is_quickest_alone(view, most)) and try_step(
+                view, most, mask, wrap, skip, limits
             ):
+                if progress is not False:
+                    _report_end(progress, most)
                 return board
     step_generally(cells, generations, _bounded(rule, edges, workers, engine, skip), axes, progress)
     return board
@@ -155,9 +163,32 @@ def _shortcut(
     return settings.engine.try_step, settings.mask, settings.wrap
 
 
-def _is_small(board: Any, generations: int) -> bool:
-    if type(board) is np.ndarray:
-        return board.size * (generations + _PACKING) < _THREADED_WORK
+def _plain_counts(generations: Any, view: Any) -> tuple[int, Counts | None]:
+    """The largest count, and each board's own; or -1 for counts that need a closer look."""
+    if isinstance(generations, np.integer):
+        return int(generations), None
+    if type(view) is _ARRAY and type(generations) in (_ARRAY, list, tuple):
+        counts = np.asarray(generations)
+        if counts.dtype.kind == "i" and counts.shape == view.shape[:-2] and counts.size:
+            return int(counts.max()), counts.astype(np.int64).ravel()
+    return -1, None
+
+
+def _report_end(progress: Progress, generations: int) -> None:
+    try:
+        with reporting(progress, generations) as report:
+            if generations:
+                report(generations)
+    except BaseException as error:
+        note_generation(error, generations)
+        raise
+
+
+def _is_quickest_alone(board: Any, generations: int) -> bool:
+    if type(board) is _ARRAY:
+        # Threads take whole boards, which is slow where those lie cell by cell.
+        mingled = generations == 1 and board.ndim > 2 and board.itemsize not in board.strides[-2:]
+        return mingled or board.size * (generations + _PACKING) < _THREADED_WORK
     rows = board if type(board) is list and board else [[]]
     return type(rows[0]) is list and len(rows) * len(rows[0]) * generations < _THREADED_WORK
 

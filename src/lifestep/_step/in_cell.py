@@ -2,10 +2,12 @@
 
 import sys
 from functools import partial
+from itertools import chain
 from math import prod
 
 import numpy as np
 
+from lifestep._base.interrupts import finish
 from lifestep._boards.arrays import ArrayBoard
 from lifestep._boards.lists import ListBoard
 from lifestep._step.job import Job
@@ -26,21 +28,32 @@ def step_in_cell(job: Job) -> None:
         np.minimum(as_bytes, 1, out=as_bytes)  # NumPy takes any byte but 0 for True
     while left := job.generations - job.written:
         generations = min(left, max(1, _SLICE_UPDATES // prod(board.shape)))
-        job.write(job.written + generations, partial(_advance, job, generations), repeatable=False)
+        if isinstance(board, ListBoard):
+            _advance_lists(job, board, generations)
+        elif isinstance(board, ArrayBoard):
+            _advance_arrays(job, board, generations)
         job.report(job.written)
 
 
-def _advance(job: Job, generations: int) -> None:
-    from lifestep._engines import in_cell  # absent where nothing was compiled
+def _advance_lists(job: Job, board: ListBoard, generations: int) -> None:
+    from lifestep._engines.in_cell import advance_lists  # absent where nothing was compiled
 
-    board, rule, wrap = job.board, job.settings.mask, job.settings.wrap
-    if isinstance(board, ListBoard):
-        kinds = tuple(board.kinds.values())
-        in_cell.advance_lists(board.rows, kinds, board.shape[2], generations, rule, wrap)
-    elif isinstance(board, ArrayBoard):
-        cells = board.view
-        big_endian = cells.dtype.isnative == (sys.byteorder == "big")
-        low_byte = cells.itemsize - 1 if big_endian else 0
-        for flat, index in enumerate(np.ndindex(board.batch_shape)):
-            left = generations if job.limits is None else job.limits[flat] - job.written
-            in_cell.advance_array(cells[index], low_byte, min(generations, left), rule, wrap)
+    rule, wrap, kinds = job.settings.mask, job.settings.wrap, tuple(chain(*board.kinds.values()))
+    advance = partial(advance_lists, job, generations, rule, wrap, board.rows, kinds)
+    if all(kind.__module__ in ("builtins", "numpy") for kind in board.kinds):
+        advance()
+    else:  # a cell's own methods are Python code, in which an interrupt could strike
+        finish(advance, repeatable=False)
+
+
+def _advance_arrays(job: Job, board: ArrayBoard, generations: int) -> None:
+    from lifestep._engines.in_cell import advance_arrays
+
+    cells = board.view[None, ..., None]
+    big_endian = cells.dtype.isnative == (sys.byteorder == "big")
+    lowest_bytes = cells.view(np.uint8)[..., -1 if big_endian else 0]
+    if job.limits is None:
+        counts = np.broadcast_to(np.int64(generations), cells.shape[:-3])
+    else:
+        counts = (job.limits - job.written).clip(0, generations).reshape(cells.shape[:-3])
+    advance_arrays(job, generations, job.settings.mask, job.settings.wrap, lowest_bytes, counts)

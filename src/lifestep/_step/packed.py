@@ -4,6 +4,7 @@ import numpy as np
 
 from lifestep._base.types import Counts
 from lifestep._boards.arrays import ArrayBoard
+from lifestep._engines.layout import is_quicker_turned
 from lifestep._step.job import Job
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.workers import workers_for
@@ -12,19 +13,29 @@ _SHORTEST_STAGE = 64  # generations that outweigh packing a batch again
 
 
 def step_packed(job: Job) -> None:
+    board, settings = job.board, job.settings
+    vector, threads = settings.engine.VECTOR_BYTES, workers_for(settings).threads
+    if isinstance(board, ArrayBoard) and is_quicker_turned(
+        board.shape, vector, job.generations, threads
+    ):
+        board.turn()
+        job.settings = settings._replace(edges=settings.edges[::-1])
     _run_stage(job, job.generations, None)
 
 
 def step_unevenly(job: Job) -> None:
-    """Drop finished boards each time half are done, so that a few long runs stay cheap."""
+    """Drop finished boards now and then, so that a few long runs stay cheap and the rest can skip.
+
+    A stage ends when half of its boards are done, or else at twice the shortest count.
+    """
     board, limits = job.board, job.limits
     assert isinstance(board, ArrayBoard) and limits is not None  # lists are never a batch
     running = np.arange(len(limits))
     while len(running):
         median = int(np.partition(limits, len(limits) // 2)[len(limits) // 2])
-        until = min(int(limits.max()), max(median, job.written + _SHORTEST_STAGE))
-        _run_stage(job, until, limits if limits.min() < until else None)
-        running, limits = running[limits > until], limits[limits > until]
+        until = max(min(median, 2 * int(limits.min())), job.written + _SHORTEST_STAGE)
+        _run_stage(job, min(until, job.generations), limits)
+        running, limits = running[limits > job.written], limits[limits > job.written]
         board.choose(running)
 
 
@@ -37,9 +48,16 @@ def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
     workers = workers_for(settings)
     rectangle.load(job.board, workers)
     job.started = True
+    shortest = until if limits is None else min(until, int(limits.min()))
     try:
         while (done := rectangle.generation) < until:
-            rectangle.advance(until - done, workers, None if limits is None else limits - done)
+            if limits is not None and done <= shortest and rectangle.sheets.asleep():
+                # Every board has period 1 or 2, so only the parity of its count matters.
+                rectangle.sheets.advance(job.generations - done, (limits - done) % 2)
+            elif limits is None or done < shortest:
+                rectangle.advance(shortest - done, workers)
+            else:
+                rectangle.advance(until - done, workers, limits - done)
             job.report(rectangle.generation)
     finally:
         job.write(

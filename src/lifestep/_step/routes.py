@@ -34,8 +34,10 @@ def _choose_route(job: Job) -> Callable[[Job], None]:
 def step_generally(
     cells: object, generations: Any, settings: Settings, axes: Axes, progress: Progress
 ) -> None:
-    in_cell = settings.engine_name == _engines.IN_CELL
-    board = writable_board(cells, _engines.load("python") if in_cell else settings.engine, axes)
+    reader = settings.engine_name
+    if reader == _engines.IN_CELL:  # it needs a list's kinds of cell, which only Python notes
+        reader = "python" if isinstance(cells, list) else _engines.fastest_packed_name()
+    board = writable_board(cells, _engines.load(reader), axes)
     if board.transposed:
         settings = settings._replace(edges=settings.edges[::-1])
 

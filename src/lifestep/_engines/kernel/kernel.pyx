@@ -14,15 +14,15 @@ cimport cython
 from cpython.buffer cimport (
     PyBUF_RECORDS,
     PyBUF_RECORDS_RO,
-    PyBuffer_IsContiguous,
     PyBuffer_Release,
     PyObject_GetBuffer,
 )
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF, Py_XINCREF
+from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memchr, memcmp, memcpy, memset
 
 import numpy as np
 
@@ -35,6 +35,7 @@ include "checking.pxi"
 include "stepping/logic.pxi"
 include "stepping/registers.pxi"
 include "stepping/sheet.pxi"
+include "stepping/seams.pxi"
 include "stepping/columns.pxi"
 include "stepping/sleep.pxi"
 include "stepping/sweep.pxi"
@@ -43,11 +44,15 @@ include "stepping/sweep.pxi"
 include "packing/bytes.pxi"
 include "packing/strips.pxi"
 include "packing/interleaving.pxi"
+include "packing/strides.pxi"
+include "packing/cells.pxi"
 include "packing/arrays.pxi"
 include "packing/lists.pxi"
 
 # Packing, stepping and unpacking in one call.
-include "in_place/bytes.pxi"
+include "in_place/scratch.pxi"
+include "in_place/sheets.pxi"
+include "in_place/squares.pxi"
 include "in_place/arrays.pxi"
 include "in_place/shortcuts.pxi"
 

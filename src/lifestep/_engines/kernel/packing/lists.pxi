@@ -1,33 +1,53 @@
-# Between one-byte cells and rows that are plain lists of ints, of bools or of floats.
+# Between one-byte cells and rows that are plain lists, each of one type of number.
 
 cdef extern from "Python.h":
     enum: PY_VERSION_HEX
     PyObject** PySequence_Fast_ITEMS(object sequence)
-    bint PyFloat_CheckExact(PyObject* value)
-    double PyFloat_AS_DOUBLE(PyObject* value)
     void Py_SET_REFCNT(PyObject* value, Py_ssize_t count)
 
 
-cdef object ZERO = 0, ONE = 1, FALSE = False, TRUE = True, FLOAT_ZERO = 0.0, FLOAT_ONE = 1.0
+cdef object ZERO = 0, ONE = 1, FALSE = False, TRUE = True
+
+# Floats and NumPy's scalars hold their value just after the object's header.
+cdef dict BOXED = {float: (0.0, 1.0, 8)} | {
+    dtype.type: (dtype.type(0), dtype.type(1), dtype.itemsize)
+    for dtype in map(np.dtype, "?bBhHiIlLqQefd")
+}
 
 
-cdef bint convert_floats(PyObject** items, uint8_t* narrow, Py_ssize_t count, bint widen) noexcept:
+cdef inline uint64_t boxed_bits(PyObject* cell, int size) noexcept:
+    cdef void* value = cell + 1
+    if size == 8:
+        return (<uint64_t*>value)[0]
+    if size == 4:
+        return (<uint32_t*>value)[0]
+    return (<uint16_t*>value)[0] if size == 2 else (<uint8_t*>value)[0]
+
+
+cdef bint convert_boxed(PyObject** items, uint8_t* narrow, Py_ssize_t count, bint widen) noexcept:
+    # Other types may have a metaclass, which a look-up would run.
+    if type(type(<object>items[0])) is not type or type(<object>items[0]) not in BOXED:
+        return False
     cdef:
-        Py_ssize_t at
-        double value
+        tuple kind = BOXED[type(<object>items[0])]
+        PyObject* states[2]
         PyObject* old
+        int size = kind[2]
+        uint64_t one = boxed_bits(<PyObject*>kind[1], size), bits
+        Py_ssize_t at
+    states[0], states[1] = <PyObject*>kind[0], <PyObject*>kind[1]
     for at in range(count):
         old = items[at]
-        if not PyFloat_CheckExact(old):
+        if old.ob_type != states[0].ob_type:
             return False
         if widen:
-            items[at] = <PyObject*>FLOAT_ONE if narrow[at] else <PyObject*>FLOAT_ZERO
+            items[at] = states[narrow[at]]
             Py_XINCREF(items[at])
-            Py_XDECREF(old)  # freeing a float runs no Python code
+            Py_XDECREF(old)  # freeing one runs no Python code
         else:
-            value = PyFloat_AS_DOUBLE(old)
-            narrow[at] = value == 1
-            if value != narrow[at]:
+            bits = boxed_bits(old, size)
+            narrow[at] = bits == one
+            if bits != -<uint64_t>narrow[at] & one:
                 return False
     return True
 
@@ -36,8 +56,8 @@ cdef inline bint convert_cells(
     PyObject** items, uint8_t* narrow, Py_ssize_t count, bint widen
 ) noexcept:
     """0, 1, False and True each exist once, so they can be read and written as addresses."""
-    if PyFloat_CheckExact(items[0]):
-        return convert_floats(items, narrow, count, widen)
+    if type(<object>items[0]) is not int and type(<object>items[0]) is not bool:
+        return convert_boxed(items, narrow, count, widen)
     cdef:
         bint bools = items[0] == <PyObject*>TRUE or items[0] == <PyObject*>FALSE
         PyObject* dead = <PyObject*>FALSE if bools else <PyObject*>ZERO
