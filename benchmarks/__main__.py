@@ -1,31 +1,26 @@
 """The command line of the benchmarks."""
 
 import argparse
+from importlib import import_module
 from pathlib import Path
 
 from benchmarks import golly, machine
 from benchmarks.peers import PEERS
-from benchmarks.targets import Result
+from benchmarks.targets import table
 
 
 def run_targets(names: list[str], with_peers: bool) -> None:
-    from benchmarks import embedding_targets, package_targets, step_targets, world_targets
-
+    modules = sorted(path.stem for path in Path(__file__).parent.glob("*_targets.py"))
     groups = {
         group.__name__: group
-        for module in (step_targets, world_targets, embedding_targets, package_targets)
-        for group in module.GROUPS
+        for module in modules
+        for group in import_module(f"benchmarks.{module}").GROUPS
     }
     if unknown := set(names) - set(groups):
         raise SystemExit(f"no group {min(unknown)!r}; the groups are {', '.join(groups)}")
     for name in names or groups:
-        print(f"\n### {name}\n")
-        print("| Work | Time | Against | Result (quartiles) | Target | Met | Others |")
-        print("|---" * len(Result._fields) + "|")
-        for target in groups[name]():
-            result = target.measure(with_peers)
-            cells = result._replace(met="yes" if result.met else "**no**")
-            print("|", " | ".join(cells), "|", flush=True)
+        results = [target.measure(with_peers) for target in groups[name]()]
+        print(f"\n### {name}\n\n{table(results) if results else 'Left out.'}", flush=True)
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ from benchmarks.timing import Work, race, spread
 PACKAGES = "lifestep numpy scipy opencv-python-headless numba jax cellpylib dask"
 
 # Vector instructions for one vector of Life. On Arm, the store takes a vector pipe too.
-_OPERATIONS = {"neon-sha3": 12, "avx512": 11, "neon": 14.5, "avx2": 20, "sse2": 20, "scalar": 20}
+_OPERATIONS = {"neon-sha3": 12, "avx512": 7.5, "neon": 13, "avx2": 17, "sse2": 17, "scalar": 17}
 _FLAGS = {"avx2": "-mavx2", "avx512": "-mavx512bw", "neon-sha3": "-march=armv8.2-a+sha3"}
 
 

@@ -42,6 +42,7 @@ class Peer:
             lambda board: np.array_equal(self.finish(board, own), own.end),
             calls=max(1, int(min(2**18, self.most_updates / 16) // own.updates)),
             scale=work.generations / generations,
+            vary=work.varied(self.prepare),
         )
 
 
@@ -202,5 +203,5 @@ def ours(name: str = "lifestep", prepare: Callable = np.copy, **options: Any) ->
     def step(board: Any, work: Work) -> Any:
         return lifestep.step(board, work.generations, rule=work.rule, edges=work.edges, **options)
 
-    slow = options.get("engine") in ("python", "in-cell")
-    return Peer(name, step, prepare=prepare, most_updates=2**25 if slow else np.inf)
+    most = {"python": 2**25, "in-cell": 2**29}.get(options.get("engine"), np.inf)
+    return Peer(name, step, prepare=prepare, most_updates=most)

@@ -8,9 +8,16 @@ from typing import Any
 import numpy as np
 
 import lifestep
+from benchmarks.baselines import numpy_step
 from benchmarks.peers import PEERS, numba_baselines, ours
 from benchmarks.targets import Limit, Race, Target
 from benchmarks.timing import Entrant, Work, peak_bytes
+
+LARGE_SHAPES = [(4096, 4096), (7001, 5003), (16384, 16384)]
+
+
+def squares(*sides: int) -> list[tuple[int, int]]:
+    return [(side, side) for side in sides]
 
 
 def title(work: Work, *remarks: str) -> str:
@@ -27,13 +34,31 @@ def bare(name: str, call: Callable, work: Work, prepare: Callable = np.copy) -> 
         call(board)
         return np.array_equal(board, work.end)
 
-    return Entrant(name, lambda: prepare(work.start), call, verify, max(1, 2**18 // work.updates))
+    calls = max(1, 2**18 // max(work.updates, 1000))
+    return Entrant(
+        name, lambda: prepare(work.start), call, verify, calls, vary=work.varied(prepare)
+    )
+
+
+def on_lists(name: str, call: Callable, work: Work) -> Entrant:
+    return replace(bare(name, call, work, np.ndarray.tolist), calls=1 + 2**16 // work.cells)
+
+
+def as_bool(cells: np.ndarray) -> np.ndarray:
+    return cells.astype(bool)
+
+
+def numba_steps(work: Work) -> Entrant:
+    """numba_bytes, in a compiled loop over any boards and generations."""
+    if len(work.shape) == 2 and work.generations == 1:
+        return bare("numba_bytes", numba_baselines().numba_bytes, work)
+    call = partial(numba_baselines().numba_batch, generations=work.generations)
+    if len(work.shape) == 3:
+        return bare("numba_batch", call, work)
+    return bare("numba_bytes", lambda board: call(board[None]), work)
 
 
 def lists() -> Iterator[Target]:
-    def on_lists(name: str, call: Callable, work: Work) -> Entrant:
-        return replace(bare(name, call, work, np.ndarray.tolist), calls=1 + 2**16 // work.cells)
-
     for side in (25, 500):
         work = Work((side, side))
         rival = on_lists("numba_lists", numba_baselines().numba_lists, work)
@@ -41,22 +66,51 @@ def lists() -> Iterator[Target]:
             title(work, "lists"), on_lists("lifestep", lifestep.game_of_life, work), rival, 8
         )
     work = Work((25, 25))
-    for engine, ratio in (("in-cell", 50), ("python", 10)):
+    for engine, ratio in (("in-cell", 60), ("python", 10)):
         entrant = on_lists(engine, partial(lifestep.step, engine=engine), work)
         yield Race(title(work, "lists", engine), entrant, PEERS["textbook"].enter(work), ratio)
 
 
 def one_generation() -> Iterator[Target]:
-    for side in (25, 50, 64, 100, 128, 256, 333, 700, 1000, 1024, 4096, 16384):
+    for side in (25, 50, 64, 100, 128):
         work = Work((side, side))
-        rival = bare("numba_bytes", numba_baselines().numba_bytes, work)
-        goal: dict[str, Any] = (
-            {"behind": 0.5e-6} if side <= 128 else {"ratio": 2 if side <= 1024 else 1.3}
-        )
-        yield Race(title(work), bare("lifestep", lifestep.step, work), rival, work=work, **goal)
-        if side in (256, 1024, 4096):
-            entrant = bare("lifestep", lifestep.step, work, lambda cells: cells.astype(bool))
-            yield Race(title(work, "bool"), entrant, rival, **goal)
+        entrant = bare("lifestep", lifestep.step, work)
+        yield Race(title(work), entrant, numba_steps(work), behind=0.5e-6, work=work)
+    for shape in [*squares(256, 333, 700, 1000, 1024), (451, 1307), *LARGE_SHAPES]:
+        work = Work(shape)
+        entrant, rival = bare("lifestep", lifestep.step, work), numba_steps(work)
+        yield Race(title(work), entrant, rival, 1.6 if shape in LARGE_SHAPES else 2, work=work)
+        if shape in [*squares(256, 1024), *LARGE_SHAPES]:
+            yield Race(
+                title(work, "bool"), bare("lifestep", lifestep.step, work, as_bool), rival, 2
+            )
+
+
+def in_cell() -> Iterator[Target]:
+    work, call = Work((25, 25)), partial(lifestep.step, engine="in-cell")
+    default = bare("default engine", lifestep.step, work)
+    yield Race(title(work, "in-cell"), bare("in-cell", call, work), default, behind=1e-6)
+    for shape in [*squares(256, 1024), (451, 1307), *LARGE_SHAPES]:
+        work = Work(shape)
+        for name, prepare in (("uint8", np.copy), ("bool", as_bool)):
+            entrant = bare("in-cell", call, work, prepare)
+            yield Race(title(work, "in-cell", name), entrant, numba_steps(work))
+
+
+def small_boards() -> Iterator[Target]:
+    for shape in ((19, 27), (25, 25), (32, 32)):
+        work = Work(shape, 200)
+        call = partial(lifestep.step, generations=200, skip=False)
+        yield Race(title(work), bare("lifestep", call, work), numba_steps(work), 15)
+    one, few = Work((25, 25)), Work((4, 25, 25))
+    for remark, work, options, prepare in (
+        ("progress", one, {"progress": bool}, np.copy),
+        ("a count for each", few, {"generations": np.ones(4, int)}, np.copy),
+        ("big-endian", one, {}, partial(np.array, dtype=">i4")),
+        ("lists of NumPy scalars", one, {}, lambda cells: list(map(list, cells))),
+    ):
+        entrant = bare("lifestep", partial(lifestep.step, **options), work, prepare)
+        yield Race(title(work, remark), entrant, bare("numpy_step", numpy_step, work))
 
 
 def dtypes() -> Iterator[Target]:
@@ -68,6 +122,7 @@ def dtypes() -> Iterator[Target]:
             partial(convert, work.start),
             lambda cells: np.multiply(cells, 1, out=cells),
             partial(np.array_equal, work.start),
+            vary=work.varied(convert),
         )
         yield Race(title(work, dtype), bare("lifestep", lifestep.step, work, convert), rival, 1 / 3)
 
@@ -96,23 +151,53 @@ def many_generations() -> Iterator[Target]:
             yield against_packed(Work((side, side), 200, edges=edges), 2)
     for side in (512, 4096, 16384):
         yield against_packed(Work((side, side), 200, rule="B3678/S34678"), 0.8)
-    for shape in ((100_000, 40), (40, 100_000)):
-        yield against_packed(Work(shape, 200), 0.5, square=(2000, 2000))
+    for shape in ((100_000, 40), (40, 100_000), (57_971, 69)):
+        yield against_packed(Work(shape, 200), 1.5, square=(2000, 2000))
 
 
 def batches() -> Iterator[Target]:
-    for generations, ratio in ((1, 4), (100, 20)):
-        work = Work((50_000, 25, 25), generations)
-        call = partial(numba_baselines().numba_batch, generations=generations)
-        yield Race(
-            title(work), ours().enter(work), bare("numba_batch", call, work), ratio, work=work
-        )
+    for work, ratio in (
+        (Work((20_000, 25, 25)), 5),
+        (Work((31_001, 23, 27)), 5),
+        (Work((50_000, 25, 25)), 5),
+        (Work((50_000, 25, 25), 100), 20),
+    ):
+        yield Race(title(work), ours().enter(work), numba_steps(work), ratio, work=work)
+    yield _settled_boards()
+
+
+def _settled_boards() -> Race:
+    ash = lifestep.step(Work((21_000, 25, 25)).start.copy(), 2000)
+    ash = ash[(lifestep.step(ash.copy(), 2) == ash).all((1, 2))][:20_000]
+
+    def enter(name: str, counts: Any) -> Entrant:
+        end = lifestep.step(ash.copy(), counts % 2)
+        call = partial(lifestep.step, generations=counts)
+        return Entrant(name, ash.copy, call, partial(np.array_equal, end))
+
+    each = enter("lifestep", np.random.default_rng(0).integers(10**9, 10**12, len(ash)))
+    name = f"{len(ash)}x25x25, settled, a huge count for each"
+    return Race(name, each, enter("one count for all", 10**12), 0.95)
+
+
+def batch_orders() -> Iterator[Target]:
+    def channels_last(cells: np.ndarray) -> np.ndarray:
+        return np.moveaxis(np.moveaxis(cells, -3, -1).copy(), -1, -3)
+
+    for name, order, shapes in (
+        ("Fortran order", np.asfortranarray, [(20_000, 25, 25), (1000, 64, 64), (37, 300, 301)]),
+        ("channels last", channels_last, [(5000, 3, 32, 32), (256, 16, 33, 31), (3, 1080, 1920)]),
+    ):
+        for work in map(Work, shapes):
+            entrant = bare("lifestep", lifestep.step, work, order)
+            yield Race(title(work, name), entrant, bare("numpy_step", numpy_step, work, order), 3)
 
 
 def workers() -> Iterator[Target]:
     for work, ratio in (
         (Work((4096, 4096), 200), 1.8),
         (Work((50_000, 25, 25), 200), 1.8),
+        (Work((1024, 1024), 200), 1.2),
         (Work((25, 25), 200), 0.95),  # no slower, to within the noise
         (Work((256, 256), 200), 0.95),
     ):
@@ -123,7 +208,7 @@ def workers() -> Iterator[Target]:
 def memory() -> Iterator[Target]:
     def extra(work: Work, **options: Any) -> int:
         board = work.start.copy()
-        lifestep.step(board[:3].copy(), progress=bool, **options)  # so that no import is counted
+        lifestep.step(board[:3].copy(), **options)  # so that no import is counted
         return peak_bytes(lambda: lifestep.step(board, work.generations, **options))
 
     for work in (Work((16384, 16384)), Work((65536, 16384))):
@@ -137,4 +222,7 @@ def memory() -> Iterator[Target]:
         yield Limit(title(long, "memory"), lambda w=long: extra(w) / w.cells, most, "B/cell")
 
 
-GROUPS = [lists, one_generation, dtypes, views, many_generations, batches, workers, memory]
+GROUPS = [
+    lists, dtypes, views, one_generation, in_cell, small_boards, many_generations, batches,
+    batch_orders, workers, memory,
+]  # fmt: skip

@@ -1,5 +1,6 @@
 """How a speed target is stated and measured."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from benchmarks.peers import PEERS
 from benchmarks.timing import Entrant, Work, race, show_time, spread
 
 ARRAY_PEERS = ("NumPy", "SciPy", "OpenCV", "JAX")
+MOST_PEER_CELLS = 1 << 25  # on more, they would take most of the run
 
 
 class Result(NamedTuple):
@@ -18,6 +20,33 @@ class Result(NamedTuple):
     target: str
     met: bool
     others: str = ""
+
+
+_HEADINGS = {
+    "work": "Work",
+    "ours": "Time",
+    "against": "Against",
+    "figure": "Result (quartiles)",
+    "target": "Target",
+    "others": "Against the array libraries",
+}
+
+
+def table(results: list[Result]) -> str:
+    """As it stands in docs/performance.md, with no empty column."""
+    results = [
+        result if result.met else result._replace(target=f"{result.target}, **missed**")
+        for result in results
+    ]
+    fields = [field for field in _HEADINGS if any(getattr(result, field) for result in results)]
+    headings = _HEADINGS if "ours" in fields else _HEADINGS | {"figure": "Measured"}
+    lines = [
+        [headings[field] for field in fields],
+        ["--:" if field in ("ours", "target") else "---" for field in fields],
+        *([getattr(result, field) for field in fields] for result in results),
+    ]
+    text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return re.sub(r"(?<=\d)x", "\N{MULTIPLICATION SIGN}", text)
 
 
 @dataclass(frozen=True)
@@ -51,7 +80,7 @@ class Race:
 
     def _others(self, ours: float) -> Iterator[str]:
         for peer in (PEERS[name] for name in ARRAY_PEERS):
-            if self.work is not None and peer.present:
+            if self.work is not None and self.work.cells <= MOST_PEER_CELLS and peer.present:
                 entrant = peer.enter(self.work)
                 entrant.check()
                 yield f"{peer.name} {min(entrant.seconds() for _ in range(2)) / ours:.3g}x"

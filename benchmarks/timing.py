@@ -6,6 +6,7 @@ import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from statistics import median
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 import lifestep
 
 DENSITY = 0.37
+LEARNABLE_CELLS = 1 << 20  # far more than any branch predictor holds
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,20 @@ class Work:
     def start(self) -> np.ndarray:
         return lifestep.soup(self.shape, DENSITY, rng=self.cells)
 
+    def varied(self, prepare: Callable[[np.ndarray], Any]) -> Callable[[], Any]:
+        """A different board at each call, in the same sequence for every entrant.
+
+        A branch predictor learns a small board that is timed again and again.
+        """
+        seeds = count(1)
+
+        def board() -> np.ndarray:
+            if self.cells > LEARNABLE_CELLS:  # a new soup would take most of the run
+                return np.roll(self.start, 7919 * next(seeds))
+            return lifestep.soup(self.shape, DENSITY, rng=next(seeds))
+
+        return lambda: prepare(board())
+
     @cached_property
     def end(self) -> np.ndarray:
         """What every entrant must produce, so that all agree with each other."""
@@ -47,7 +63,10 @@ class Work:
 
 @dataclass(frozen=True)
 class Entrant:
-    """`run` is timed on what `prepare` makes off the clock; `verify` then judges its result."""
+    """`run` is tried on what `prepare` makes, and `verify` judges the result.
+
+    It is then timed on what `vary` makes off the clock, or, without that, on more of the same.
+    """
 
     name: str
     prepare: Callable[[], Any]
@@ -57,6 +76,7 @@ class Entrant:
     scale: float = 1  # for a slow entrant that is given only part of the work
     idle: Callable[[Any], Any] | None = None  # start-up that `run` includes, to be subtracted
     rehearse: Callable[[Any], Any] | None = None  # for the check, if `run` keeps no result
+    vary: Callable[[], Any] | None = None
 
     def check(self) -> None:
         if not self.verify((self.rehearse or self.run)(self.prepare())):
@@ -67,7 +87,7 @@ class Entrant:
         return (self._clock(self.run) - overhead) * self.scale
 
     def _clock(self, run: Callable[[Any], Any]) -> float:
-        inputs = [self.prepare() for _ in range(self.calls)]
+        inputs = [(self.vary or self.prepare)() for _ in range(self.calls)]
         gc.disable()
         start = time.perf_counter()
         for state in inputs:
@@ -96,7 +116,7 @@ def race(entrants: list[Entrant]) -> list[list[float]]:
     for entrant in entrants:
         entrant.check()
     rounds, start, spent = [], time.perf_counter(), 0.0
-    while len(rounds) < (25 if spent < 1.5 else 3 if spent < 20 else 1):
+    while len(rounds) < (25 if spent < 1 else 3 if spent < 20 else 1):
         rounds.append([entrant.seconds() for entrant in entrants])
         spent = time.perf_counter() - start
     return [list(times) for times in zip(*rounds, strict=True)]

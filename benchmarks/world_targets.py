@@ -37,11 +37,17 @@ def on_world(name: str, work: Work, run: Callable[[World], object]) -> Entrant:
         lambda: World(work.start, edges=work.edges),
         run_and_keep,
         lambda world: np.array_equal(world, work.end),
+        vary=work.varied(partial(World, edges=work.edges)),
     )
 
 
 def one_call(work: Work) -> Entrant:
     return on_world("one call of step", work, lambda world: world.step(work.generations))
+
+
+def on_its_start(entrant: Entrant) -> Entrant:
+    """For a long run, whose work depends on the soup, against a rival that has just the one."""
+    return replace(entrant, vary=None)
 
 
 def _soups() -> Iterator[Work]:
@@ -53,7 +59,7 @@ def _soups() -> Iterator[Work]:
 def long_runs() -> Iterator[Target]:
     for work in _soups():
         rival = golly.enter(World(work.start, edges="open"), work.generations)
-        yield Race(title(work), one_call(work), rival, 2)
+        yield Race(title(work), on_its_start(one_call(work)), rival, 2)
 
 
 def bounded_golly() -> Iterator[Target]:
@@ -62,7 +68,7 @@ def bounded_golly() -> Iterator[Target]:
         generations = work.generations if work.shape[0] == 1024 else 4000
         rival = golly.enter(World(work.start, edges=work.edges), generations, checked=300)
         rival = replace(rival, name=f"{rival.name}, {generations} gen")
-        yield Race(title(work), one_call(work), rival, 50)
+        yield Race(title(work), on_its_start(one_call(work)), rival, 50)
 
 
 def open_plane() -> Iterator[Target]:
@@ -92,6 +98,7 @@ def pipelines() -> Iterator[Target]:
     yield Race(title(work, "skipping, all active"), skipping, dense, 0.95)
     yield _toggling()
     yield _settling()
+    yield _settling_in_empty_space()
 
 
 def _toggling() -> Race:
@@ -114,11 +121,15 @@ def _toggling() -> Race:
             out[...] = cells
         return out
 
+    def enter(name: str, prepare: Callable, run: Callable) -> Entrant:
+        start = partial(prepare, work.start)
+        return Entrant(name, start, run, verify, scale=1 / turns, vary=work.varied(prepare))
+
     verify = partial(np.array_equal, with_numba(work.start.copy()).copy())
     return Race(
         "256x25x25, toggle, step, copy out",
-        Entrant("lifestep", lambda: World(work.start), with_world, verify, scale=1 / turns),
-        Entrant("numba_batch", work.start.copy, with_numba, verify, scale=1 / turns),
+        enter("lifestep", World, with_world),
+        enter("numba_batch", np.copy, with_numba),
         2,
     )
 
@@ -130,7 +141,42 @@ def _settling() -> Race:
         "lifestep", replace(work, generations=int(start.max())), lambda world: world.settle(10**6)
     )
     to_last_repeat = one_call(replace(work, generations=int((start + period).max())))
-    return Race("10000x32x32, wrap, settle", settling, to_last_repeat, 1 / 3)
+    return Race("10000x32x32, wrap, settle", *map(on_its_start, (settling, to_last_repeat)), 1 / 3)
+
+
+def _settling_in_empty_space() -> Race:
+    world = World.empty((1024, 1024))
+    world[500:503, 500:503] = [[0, 1, 1], [1, 1, 0], [0, 1, 0]]
+    start, period = world.copy().settle(10**5)
+    settling = Entrant(
+        "lifestep", world.copy, lambda w: w.settle(10**5), lambda cycle: cycle == (start, period)
+    )
+    last = world.copy().step(start + period).population
+    counting = Entrant(
+        "populations", world.copy, lambda w: w.populations(start + period), lambda p: p[-1] == last
+    )
+    return Race("1024x1024, R-pentomino, settle", settling, counting)
+
+
+def indexing() -> Iterator[Target]:
+    def enter(name: str, work: Work, form: Callable, *lengths: int) -> Entrant:
+        """Each call reads another place."""
+        cells, rng = form(work.start), np.random.default_rng(0)
+        first = (1,) * len(lengths)
+        return Entrant(
+            name,
+            lambda: first,
+            cells.__getitem__,
+            partial(np.array_equal, work.start[first]),
+            calls=200,
+            vary=lambda: tuple(rng.integers(lengths).tolist()),
+        )
+
+    many, few = (enter(f"{n} boards", Work((n, 8, 8)), World, n) for n in (10**6, 100))
+    yield Race("1000000x8x8, batch[i]", many, few, 0.95)
+    work = Work((1024, 1024))
+    world, array = (enter("NumPy", work, form, *work.shape) for form in (World, np.copy))
+    yield Race("1024x1024, world[row, column]", world, array, behind=1.5e-6)
 
 
 def world_memory() -> Iterator[Target]:
@@ -173,4 +219,4 @@ def files() -> Iterator[Target]:
             )
 
 
-GROUPS = [long_runs, bounded_golly, open_plane, pipelines, world_memory, files]
+GROUPS = [long_runs, bounded_golly, open_plane, pipelines, indexing, world_memory, files]
