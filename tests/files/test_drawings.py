@@ -50,7 +50,7 @@ def saved_by_numpy(**options):
         str(np.array(picture(CELLS))),
         str(np.array(picture(CELLS), float)),
         '"1","1","0"\n"1","0","0"\n"1","0","1"\n',
-        "1,1,0,\n1,0,0,\n1,0,1,\n\n",
+        "1E+00,1,0,\n1,0,0,\n1,0,1,\n,,,\n\n",
         "| 1 | 1 | 0 |\n| 1 | 0 | 0 |\n| 1 | 0 | 1 |",
     ],
 )
@@ -85,6 +85,9 @@ def test_spaces_and_comments(text):
         ("0,1,0\n0,,0", "line 2: a cell is missing"),
         ("0\t1\t0\n\t1\t0", "line 2: a cell is missing"),
         ("0 1 0\n01 0", "line 2: '01' is not one cell"),
+        ("#DIV/0!,1\n0,1", "line 1: '#DIV/0!' is not one cell"),
+        ("n/a,1\n0,1", "line 1: 'n/a' is not one cell"),
+        ("##..\n#xx.", "line 2: 'x' in column 2"),
         ("010\n01", "line 2: the row has 2 cells, and those above 3"),
         ("010\n\n010", "line 3: a blank line parts the rows"),
     ],

@@ -19,7 +19,7 @@ _GAP = r"(?: *+[,;|\t] *+| ++)"
 _SEPARATED = re.compile(rf"(?:\| *+)?[^\s,;|](?:{_GAP}[^\s,;|])*+[\s,;|]*")
 _NO_SEPARATORS = dict.fromkeys(map(ord, " \t,;|"))
 # What NumPy and spreadsheets put around a 0 or a 1.
-_TRIMMINGS = re.compile(r"""["\[\]]|(?<=[01])\.0*+(?:[eE]\+?0++)?(?=[\s,;|\]]|$)""")
+_TRIMMINGS = re.compile(r"""["\[\]]|(?<=[01])(?:\.0*+)?(?:[eE]\+?0++)?(?=[\s,;|\]]|$)""")
 
 Line = tuple[int, str]  # its number and its text
 
@@ -36,7 +36,9 @@ class Drawing:
         self._blank_rows = 0
 
     def draw(self, pen: Pen, lines: list[Line]) -> Iterator[Patch]:
-        lines = [(number, line.replace("\xa0", " ").rstrip()) for number, line in lines]
+        lines = [
+            (number, line.replace("\xa0", " ").rstrip().rstrip(",;")) for number, line in lines
+        ]
         if not self.rows:
             self._study([entry for entry in lines if entry[1]])
         rows = [self._row(number, line) for number, line in lines]
@@ -52,9 +54,9 @@ class Drawing:
     def _study(self, lines: list[Line]) -> None:
         texts = [line for _, line in lines]
         whole = "\n".join(texts)
-        self.numeric = bool(re.fullmatch(r"[\s,;|]*+[01][01\s,;|]*+", _TRIMMINGS.sub("", whole)))
+        self.numeric = bool(re.fullmatch(r"[\s,;|]*+[01][01\s,;|]*+", _trim(whole)))
         if self.numeric:
-            texts = [_TRIMMINGS.sub("", text) for text in texts]
+            texts = [_trim(text) for text in texts]
         rows = [text.strip() for text in texts]
         indents = [text[: len(text) - len(text.lstrip())] for text in texts]
         self._indent = os.path.commonprefix(indents)  # noqa: RUF071
@@ -79,7 +81,7 @@ class Drawing:
         if not line:
             self._blank_rows += 1
             return b""
-        row = _TRIMMINGS.sub("", line).rstrip() if self.numeric else line
+        row = _trim(line) if self.numeric else line
         row = row.lstrip() if self._indent is None else row.removeprefix(self._indent)
         if self._indent and not line.startswith(self._indent):
             raise LineError(number, "the row is indented less than those above it")
@@ -111,6 +113,10 @@ class Drawing:
                 state = "alive" if _KINDS[ord(mark)] == ALIVE else "dead"
                 return f"and {other!r} both usually mean {state}; use one, or . and O"
         return None
+
+
+def _trim(text: str) -> str:
+    return _TRIMMINGS.sub("", text).rstrip() if re.search(r'[."\[\]eE]', text) else text
 
 
 def _explain_separators(row: str) -> str:

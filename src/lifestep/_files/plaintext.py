@@ -19,7 +19,8 @@ from lifestep._files.text import Text
 from lifestep._world import World
 
 # `#` is also a mark for a live cell, so a comment must have a tag or a word.
-HASH_COMMENT = r"[ \t]*+#(?:[CcDNOPRr](?:\s|$)|.*?[A-Za-z]{2})"
+# A spreadsheet's `#N/A` has neither.
+HASH_COMMENT = r"[ \t]*+#(?:[CcDNOPRr](?:\s|$)|#*+\s.*?[A-Za-z]{2}|[A-Za-z][a-z]{2}(?<![xo]{2}))"
 
 _COMMENT = re.compile(rf"[ \t]*+!|{HASH_COMMENT}")
 _STATE_LINE = r"!lifestep(?:[ \t]+\w+=\S*)+"

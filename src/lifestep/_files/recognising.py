@@ -24,6 +24,7 @@ _FIRST_LINES = {
 _RLE_HEADER = r"(?im)^[ \t]*x\s*="
 # A start that RLE can have, and then something that no drawing has.
 _RLE_RUNS = r"(?=[0-9boxyA-F$.!\s])(?:[^\n]*!|[^O*]*?(?:[$bA]|[0-9]\s*[oxy]|[2-9]{3}))"
+_ROW = r"(?m)^[.01*O][.01*O,;\t ]++$"
 _HAS_POSITION = rf"(?m)^[ \t]*(?:#P(?:[ \t]*[-+0-9]|[ \t]*$)|{RULE_LINE})"
 
 
@@ -44,7 +45,7 @@ def recognise(text: Text) -> str:
         return "RLE"
     if re.search(_HAS_POSITION, ahead):
         return "Life 1.05"
-    if data[0] in DEAD_MARKS + LIVE_MARKS + '!|,;"':
+    if data[0] in DEAD_MARKS + LIVE_MARKS + '!|,;"' or re.search(_ROW, data):
         return "plaintext"
     raise text.error(
         "this is not the start of RLE, a drawing, Life 1.05 or 1.06, macrocell or JSON"
