@@ -51,6 +51,7 @@ cdef extern from "vector.h" nogil:
 
     int lowest_bit(uint64_t word)
     void prefetch(uintptr_t address)  # a hint, harmless at any address
+    void fetch(const void* address)  # the same, for what is about to be read
 
 
 cdef uint8_t SET_THEN_CLEAR[2 * VECTOR]

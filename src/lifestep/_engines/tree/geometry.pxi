@@ -42,69 +42,89 @@ cdef inline Quarters inner_quarters(const Store* store, Quarters quarters) noexc
     )
 
 
-cdef Id centre_of(Store* store, Quarters quarters, int level) noexcept nogil:
+cdef void find_centres(
+    Store* store, const Quarters* nodes, int count, int level, Id* centres
+) noexcept nogil:
     cdef:
+        Quarters inner[AT_ONCE]
+        Leaf leaves[AT_ONCE]
         Square square
-        Leaf leaf
-    if is_empty(quarters):
-        return 0
-    if level > SQUARE_LEVEL:
-        return node_of(store, inner_quarters(store, quarters))
-    fill_square(store, quarters, &square)
-    cut_centre(&square, &leaf)
-    return leaf_of(store, &leaf)
+        int k, some
+    while count:
+        some = min(count, <int>AT_ONCE)
+        if level > SQUARE_LEVEL:
+            for k in range(some):
+                inner[k] = inner_quarters(store, nodes[k])
+            find_all(store, inner, some, centres)
+        else:
+            for k in range(some):
+                fill_square(store, nodes[k], &square)
+                cut_centre(&square, &leaves[k])
+            find_all(store, leaves, some, centres)
+        nodes, centres, count = nodes + some, centres + some, count - some
 
 
-cdef inline void overlap_nine(const Store* store, Quarters whole, Quarters* nine) noexcept nogil:
-    """A node's quarters, and the five of their size that lie half way between them."""
+cdef inline void overlap_five(const Store* store, Quarters whole, Quarters* five) noexcept nogil:
+    """The nodes that lie half way between a node's quarters, in row order."""
     cdef:
         Quarters nw = quarters_of(store, whole.nw), ne = quarters_of(store, whole.ne)
         Quarters sw = quarters_of(store, whole.sw), se = quarters_of(store, whole.se)
-    nine[0], nine[1], nine[2] = nw, Quarters(nw.ne, ne.nw, nw.se, ne.sw), ne
-    nine[3] = Quarters(nw.sw, nw.se, sw.nw, sw.ne)
-    nine[4] = Quarters(nw.se, ne.sw, sw.ne, se.nw)
-    nine[5] = Quarters(ne.sw, ne.se, se.nw, se.ne)
-    nine[6], nine[7], nine[8] = sw, Quarters(sw.ne, se.nw, sw.se, se.sw), se
+    five[0] = Quarters(nw.ne, ne.nw, nw.se, ne.sw)
+    five[1] = Quarters(nw.sw, nw.se, sw.nw, sw.ne)
+    five[2] = Quarters(nw.se, ne.sw, sw.ne, se.nw)
+    five[3] = Quarters(ne.sw, ne.se, se.nw, se.ne)
+    five[4] = Quarters(sw.ne, se.nw, sw.se, se.sw)
 
 
-cdef inline void find_nine(Store* store, Id node, Id* ids) noexcept nogil:
+cdef void find_nines(Store* store, const Id* nodes, int count, Id* nines) noexcept nogil:
+    """For each node, three by three overlapping nodes: its quarters and the five between them."""
     cdef:
-        Quarters whole = quarters_of(store, node)
-        Quarters nine[9]
-        uint64_t north, west, middle, east, south
-    overlap_nine(store, whole, nine)
-    north, west = hash_node(store, nine[1]), hash_node(store, nine[3])
-    middle = hash_node(store, nine[4])
-    east, south = hash_node(store, nine[5]), hash_node(store, nine[7])
-    ids[0], ids[2], ids[6], ids[8] = whole.nw, whole.ne, whole.sw, whole.se
-    ids[1] = find_node(store, nine[1], north)
-    ids[3] = find_node(store, nine[3], west)
-    ids[4] = find_node(store, nine[4], middle)
-    ids[5] = find_node(store, nine[5], east)
-    ids[7] = find_node(store, nine[7], south)
-
-
-cdef inline void find_centres(Store* store, Id node, int level, Id* ids) noexcept nogil:
-    """The centres of the nine, which tile all but the rim of the node."""
-    cdef:
-        Quarters nine[9]
+        Quarters wanted[5 * AT_ONCE]
+        Id fives[5 * AT_ONCE]
+        Quarters whole
+        Id* five = fives
         int k
-    overlap_nine(store, quarters_of(store, node), nine)
-    for k in range(9):
-        ids[k] = centre_of(store, nine[k], level - 1)
+    for k in range(count):
+        overlap_five(store, quarters_of(store, nodes[k]), wanted + 5 * k)
+    find_all(store, wanted, 5 * count, fives)
+    for k in range(count):
+        whole = quarters_of(store, nodes[k])
+        nines[0], nines[1], nines[2] = whole.nw, five[0], whole.ne
+        nines[3], nines[4], nines[5] = five[1], five[2], five[3]
+        nines[6], nines[7], nines[8] = whole.sw, five[4], whole.se
+        nines, five = nines + 9, five + 5
 
 
-cdef inline void find_four(Store* store, const Id* nine, Id* four) noexcept nogil:
-    """The four overlapping nodes in a grid of three by three."""
+cdef void find_nine_centres(
+    Store* store, const Id* nodes, int count, int level, Id* nines
+) noexcept nogil:
+    """The centres of what `find_nines` would find, which tile all but the rim of each node."""
     cdef:
-        Quarters nw = quarters_from(nine, 3), ne = quarters_from(nine + 1, 3)
-        Quarters sw = quarters_from(nine + 3, 3), se = quarters_from(nine + 4, 3)
-        uint64_t first = hash_node(store, nw), second = hash_node(store, ne)
-        uint64_t third = hash_node(store, sw), fourth = hash_node(store, se)
-    four[0] = find_node(store, nw, first)
-    four[1] = find_node(store, ne, second)
-    four[2] = find_node(store, sw, third)
-    four[3] = find_node(store, se, fourth)
+        Quarters wanted[9 * AT_ONCE]
+        Quarters five[5]
+        Quarters whole
+        Quarters* nine = wanted
+        int k
+    for k in range(count):
+        whole = quarters_of(store, nodes[k])
+        overlap_five(store, whole, five)
+        nine[0], nine[2] = quarters_of(store, whole.nw), quarters_of(store, whole.ne)
+        nine[6], nine[8] = quarters_of(store, whole.sw), quarters_of(store, whole.se)
+        nine[1], nine[3], nine[4], nine[5], nine[7] = five[0], five[1], five[2], five[3], five[4]
+        nine += 9
+    find_centres(store, wanted, 9 * count, level - 1, nines)
+
+
+cdef void find_fours(Store* store, const Id* nines, int count, Id* fours) noexcept nogil:
+    """The four overlapping nodes in each grid of three by three. `fours` may be `nines`."""
+    cdef:
+        Quarters wanted[4 * AT_ONCE]
+        Quarters* four = wanted
+    for _ in range(count):
+        four[0], four[1] = quarters_from(nines, 3), quarters_from(nines + 1, 3)
+        four[2], four[3] = quarters_from(nines + 3, 3), quarters_from(nines + 4, 3)
+        nines, four = nines + 9, four + 4
+    find_all(store, wanted, 4 * count, fours)
 
 
 cdef Root widen(Store* store, Root root, int level) noexcept nogil:

@@ -3,9 +3,12 @@
 # A node's result takes two stages of equal length: nine nodes give their results, which make four
 # nodes, which give theirs. For fewer generations, the highest bit of the count says whether the
 # first stage steps or only takes centres, and the other bits are left to the second stage.
+#
+# Up to AT_ONCE nodes of a level go through each stage together, so that their look-ups overlap.
 
 cdef enum:
     SQUARE_GENERATIONS = SQUARE_SIDE // 4
+    WAITING = UNKNOWN + (LEAF_MARK - 1)  # a result that is about to be worked out
 
 
 cdef struct Jump:
@@ -21,8 +24,8 @@ cdef void start_jump(Jump* jump, Store* store, uint32_t rule, int effort) noexce
     jump.effort, jump.work, jump.early_work = effort, 0, 0
 
 
-cdef inline void count_work(Jump* jump) noexcept nogil:
-    jump.work += 1
+cdef inline void count_work(Jump* jump, int nodes) noexcept nogil:
+    jump.work += nodes
     if jump.work >= jump.effort and not jump.store.stopped:
         jump.store.stopped = SLICE_ENDED
 
@@ -37,84 +40,121 @@ cdef inline void advance_square(const Jump* jump, Square* square, int generation
             step_square(&jump.table, square, NULL)
 
 
-cdef Id step_leaves(Jump* jump, Id node, int generations) noexcept nogil:
+cdef void step_leaves(
+    Jump* jump, const Id* nodes, int count, int generations, Id* results
+) noexcept nogil:
     cdef:
+        Store* store = jump.store
+        Leaf leaves[AT_ONCE]
+        Quarters quarters
         Square square
-        Leaf leaf
-    fill_square(jump.store, quarters_of(jump.store, node), &square)
-    advance_square(jump, &square, generations)
-    cut_centre(&square, &leaf)
-    return leaf_of(jump.store, &leaf)
+        int k, at
+    for at in range(count):
+        quarters = quarters_of(store, nodes[at])
+        for k in range(4):
+            fetch(leaf_at(store, quarter(quarters, k >> 1, k & 1)))
+    for at in range(count):
+        fill_square(store, quarters_of(store, nodes[at]), &square)
+        advance_square(jump, &square, generations)
+        cut_centre(&square, &leaves[at])
+    find_all(store, leaves, count, results)
 
 
-cdef inline void take_results(Jump* jump, Id* nodes, int count, int level) noexcept nogil:
+cdef inline void first_stage(
+    Jump* jump, const Id* nodes, int count, int level, bint stepping, Id* nines
+) noexcept nogil:
+    """Leave four nodes for each, for the second stage, at the start of `nines`."""
+    if stepping:
+        find_nines(jump.store, nodes, count, nines)
+        take_results(jump, nines, 9 * count, level - 1)
+    else:
+        find_nine_centres(jump.store, nodes, count, level, nines)
+    find_fours(jump.store, nines, count, nines)
+
+
+cdef void work_out(
+    Jump* jump, const Id* nodes, int count, int level, uint64_t generations, Id* results
+) noexcept nogil:
+    """The centres of some nodes after some generations; anything, if the work is stopped."""
+    cdef:
+        uint64_t stage = 1ULL << level - 3
+        Id parts[9 * AT_ONCE]
+    if level == SQUARE_LEVEL:
+        step_leaves(jump, nodes, count, <int>generations, results)
+        return
+    first_stage(jump, nodes, count, level, generations >= stage, parts)
+    if generations >> 1 == stage:
+        take_results(jump, parts, 4 * count, level - 1)
+    elif generations & (stage - 1):
+        take_early_results(jump, parts, 4 * count, level - 1, generations & (stage - 1))
+    else:
+        take_centres(jump.store, parts, 4 * count, level - 1)
+    find_all(jump.store, <Quarters*>parts, count, results)
+
+
+cdef void take_results(Jump* jump, Id* nodes, int count, int level) noexcept nogil:
     """Replace each node by its result."""
     cdef:
-        Id result
+        Store* store = jump.store
+        Id unknown[AT_ONCE]
+        Id results[AT_ONCE]
+        Node* node
+        int k, waiting, at = 0
+    while at < count and not store.stopped:
+        waiting = 0
+        while at < count and waiting < AT_ONCE:
+            node = node_at(store, nodes[at])
+            if node.result == UNKNOWN:
+                node.result, unknown[waiting] = WAITING, nodes[at]
+                waiting += 1
+            at += 1
+        if waiting:
+            work_out(jump, unknown, waiting, level, 1ULL << level - 2, results)
+            for k in range(waiting):
+                node_at(store, unknown[k]).result = UNKNOWN if store.stopped else results[k]
+            count_work(jump, 0 if store.stopped else waiting)
+    for k in range(count):
+        nodes[k] = 0 if store.stopped else node_at(store, nodes[k]).result
+
+
+cdef void take_early_results(
+    Jump* jump, Id* nodes, int count, int level, uint64_t generations
+) noexcept nogil:
+    """Replace each node by its centre after fewer generations than its result takes."""
+    cdef:
+        Store* store = jump.store
+        Id unknown[AT_ONCE]
+        Id results[AT_ONCE]
+        Note note = Note(0, EARLY_RESULT, generations, 0)
+        int k, waiting, at = 0
+    while at < count and not store.stopped:
+        waiting = 0
+        while at < count and waiting < AT_ONCE:
+            unknown[waiting] = note.node = nodes[at]
+            if note.node and not recall(store, &note):
+                k = 0
+                while unknown[k] != note.node:
+                    k += 1
+                waiting += k == waiting
+            at += 1
+        if waiting:
+            work_out(jump, unknown, waiting, level, generations, results)
+            for k in range(waiting):
+                remember(store, Note(unknown[k], EARLY_RESULT, generations, results[k]))
+            jump.early_work += 0 if store.stopped else waiting
+            count_work(jump, 0 if store.stopped else waiting)
+    for k in range(count):
+        note.node = nodes[k]
+        nodes[k] = <Id>note.value if note.node and recall(store, &note) else 0
+
+
+cdef void take_centres(Store* store, Id* nodes, int count, int level) noexcept nogil:
+    cdef:
+        Quarters whole[4 * AT_ONCE]
         int k
     for k in range(count):
-        result = node_at(jump.store, nodes[k]).result
-        nodes[k] = work_out_result(jump, nodes[k], level) if result == UNKNOWN else result
-
-
-cdef Id work_out_result(Jump* jump, Id node, int level) noexcept nogil:
-    cdef:
-        Store* store = jump.store
-        Id nine[9]
-        Id four[4]
-        Id result
-    if store.stopped:
-        return 0
-    if level == SQUARE_LEVEL:
-        result = step_leaves(jump, node, SQUARE_GENERATIONS)
-    else:
-        find_nine(store, node, nine)
-        take_results(jump, nine, 9, level - 1)
-        find_four(store, nine, four)
-        take_results(jump, four, 4, level - 1)
-        result = node_of(store, quarters_from(four, 2))
-    if not store.stopped:
-        node_at(store, node).result = result
-        count_work(jump)
-    return result
-
-
-cdef void first_stage(Jump* jump, Id node, int level, bint stepping, Id* four) noexcept nogil:
-    """The nodes of the second stage."""
-    cdef Id nine[9]
-    if stepping:
-        find_nine(jump.store, node, nine)
-        take_results(jump, nine, 9, level - 1)
-    else:
-        find_centres(jump.store, node, level, nine)
-    find_four(jump.store, nine, four)
-
-
-cdef Id early_result(Jump* jump, Id node, int level, uint64_t generations) noexcept nogil:
-    """A node's centre after fewer generations than its result takes."""
-    cdef:
-        Store* store = jump.store
-        Note note = Note(node, EARLY_RESULT, generations, 0)
-        uint64_t stage = 1ULL << level - 3
-        Id four[4]
-        int k
-    if not node or store.stopped:
-        return 0
-    if not generations:
-        return centre_of(store, quarters_of(store, node), level)
-    if recall(store, &note):
-        return <Id>note.value
-    if level == SQUARE_LEVEL:
-        note.value = step_leaves(jump, node, <int>generations)
-    else:
-        first_stage(jump, node, level, generations >= stage, four)
-        for k in range(4):
-            four[k] = early_result(jump, four[k], level - 1, generations & (stage - 1))
-        note.value = node_of(store, quarters_from(four, 2))
-    remember(store, note)
-    jump.early_work += 1
-    count_work(jump)
-    return <Id>note.value
+        whole[k] = quarters_of(store, nodes[k])
+    find_centres(store, whole, count, level, nodes)
 
 
 cdef Root with_margin(Store* store, Root root, uint64_t margin) noexcept nogil:
@@ -127,5 +167,5 @@ cdef Root with_margin(Store* store, Root root, uint64_t margin) noexcept nogil:
 
 cdef Root jump_root(Jump* jump, Root root, uint64_t generations) noexcept nogil:
     root = with_margin(jump.store, root, generations)
-    root = Root(early_result(jump, root.node, root.level, generations), root.level - 1)
-    return narrow(jump.store, root)
+    take_early_results(jump, &root.node, 1, root.level, generations)
+    return Root(root.node, root.level - 1)

@@ -77,10 +77,8 @@ cdef void release(Store* store, Memory* memory) noexcept with gil:
     memory[0] = Memory(NULL, 0, NULL)
 
 
-cdef bint extend(Store* store, Memory* memory) noexcept nogil:
+cdef bint extend(Store* store, Memory* memory, size_t kept) noexcept nogil:
     """Grow fourfold, since pages cost nothing until they are used, but leave room for the rest."""
     cdef size_t spare = store.limit - min(store.used, store.limit)
-    return resize(
-        store, memory, memory.size + max(min(3 * memory.size, spare // 4), memory.size // 4 + 256),
-        memory.size,
-    )
+    cdef size_t more = max(min(3 * memory.size, spare // 4), memory.size // 4 + 256)
+    return resize(store, memory, memory.size + more, kept)

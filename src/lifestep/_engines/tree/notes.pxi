@@ -22,7 +22,8 @@ cdef inline Note* place_of_note(const Memory* table, Note note) noexcept nogil:
     cdef:
         Note* notes = <Note*>table.start
         size_t mask = table.size // sizeof(Note) - 1
-        size_t slot = <size_t>stir(stir(0, pair(note.node, note.topic)), note.detail) & mask
+        uint64_t hashed = stir(stir(0, note.detail), <uint64_t>note.topic << 32 | note.node)
+        size_t slot = <size_t>((hashed >> 32) * (mask + 1) >> 32)
     while notes[slot].node and (
         notes[slot].node != note.node
         or notes[slot].topic != note.topic

@@ -17,8 +17,8 @@ cdef class Quadtree:
     def __cinit__(self, nodes, uint32_t rule, size_t limit, generation):
         cdef Store* store = &self.store
         self.rule, self.generation, store.limit = rule, generation, <size_t>-1
-        open_pool(store, &store.leaves, <Leaf*>NULL, <size_t>len(nodes.leaves))
-        open_pool(store, &store.nodes, <Node*>NULL, <size_t>sum(map(len, nodes.levels)))
+        open_pool(store, <Leaf*>NULL, <size_t>len(nodes.leaves))
+        open_pool(store, <Quarters*>NULL, <size_t>sum(map(len, nodes.levels)))
         self.check()
         self.root = narrow(store, import_nodes(store, nodes))
         self.check()

@@ -18,7 +18,7 @@ cdef inline uint32_t* tally_at(const Store* store, size_t place) noexcept nogil:
 cdef size_t keep_tally(Store* store, const uint32_t* counts, size_t length) noexcept nogil:
     cdef size_t place = max(store.tally_count, <size_t>1)  # 0 is for the empty node
     while store.tallies.size < (place + length) * sizeof(uint32_t):
-        if store.stopped or not extend(store, &store.tallies):
+        if store.stopped or not extend(store, &store.tallies, store.tally_count * sizeof(uint32_t)):
             return 0
     memcpy(tally_at(store, place), counts, length * sizeof(uint32_t))
     store.tally_count = place + length
@@ -72,14 +72,14 @@ cdef size_t tally_of(Jump* jump, Id node, int level) noexcept nogil:
     else:
         if level <= TALLY_LEVEL:
             first = length // 2
-            find_nine(store, node, nine)
+            find_nines(store, &node, 1, nine)
             four[0], four[1], four[2], four[3] = nine[0], nine[1], nine[3], nine[4]
             add_tallies(jump, four, level - 1, counts, first)
-        first_stage(jump, node, level, level <= TALLY_LEVEL, four)
-        add_tallies(jump, four, level - 1, counts + first, length - first)
+        first_stage(jump, &node, 1, level, level <= TALLY_LEVEL, nine)
+        add_tallies(jump, nine, level - 1, counts + first, length - first)
     note.value = keep_tally(store, counts, length)
     remember(store, note)
-    count_work(jump)
+    count_work(jump, 1)
     return <size_t>note.value
 
 
