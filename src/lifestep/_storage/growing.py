@@ -191,7 +191,7 @@ class Growing(Universe):
     def _with_margins(self, box: Box, least_margin: int, limited: bool = True) -> Box:
         """Margins in step with the box's size, or as wide as the limit allows."""
         vector = self.settings.engine.VECTOR_BYTES
-        margins = [_LEAST_MARGIN + extent(span) // 4 for span in box]
+        margins = [_LEAST_MARGIN + extent(span) // 16 for span in box]
         while True:
             rows, columns = (
                 range(span.start - margin, span.stop + margin) if is_open else whole
