@@ -172,7 +172,9 @@ def test_the_longest_jump(kernel):
 def test_a_pattern_that_outgrows_the_limit_is_left_whole(kernel):
     noise = random_cells((8, 8)), 0, 0, "B2/S0"
     tree = planted(kernel, *noise, max_cells=200_000)
-    with pytest.raises(ValueError, match=r"too many distinct parts.*raise max_cells"):
+    with pytest.raises(
+        ValueError, match=r"distinct parts.* over the limit of 200,000; raise max_cells"
+    ):
         stepped(tree, 10**9)
     assert tree.generation > 20
     assert tree.match(stepped(planted(kernel, *noise), tree.generation))

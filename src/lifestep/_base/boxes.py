@@ -5,6 +5,7 @@ import numpy as np
 from lifestep._base.types import Cells, Coordinates
 
 Box = tuple[range, range]
+NOWHERE: Box = range(0), range(0)
 
 
 def box_at(top: int, left: int, rows: int, columns: int) -> Box:
@@ -21,6 +22,10 @@ def extent(span: range) -> int:
     return max(0, -((span.start - span.stop) // span.step))
 
 
+def area(box: Box) -> int:
+    return extent(box[0]) * extent(box[1])
+
+
 def enclosing(one: Box, other: Box) -> Box:
     rows, columns = (
         range(min(a.start, b.start), max(a.stop, b.stop)) if a and b else a or b
@@ -32,8 +37,8 @@ def enclosing(one: Box, other: Box) -> Box:
 def overlap(window: Box, box: Box) -> Box:
     """The part of a window, which may have steps, that is inside a box."""
     rows, columns = (
-        span[clip(span, bounds.start, extent(bounds))[0]]
-        for span, bounds in zip(window, box, strict=True)
+        span[clip(span, whole.start, extent(whole))[0]]
+        for span, whole in zip(window, box, strict=True)
     )
     return rows, columns
 
@@ -42,10 +47,26 @@ def contains(outer: Box, inner: Box) -> bool:
     return all(a.start <= b.start and b.stop <= a.stop for a, b in zip(outer, inner, strict=True))
 
 
-def live_part(box: Box, cells: Cells) -> Box:
-    """The least box around the live ones among a box's cells, of which there must be some."""
-    ends = (np.flatnonzero(cells.max(axis))[[0, -1]].tolist() for axis in (1, 0))
-    rows, columns = (range(span[a], span[b] + 1) for span, (a, b) in zip(box, ends, strict=True))
+def live_part(window: Box, cells: Cells) -> Box:
+    """The least box around the live ones among a window's cells."""
+    if not cells.size or is_uniform(cells):
+        return bounds(window) if cells[:1, :1].any() else NOWHERE
+    (down,) = cells.max(1).nonzero()
+    if not len(down):
+        return NOWHERE
+    (across,) = cells[down[0] : down[-1] + 1].max(0).nonzero()
+    rows, columns = window
+    return bounds((rows[down[0] : down[-1] + 1], columns[across[0] : across[-1] + 1]))
+
+
+def is_uniform(cells: Cells) -> bool:
+    """Whether the cells are one value, broadcast: there may be too many to look at."""
+    return all(n == 1 or not stride for n, stride in zip(cells.shape, cells.strides, strict=True))
+
+
+def bounds(window: Box) -> Box:
+    """A window without its steps."""
+    rows, columns = (range(span[0], span[-1] + 1) if span else span for span in window)
     return rows, columns
 
 
@@ -53,9 +74,9 @@ def box_of_live(coordinates: Coordinates, values: Cells) -> Box:
     """The least box around the cells that `values` makes alive."""
     row, column = coordinates
     if type(row) is type(column) is int:  # loops that edit a world do this often
-        return box_at(row, column, 1, 1) if values[0] else (range(0), range(0))
+        return box_at(row, column, 1, 1) if values[0] else NOWHERE
     if not values.any():
-        return range(0), range(0)
+        return NOWHERE
     alive = (axis.ravel()[values != 0] for axis in np.broadcast_arrays(row, column))
     rows, columns = (range(int(axis.min()), int(axis.max()) + 1) for axis in alive)
     return rows, columns

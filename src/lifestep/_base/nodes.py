@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lifestep._base import sizes
 from lifestep._base.blocks import Block
-from lifestep._base.boxes import Box, contains
+from lifestep._base.boxes import NOWHERE, Box
 from lifestep._base.types import Counts
 
 Numbers: TypeAlias = NDArray[np.uint32]
@@ -32,18 +32,18 @@ def area_of(level: int) -> Box:
 
 def level_around(box: Box) -> int:
     """The level of the least root that holds a box, which must be on the `PLANE`."""
-    ends = [(span[0] - at, span[-1] - at) for span, at in zip(box, CENTRE, strict=True) if span]
-    if ends and not contains(PLANE, (_without_step(box[0]), _without_step(box[1]))):
+    rows, columns = box
+    if not (rows and columns):
+        return 0
+    if max(-rows[0], rows[-1], -columns[0], columns[-1]) not in PLANE[0]:
         raise beyond_the_plane("a live cell would lie")
-    return max((max(~first, last).bit_length() + 1 for first, last in ends), default=0)
+    row, column = CENTRE
+    reach = max(row - 1 - rows[0], rows[-1] - row, column - 1 - columns[0], columns[-1] - column)
+    return reach.bit_length() + 1
 
 
 def beyond_the_plane(what: str) -> ValueError:
     return ValueError(f"{what} beyond the plane, whose rows and columns end at ±(2**63 - 1)")
-
-
-def _without_step(span: range) -> range:
-    return range(span[0], span[-1] + 1) if span else range(0)
 
 
 def rows_of_leaves(box: Box) -> Iterator[Box]:
@@ -134,7 +134,7 @@ class Nodes(NamedTuple):
 
     def box(self) -> Box:
         if not len(self.levels[-1]):
-            return range(0), range(0)
+            return NOWHERE
         rows, columns = area_of(LEAF_LEVEL + len(self.levels))
         any_row = np.bitwise_or.reduce(self.leaves, axis=1)
         down, across = self.leaves != 0, _cells_of(any_row).reshape(-1, LEAF_SIDE)

@@ -8,6 +8,7 @@ import numpy as np
 
 from lifestep._base import sizes
 from lifestep._base.boxes import (
+    NOWHERE,
     Box,
     box_at,
     box_of_live,
@@ -48,7 +49,7 @@ class Growing(Universe):
         self._rectangle.generation = generation
 
     def box(self) -> Box:
-        live = self._rectangle.live_box() if all(self.stored) else (range(0), range(0))
+        live = self._rectangle.live_box() if all(self.stored) else NOWHERE
         rows, columns = (
             (whole[part.start : part.stop] if part else part) if is_open else whole
             for whole, part, is_open in zip(self.stored, live, self._open, strict=True)
@@ -66,13 +67,18 @@ class Growing(Universe):
         return self._within_room(most, lambda safe: self._rectangle.advance(safe, workers))
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
-        def record_some(safe: int) -> int:
-            if safe < every:
-                return 0
-            return every * self._rectangle.record(series[: safe // every], every, workers)
+        done = self.record_quickly(series, every, workers)
+        return super().record(series, every, workers) if done is None else done
 
-        done = self._within_room(len(series) * every, record_some)
-        return done // every or super().record(series, every, workers)
+    def record_quickly(self, series: Counts, every: int, workers: Workers) -> int | None:
+        """As `record`, as far as there is room without growing. None if there is none."""
+
+        def record_within(room: int) -> int:
+            if room < every:
+                return 0
+            return every * self._rectangle.record(series[: room // every], every, workers)
+
+        return self._within_room(len(series) * every, record_within) // every or None
 
     def _within_room(self, most: int, advance: Callable[[int], int]) -> int:
         """Call `advance` with as many of the generations as keep life off the open edges."""
@@ -103,8 +109,8 @@ class Growing(Universe):
         return cells
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
-        if cells.any():
-            self.reserve(live_part(window, cells[0]))
+        if all(live := live_part(window, cells[0])):
+            self.reserve(live)
         self._paste(window, cells)
 
     def _paste(self, window: Box, cells: Cells) -> None:
@@ -153,10 +159,9 @@ class Growing(Universe):
 
     def load(self, board: Board, workers: Workers) -> None:
         """Find how much lives first, so as to grow only once."""
-        live, (rows, columns) = box_at(0, 0, 0, 0), box_at(0, 0, *board.shape[1:])
+        live, (rows, columns) = NOWHERE, box_at(0, 0, *board.shape[1:])
         for piece in pieces(board.shape, sizes.COPIED_CELLS):
-            if (cells := board.narrow(piece)).any():
-                live = enclosing(live, live_part((rows[piece.rows], columns), cells[0]))
+            live = enclosing(live, live_part((rows[piece.rows], columns), board.narrow(piece)[0]))
         if all(live):
             self.reserve(live)
             for piece in pieces(board.shape, sizes.COPIED_CELLS):

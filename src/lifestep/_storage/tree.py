@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, box_at, box_of_live, extent, live_part
+from lifestep._base.boxes import Box, box_at, box_of_live, extent, is_uniform, live_part
 from lifestep._base.errors import AdviceError
 from lifestep._base.nodes import PLANE, Nodes, level_around
 from lifestep._base.pieces import pieces
@@ -26,7 +26,7 @@ _FORESEEN = range(16, 129)  # generations whose populations are worth counting i
 
 
 class Tree(Universe):
-    """`advance` may return 0, while it works towards a long jump."""
+    """`advance` and `record` may return 0, while they work towards a long jump."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -36,6 +36,7 @@ class Tree(Universe):
         self.effort = sizes.SLICE_NODES  # the most nodes to work out in one call
         self.work = 0  # nodes worked out or copied so far
         self._tried = 0, 0  # work on the jump in hand, and how much of that stopped short
+        self._can_foresee = True  # false once that has proved too much for the limit
         self._collected_at = -1  # the generation at which the garbage was last collected
 
     def _plant(self, nodes: Nodes, generation: int) -> Quadtree:
@@ -68,7 +69,7 @@ class Tree(Universe):
     def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
         generations = min(most, self.longest)
         try:
-            done = self._working(lambda quadtree: quadtree.jump(generations, self.effort))
+            done = self._jump(generations)
         except OutOfRoomError:
             if generations == 1 and self._collected_at == self.generation:
                 raise self._too_large() from None
@@ -85,6 +86,9 @@ class Tree(Universe):
         elif work > 4 * sizes.SLICE_NODES and 64 * early_work < work:
             self._shorten(generations)
         return generations * done
+
+    def _jump(self, generations: int) -> bool:
+        return self._working(lambda quadtree: quadtree.jump(generations, self.effort))
 
     def _working(self, work: Callable[[Quadtree], Result]) -> Result:
         quadtree = self._quadtree
@@ -106,31 +110,31 @@ class Tree(Universe):
 
     def _too_large(self) -> AdviceError:
         return AdviceError(
-            "the pattern has too many distinct parts for the limit of "
-            f"{self.settings.max_cells:,} cells of storage",
+            "the pattern's distinct parts need more cells of storage, over the limit of "
+            f"{self.settings.max_cells:,}",
             "raise {max_cells}",
         )
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
-        """This too may return 0."""
+        done = self.record_quickly(series, every, workers)
+        return super().record(series, every, workers) if done is None else done
+
+    def record_quickly(self, series: Counts, every: int, workers: Workers) -> int | None:
+        """As `record`, counting inside one jump. None if that cannot be done, or would not pay."""
         count = min(len(series), _FORESEEN[-1] // every)
-        if count < 4 or count * every not in _FORESEEN or self.longest < _FORESEEN[-1]:
-            return super().record(series, every, workers)
+        if count < 4 or count * every not in _FORESEEN or not self._can_foresee:
+            return None
         try:
             populations = self._working(lambda quadtree: quadtree.foresee(self.effort))
+            if populations is None:
+                return None
+            if not (len(populations) and self._jump(count * every)):
+                return 0
         except OutOfRoomError:
-            if self._collected_at == self.generation:
-                self._shorten(_FORESEEN[-1])
+            self._can_foresee = self._collected_at != self.generation
             self._collect()
             return 0
-        if populations is None:
-            return super().record(series, every, workers)
-        if not len(populations):
-            return 0
-        series[:count, 0] = populations[every - 1 :: every][:count]
-        done = 0
-        while done < count * every:
-            done += self.advance(count * every - done, workers)
+        series[:count, 0], self._tried = populations[every - 1 :: every][:count], (0, 0)
         return count
 
     def _edit(self, edit: Callable[[Quadtree], None]) -> None:
@@ -151,8 +155,7 @@ class Tree(Universe):
             return
         if is_uniform(cells):
             self._edit(lambda quadtree: quadtree.fill(window, cells[0, 0, 0]))
-        elif cells.any():
-            live = live_part(window, cells[0])
+        elif all(live := live_part(window, cells[0])):
             self._edit(lambda quadtree: quadtree.write(window, cells[0], live))
         else:
             self.clear(window)
@@ -211,14 +214,12 @@ class Tree(Universe):
         return np.ones(1, np.bool_) if all(map(np.array_equal, mine, theirs)) else None
 
 
-def is_uniform(cells: Cells) -> bool:
-    """Whether the cells are one value, broadcast."""
-    return all(n == 1 or not stride for n, stride in zip(cells.shape, cells.strides, strict=True))
-
-
 def _flatten(coordinates: Coordinates) -> tuple[Mask, Counts, Counts]:
     """Which cells are on the plane, and the rows and columns, which are 0 for the others."""
-    axes = np.broadcast_arrays(*coordinates)
+    row, column = coordinates
+    if type(row) is type(column) is int and row in PLANE[0] and column in PLANE[1]:
+        return np.array(True), np.array([row], np.int64), np.array([column], np.int64)
+    axes = np.broadcast_arrays(row, column)
     on_plane = np.ones(axes[0].shape, np.bool_)
     for axis, span in zip(axes, PLANE, strict=True):
         on_plane &= (axis >= span[0]) & (axis <= span[-1])

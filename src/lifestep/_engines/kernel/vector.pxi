@@ -51,7 +51,7 @@ cdef extern from "vector.h" nogil:
 
     int lowest_bit(uint64_t word)
     void prefetch(uintptr_t address)  # a hint, harmless at any address
-    void fetch(const void* address)  # the same, for what is about to be read
+    void prefetch_near(const void* address)  # the same, for what is read next
 
 
 cdef uint8_t SET_THEN_CLEAR[2 * VECTOR]

@@ -52,7 +52,7 @@ cdef void step_leaves(
     for at in range(count):
         quarters = quarters_of(store, nodes[at])
         for k in range(4):
-            fetch(leaf_at(store, quarter(quarters, k >> 1, k & 1)))
+            prefetch_near(leaf_at(store, quarter(quarters, k >> 1, k & 1)))
     for at in range(count):
         fill_square(store, quarters_of(store, nodes[at]), &square)
         advance_square(jump, &square, generations)

@@ -106,7 +106,7 @@ cdef void refill_slots(Pool* pool, const key_t* kind) noexcept nogil:
             hashes[index % AT_ONCE] = hash_of(
                 <const key_t*>(fixed.records.start + index * record_size(kind))
             )
-            fetch(slots + first_slot(&fixed, hashes[index % AT_ONCE]))
+            prefetch_near(slots + first_slot(&fixed, hashes[index % AT_ONCE]))
 
 
 cdef bint make_room(Store* store, const key_t* kind, size_t more) noexcept nogil:
@@ -184,13 +184,13 @@ cdef void find_all(Store* store, const key_t* keys, int count, Id* ids) noexcept
     slots = slots_of(&pool)
     for k in range(count):
         ids[k], places[wanted], hashes[wanted] = 0, k, hash_of(&keys[k])
-        fetch(slots + first_slot(&pool, hashes[wanted]))
+        prefetch_near(slots + first_slot(&pool, hashes[wanted]))
         wanted += not is_empty(&keys[k])
     for k in range(wanted):
         slot, tag = first_slot(&pool, hashes[k]), tag_of(&pool, hashes[k])
         index, other = slots[slot] ^ tag, slots[(slot + 1) & pool.mask] ^ tag
         index = min(index, other)
-        fetch(pool.records.start + (index if index <= pool.mask else 0) * record_size(keys))
+        prefetch_near(pool.records.start + (index & -<uint32_t>(index <= pool.mask)) * record_size(keys))
     for k in range(wanted):
         ids[places[k]] = find(&pool, &keys[places[k]], hashes[k])
     pool_for(store, keys).count = pool.count
