@@ -131,9 +131,11 @@ def test_known_populations(kernel, cells, generations, population):
 
 
 def test_a_jump_is_the_same_in_the_least_slices(kernel):
-    tree = planted(kernel, R_PENTOMINO)
-    tree.effort = 1
-    assert stepped(tree, 203).match(stepped(planted(kernel, R_PENTOMINO), 203))
+    tree, slices = planted(kernel, R_PENTOMINO), 0
+    while not tree._quadtree.jump(203, 1):
+        slices += 1
+    assert slices > 50
+    assert tree.match(stepped(planted(kernel, R_PENTOMINO), 203))
 
 
 def test_more_cells_than_64_bits_can_count(kernel):

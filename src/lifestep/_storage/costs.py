@@ -28,6 +28,7 @@ class Ledger:
         # Of the tree:
         self._debt = 0.0  # how far it has fallen behind
         self._allowance = _MOVE  # how far it may
+        self._was_crowded = False
 
     def _full_price(self, box: Box) -> float:
         """Of one generation on the rectangle, margins included."""
@@ -52,7 +53,7 @@ class Ledger:
         cells = area(box)
         if self._trial_at or population < max(cells // 8, 5000):
             return False
-        self._allowance = _WARMING * cells / LEAF_SIDE**2
+        self._allowance, self._was_crowded = _WARMING * cells / LEAF_SIDE**2, True
         return True
 
     def postpone_trial(self, box: Box) -> None:
@@ -70,11 +71,14 @@ class Ledger:
         self._debt += min(seconds, nodes * _NODE)
         return self._debt > _MOVE / 8
 
-    def has_tree_lost(self, box: Box, done: int, in_hand: int) -> bool:
-        """Credit it for the generations that it has just done, and those that it is working on."""
-        price = self._price(box)
-        self._debt = max(0, self._debt - done * price)
-        return self._debt > self._allowance + in_hand * price + _MOVED_CELL * area(box)
+    def has_tree_lost(self, box: Box, done: int, in_hand: int, wanted: int) -> bool:
+        """Given the generations that it has just done, is working on, and has yet to do in all."""
+        self._debt = max(0, self._debt - done * self._price(box))
+        rows, columns = (range(extent(span) + in_hand // 4) for span in box)  # gliders widen it
+        hope = in_hand * self._price((rows, columns))
+        if not self._was_crowded:  # a machine may need many periods to repeat itself
+            hope += wanted * self._price(box) / _TRIAL_SHARE
+        return self._debt > self._allowance + hope + _MOVED_CELL * area(box)
 
 
 def _cost_of_moving(box: Box) -> float:

@@ -98,7 +98,7 @@ class Plane(Universe):
         done = run(tree, most)
         if done is not None and ledger.charge_tree(perf_counter() - start, tree.work - work):
             in_hand = 0 if done else min(most * stride, tree.longest)
-            if ledger.has_tree_lost(box := tree.box(), done * stride, in_hand):
+            if ledger.has_tree_lost(box := tree.box(), done * stride, in_hand, most * stride):
                 self._leave_tree(box)
         return done
 

@@ -22,6 +22,7 @@ from lifestep._storage.workers import Workers
 Result = TypeVar("Result")
 
 _LONGEST_JUMP = 1 << 63
+_FIRST_EFFORT = 1 << 12
 _FORESEEN = range(16, 129)  # generations whose populations are worth counting inside one jump
 
 
@@ -33,7 +34,6 @@ class Tree(Universe):
         self._limit = min(settings.max_cells // 8, sys.maxsize)
         self._quadtree = self._plant(Nodes.empty(), 0)
         self.longest = _LONGEST_JUMP  # the most generations to try at once
-        self.effort = sizes.SLICE_NODES  # the most nodes to work out in one call
         self.work = 0  # nodes worked out or copied so far
         self._tried = 0, 0  # work on the jump in hand, and how much of that stopped short
         self._can_foresee = True  # false once that has proved too much for the limit
@@ -55,6 +55,11 @@ class Tree(Universe):
     @property
     def leaves(self) -> int:
         return self._quadtree.leaves
+
+    @property
+    def _effort(self) -> int:
+        """Slices start short, so that a tree that is the wrong choice is soon found out."""
+        return min(max(_FIRST_EFFORT, self.work), sizes.SLICE_NODES)
 
     def box(self) -> Box:
         return self._quadtree.box()
@@ -81,14 +86,14 @@ class Tree(Universe):
         # so short that most of the work is walking the pattern, which stopping short measures.
         if done:
             self._tried = 0, 0
-            if generations == self.longest and (work < self.effort or 8 * early_work > work):
+            if generations == self.longest and (work < sizes.SLICE_NODES or 8 * early_work > work):
                 self.longest = min(2 * generations, _LONGEST_JUMP)
         elif work > 4 * sizes.SLICE_NODES and 64 * early_work < work:
             self._shorten(generations)
         return generations * done
 
     def _jump(self, generations: int) -> bool:
-        return self._working(lambda quadtree: quadtree.jump(generations, self.effort))
+        return self._working(lambda quadtree: quadtree.jump(generations, self._effort))
 
     def _working(self, work: Callable[[Quadtree], Result]) -> Result:
         quadtree = self._quadtree
@@ -125,7 +130,7 @@ class Tree(Universe):
         if count < 4 or count * every not in _FORESEEN or not self._can_foresee:
             return None
         try:
-            populations = self._working(lambda quadtree: quadtree.foresee(self.effort))
+            populations = self._working(lambda quadtree: quadtree.foresee(self._effort))
             if populations is None:
                 return None
             if not (len(populations) and self._jump(count * every)):

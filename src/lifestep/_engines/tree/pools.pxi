@@ -190,7 +190,8 @@ cdef void find_all(Store* store, const key_t* keys, int count, Id* ids) noexcept
         slot, tag = first_slot(&pool, hashes[k]), tag_of(&pool, hashes[k])
         index, other = slots[slot] ^ tag, slots[(slot + 1) & pool.mask] ^ tag
         index = min(index, other)
-        prefetch_near(pool.records.start + (index & -<uint32_t>(index <= pool.mask)) * record_size(keys))
+        index &= 0u - (index <= pool.mask)  # a branch would have to wait for the slot
+        prefetch_near(pool.records.start + index * record_size(keys))
     for k in range(wanted):
         ids[places[k]] = find(&pool, &keys[places[k]], hashes[k])
     pool_for(store, keys).count = pool.count
