@@ -17,15 +17,6 @@ from benchmarks.targets import Limit, Race, Target
 from benchmarks.timing import Entrant, Work, peak_bytes
 from lifestep import World
 
-ACORN = ".O...../...O.../OO..OOO"
-GOSPER_GUN = (
-    "........................O.........../......................O.O.........../"
-    "............OO......OO............OO/...........O...O....OO............OO/"
-    "OO........O.....O...OO............../OO........O...O.OO....O.O.........../"
-    "..........O.....O.......O.........../...........O...O..................../"
-    "............OO......................"
-)
-
 
 def on_world(name: str, work: Work, run: Callable[[World], object]) -> Entrant:
     def run_and_keep(world: World) -> World:
@@ -69,18 +60,6 @@ def bounded_golly() -> Iterator[Target]:
         rival = golly.enter(World(work.start, edges=work.edges), generations, checked=300)
         rival = replace(rival, name=f"{rival.name}, {generations} gen")
         yield Race(title(work), on_its_start(one_call(work)), rival, 50)
-
-
-def open_plane() -> Iterator[Target]:
-    for name, picture, generations in (("acorn", ACORN, 5206), ("Gosper gun", GOSPER_GUN, 10_000)):
-        world = World([[cell == "O" for cell in row] for row in picture.split("/")], edges="open")
-        end = World(world, skip=False).step(generations)
-        run = partial(World.step, generations=generations)
-        if golly.PRESENT:
-            entrant = Entrant("lifestep", world.copy, run, end.__eq__)
-            yield Race(
-                f"{name}, {generations} gen", entrant, golly.enter(world, generations), 1 / 5
-            )
 
 
 def pipelines() -> Iterator[Target]:
@@ -219,4 +198,4 @@ def files() -> Iterator[Target]:
             )
 
 
-GROUPS = [long_runs, bounded_golly, open_plane, pipelines, indexing, world_memory, files]
+GROUPS = [long_runs, bounded_golly, pipelines, indexing, world_memory, files]

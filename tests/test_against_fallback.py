@@ -53,7 +53,14 @@ def vector_modules():
     return []
 
 
-@pytest.mark.parametrize("module", ["cpu", "in_cell", "scalar", *vector_modules()])
+@pytest.mark.parametrize(
+    "module",
+    [
+        "cpu",
+        "in_cell",
+        *(f"{tree}{name}" for name in ("scalar", *vector_modules()) for tree in ("", "tree.tree_")),
+    ],
+)
 def test_the_compiled_module_is_installed(module):
     spec = find_spec(f"lifestep._engines.{module}")
     assert spec is not None
@@ -188,6 +195,19 @@ def test_world(name, shape, edges):
     expected = history("python", shape, edges)
     for found, wanted in zip(history(name, shape, edges), expected, strict=True):
         assert_array_equal(found, wanted)
+
+
+@each_kernel
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23", "B1357/S02468"])
+def test_the_quadtree(name, rule):
+    """A cell far away keeps the world off the rectangle."""
+    world = World(cells((45, 37)), rule=rule, edges="open", engine=name)
+    expected = World(world, engine="python")
+    world[10**9, 10**9] = 1
+    far = World([[1]], rule=rule, edges="open", engine="python")
+    assert_array_equal(world.populations(20), expected.populations(20) + far.populations(20))
+    window = np.s_[-70:115, -70:107]
+    assert_array_equal(world.step(43)[window], expected.step(43)[window])
 
 
 def test_the_entry_point_for_compiled_callers():

@@ -1,4 +1,4 @@
-"""Build only ./setup.py's avx512 engine, into the directory given, and without its flags."""
+"""Build only ./setup.py's avx512 modules, into the directory given, and without their flags."""
 
 import runpy
 import sys
@@ -15,6 +15,6 @@ script["VECTOR_ENGINES"]["avx512"] = ("x86_64", [], [])
 options = setup.call_args.kwargs
 setuptools.setup(
     cmdclass=options["cmdclass"],
-    ext_modules=[each for each in options["ext_modules"] if each.name.endswith(".avx512")],
+    ext_modules=[each for each in options["ext_modules"] if each.name.endswith("avx512")],
     script_args=["build_ext", "--build-lib", sys.argv[1]],
 )
