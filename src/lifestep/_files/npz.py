@@ -20,6 +20,7 @@ MAGIC = b"PK\x03\x04"
 
 _FORMAT = 1  # every later release must read it
 _MARK = "lifestep_format"
+_NUMPYS_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 
 
 def read(stream: BinaryIO, request: Request) -> tuple[World, bool]:
@@ -30,6 +31,8 @@ def read(stream: BinaryIO, request: Request) -> tuple[World, bool]:
             # A world's bits may be all dead, and then shrink a thousandfold at any size.
             size = sum(info.file_size for info in members.values()) - request.max_cells // 8
             check_expansion(size, sum(info.compress_size for info in members.values()))
+            if any(info.compress_type not in _NUMPYS_METHODS for info in members.values()):
+                raise ValueError("the archive is not compressed as NumPy does it; unpack it first")
             if _MARK not in members and len(members) != 1:
                 raise ValueError(f"the archive holds {len(members)} files, and no lifestep world")
             arrays = {}
@@ -38,8 +41,8 @@ def read(stream: BinaryIO, request: Request) -> tuple[World, bool]:
                     if _MARK not in members:
                         return npy.read(member, request), True
                     arrays[name] = npy.read_array(member, npy.read_header(member))
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-        raise ValueError(f"the archive is damaged or cut short ({error})") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+        raise ValueError("the archive is damaged, encrypted or cut short") from None
     try:
         return place_world(_restore(arrays, request), request), False
     except (KeyError, TypeError, OverflowError) as error:
