@@ -90,3 +90,15 @@ def test_progress():
     World(GLIDER, edges="open").settle(50, progress=heard.append)
     assert heard == sorted(heard)
     assert heard[-1] == 50
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_limits_around_a_long_cycle(seed):
+    """Few generations are looked at, so the last one that could close a cycle is a case apart."""
+    cells = placed((7 + seed, 12), (GLIDER, 0, 0)) if seed % 2 else random_cells((16, 19), seed)
+    start, period = first_repeat(cells, 2000, edges="wrap")
+    assert period
+    for limit in [*range(start + period - 3, start + period + 4), 2 * (start + period), 2**62]:
+        world = World(cells, edges="wrap")
+        assert world.settle(limit) == ((start, period) if limit >= start + period else (-1, 0))
+        assert world.generation == (start if limit >= start + period else limit)

@@ -49,9 +49,17 @@ def test_its_picture(scattered):
     assert (max(pixels.shape) <= 2048, np.count_nonzero(pixels)) == (True, 3)
 
 
-def test_clearing_a_huge_window(scattered):
+def test_a_picture_of_more_cells_than_64_bits_can_count():
+    world = World.empty(edges="open")
+    world[[-(2**62), 2**62], [-(2**62), 2**62]] = 1
+    assert world._repr_png_().startswith(b"\x89PNG")
+
+
+def test_clearing_and_filling_a_huge_window(scattered):
     scattered[1 : 10**18, -(10**18) : 10**18] = 0
     assert scattered.population == 6
+    scattered[10 : 10 + 10**9, 0 : 10**9] = 1
+    assert scattered.population == 6 + 10**18
     scattered[:, :] = False
     assert scattered == World.empty(edges="open")
 

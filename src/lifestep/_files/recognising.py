@@ -18,7 +18,7 @@ _FIRST_LINES = {
     r"\[M2\]": "macrocell",
     r"(?i)#Life\s*1\.05": "Life 1.05",
     r"(?i)#Life\s*1\.06": "Life 1.06",
-    r"!|\[+\s*[01]\.?[ \t]+[01]": "plaintext",  # the second is an array as NumPy prints it
+    r"!|\[+ *[01]\.?[ \t]+[01]|\[ *[01] *,": "plaintext",  # as NumPy prints, or a list a row
     r"[\[{]": "JSON",
 }
 _RLE_HEADER = r"(?im)^[ \t]*x\s*="

@@ -60,9 +60,13 @@ def _shades(universe: Universe, box: Box, side: int) -> Cells:
     if side == 1:
         return universe.read(LONE_BOARD, box)[0] * np.uint8(255)  # type: ignore[no-any-return]
     alive = universe.densities(box, side)
-    tops, lefts = (np.arange(0, len(span), side) for span in box)
-    areas = np.outer(np.diff(tops, append=len(box[0])), np.diff(lefts, append=len(box[1])))
-    shades: Cells = (_FAINTEST * (alive > 0) + (255 - _FAINTEST) * alive // areas).astype(np.uint8)
+    # As floats, since a square of the open plane may have more cells than an integer can count.
+    down, across = (
+        np.array([min(side, extent(span) - at) for at in range(0, extent(span), side)], float)
+        for span in box
+    )
+    share = np.minimum(alive / np.outer(down, across), 1)
+    shades: Cells = (_FAINTEST * (alive > 0) + (255 - _FAINTEST) * share).astype(np.uint8)
     return shades
 
 

@@ -1,6 +1,7 @@
 """NumPy-style indices on a world, turned into a window or into the coordinates of single cells."""
 
 import operator
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -145,10 +146,13 @@ class _Window:
 
     def write(self, value: Any) -> None:
         if any(self._universe.settings.open):
-            if not np.ndim(value := as_array(value)) and not _as_cells(value, ()):
+            if np.ndim(value := as_array(value)):
+                check_unpackable(self._universe, self._box)
+            elif not _as_cells(value, ()):
                 self._universe.clear(self._box)
                 return
-            check_unpackable(self._universe, self._box)
+            elif prod(map(extent, self._box)) >= 2**62:
+                raise ValueError("the window has 2**62 cells or more; fill a smaller window")
         cells = _as_cells(value, self._shape).reshape(len(self._boards), *map(len, self._box))
         self._universe.write(self._boards, self._box, cells[self._flips])
 
