@@ -7,10 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from boards import GOSPER_GUN
 from oracle import evolve
 from PIL import Image
 
 import lifestep
+from lifestep import World
 from lifestep._cli import main
 
 COMMAND = [sys.executable, "-m", "lifestep"]
@@ -124,6 +126,16 @@ def test_a_run_that_reaches_max_cells_keeps_what_it_reached(cli, options):
         assert (lifestep.read("a.rle"), lifestep.read("a.rle").generation) == (expected, reached)
     else:
         assert Path("a.gif").exists()
+
+
+def test_a_result_that_outgrows_its_format_is_kept(cli):
+    gun, expected = lifestep.dumps(World(GOSPER_GUN, edges="open")), 36 + 5 * 10**11
+    Path("a.rle.npz").write_text("someone else's")
+    status, _, summary = cli("run - -n 3e12 -o a.rle", gun)
+    assert (status, lifestep.read("a.rle1.npz").population) == (3, expected)
+    assert summary.endswith("saved as a.rle1.npz instead\n")
+    status, printed, _ = cli("run - -n 3e12", gun)
+    assert (status, lifestep.loads(printed).population) == (3, expected)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")

@@ -3,13 +3,15 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable
+from itertools import count
 
-from lifestep._cli.messages import output
+from lifestep._cli.messages import explain, output
 from lifestep._cli.start import only_board
 from lifestep._files import gif, writing
-from lifestep._files.formats import FORMATS, writer
+from lifestep._files.formats import FORMATS, Writer, writer
 from lifestep._files.reading import Contents
 from lifestep._files.replacing import check_replaceable
+from lifestep._world import World
 
 _ARRAYS = "NumPy", "JSON"
 _PRINTED = {"JSON": "json", "plaintext": "cells", "macrocell": "mc"}
@@ -29,8 +31,8 @@ def animation_style(options: Namespace, contents: Contents) -> gif.Style | None:
     return gif.Style(**given)
 
 
-def plan_saving(options: Namespace, contents: Contents) -> Callable[[], None]:
-    """What saves or prints the worlds as they will then be."""
+def plan_saving(options: Namespace, contents: Contents) -> Callable[[], str]:
+    """What saves or prints the worlds as they will then be, and says if it had to change course."""
     worlds, printing = contents.worlds, options.output == "-"
     name, compress = (
         (_printed_format(options, contents), False)
@@ -43,14 +45,42 @@ def plan_saving(options: Namespace, contents: Contents) -> Callable[[], None]:
     cells_only = options.cells_only or (contents.format in _ARRAYS and not chosen.comments)
     writer(name, worlds, cells_only)
     if printing:
-        stream = output().buffer
-        return lambda: writing.send(stream, worlds, writer(name, worlds, cells_only), False)
-    check_replaceable(options.output)
-    if _is_input(options, options.output):
+        output()
+    else:
+        check_replaceable(options.output)
+    if not printing and _is_input(options, options.output):
         comments = worlds[0].comments and (cells_only or not chosen.comments)
         if loss := "its cells" if name == "png" else "its comments" if comments else contents.loss:
             raise ValueError(f"overwriting the input would lose {loss}; give -o another name")
-    return lambda: writing.save(options.output, worlds, writer(name, worlds, cells_only), compress)
+
+    def save() -> str:
+        try:
+            write_world = writer(name, worlds, cells_only)
+        except ValueError as error:
+            return f"; {explain(error)}; {_rescue(worlds, options.output)}"
+        _deliver(options.output, worlds, write_world, compress)
+        return ""
+
+    return save
+
+
+def _deliver(path: str, worlds: list[World], write_world: Writer, compress: bool) -> None:
+    if path == "-":
+        writing.send(output().buffer, worlds, write_world, compress)
+        output().flush()
+    else:
+        writing.save(path, worlds, write_world, compress)
+
+
+def _rescue(worlds: list[World], path: str) -> str:
+    """Keep a result that has outgrown its format."""
+    if path == "-":
+        _deliver(path, worlds, writer("mc", worlds), False)
+        return "printed as macrocell instead"
+    names = (f"{path}{number or ''}.npz" for number in count())
+    free = next(name for name in names if not os.path.lexists(name))
+    _deliver(free, worlds, writer("npz", worlds), False)
+    return f"saved as {free} instead"
 
 
 def _printed_format(options: Namespace, contents: Contents) -> str:

@@ -34,8 +34,8 @@ def run(options: Namespace) -> int:
     except (ValueError, MemoryError) as error:
         reached = ", ".join(map(str, sorted({world.generation for world in worlds})))
         status, verdict = _STOPPED, f"; stopped at generation {reached}: {explain(error)}"
-    if save:
-        save()
+    if save and (trouble := save()):
+        status, verdict = _STOPPED, verdict + trouble
     generations = first.generation - start.generation
     if options.populations:
         _save_populations(options.populations, start.copy() if style else start, generations)

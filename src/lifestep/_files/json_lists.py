@@ -19,10 +19,10 @@ _END = re.compile(r"\]\s*\]")
 
 
 def read(text: Text, request: Request) -> Iterator[World]:
+    line, start = text.number, 0
     # Python spells a list like this too.
     content = re.sub(r"\],(?=\s*\])", "] ", "".join(text.pages()))
     content = content.replace("True", "true").replace("False", "false")
-    line, start = text.number, 0
     decoder, end = json.JSONDecoder(), 0
     while found := _VISIBLE.search(content, end):
         line += content.count("\n", start, found.start())
