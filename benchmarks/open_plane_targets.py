@@ -54,8 +54,9 @@ READY = golly.PRESENT and golly.PATTERNS.exists() and shutil.which("time") is no
 
 # One call in a new process: its seconds, and the bytes by which it raised the process's peak.
 COLD_STEP = """
-import re, sys, time, lifestep
-def held(name): return 1024 * int(re.search(name + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+import sys, time, lifestep
+def held(name):
+    return 1024 * int(open("/proc/self/status").read().partition(name + ":")[2].split()[0])
 world, generations = lifestep.read(sys.argv[1]), int(sys.argv[2])
 before, start = held("VmRSS"), time.perf_counter()
 world.step(generations)

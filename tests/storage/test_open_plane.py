@@ -118,3 +118,19 @@ def test_writing_past_the_limit_changes_nothing():
 def test_what_an_open_world_refuses(attempt, message):
     with pytest.raises(ValueError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("settings", [{"skip": False}, {"engine": "python"}])
+@pytest.mark.parametrize("distance", [10**6, 10**18])
+def test_a_vast_world_is_refused_a_rectangle(settings, distance):
+    world = World(GLIDER, edges="open")
+    world[distance, -distance] = 1
+    with pytest.raises(ValueError, match="over the limit"):
+        World(world, **settings)
+
+
+@pytest.mark.parametrize("value", [1, [0, 1, 1]])
+def test_a_vast_broadcast_is_refused_a_rectangle(value):
+    world = World(GLIDER, edges=("open", "wrap"))
+    with pytest.raises(ValueError, match="over the limit"):
+        world[0 : 10**9, :] = value

@@ -149,6 +149,14 @@ def test_more_cells_than_64_bits_can_count(kernel):
     assert tree.box() == tree.to_nodes().box() == box_at(0, 0, 2, side - 1)
 
 
+def test_a_picture_with_too_many_nodes_to_divide_is_estimated(kernel):
+    tree, window = planted(kernel, [[0]]), (range(0, 10**9, 2),) * 2
+    tree.write(LONE_BOARD, window, uniform(1, window))
+    densities = tree.densities(box_at(-2 * 10**7, 7, 10**9, 10**9), 10**7)
+    assert not densities[0].any()
+    assert densities[3:, :-1] == pytest.approx(np.full((97, 99), 10**14 / 4), rel=1e-5)
+
+
 def test_the_plane_ends(kernel):
     tree = planted(kernel, GLIDER, END - 1000, 0)
     with pytest.raises(ValueError, match="beyond the plane"):

@@ -49,14 +49,17 @@ def contains(outer: Box, inner: Box) -> bool:
 
 def live_part(window: Box, cells: Cells) -> Box:
     """The least box around the live ones among a window's cells."""
-    if not cells.size or is_uniform(cells):
-        return bounds(window) if cells[:1, :1].any() else NOWHERE
-    (down,) = cells.max(1).nonzero()
+    # An axis that is broadcast may be vast, so only its first line is looked at.
+    cells = cells[tuple(slice(None if stride else 1) for stride in cells.strides)]
+    (down,) = cells.max(1, initial=0).nonzero()
     if not len(down):
         return NOWHERE
     (across,) = cells[down[0] : down[-1] + 1].max(0).nonzero()
-    rows, columns = window
-    return bounds((rows[down[0] : down[-1] + 1], columns[across[0] : across[-1] + 1]))
+    rows, columns = (
+        span[live[0] : live[-1] + 1] if length > 1 else span
+        for span, live, length in zip(window, (down, across), cells.shape, strict=True)
+    )
+    return bounds((rows, columns))
 
 
 def is_uniform(cells: Cells) -> bool:

@@ -4,6 +4,7 @@ Pickles and .npz files store `Nodes.to_arrays`, so its meaning must never change
 """
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -100,7 +101,7 @@ class Nodes(NamedTuple):
         for stored in np.split(nodes, np.cumsum(lengths[:-1], dtype=np.int64)):
             if stored.max(initial=0) >= len(numbers):
                 raise ValueError("the quadtree is damaged: a node has a quarter that is missing")
-            level, numbers = _drop_empty(numbers[stored])
+            level, numbers = _drop_empty(numbers.take(stored))
             levels.append(level)
         pattern = cls(leaves, tuple(levels))
         if LEAF_LEVEL + len(levels) == TOP_LEVEL:
@@ -136,25 +137,30 @@ class Nodes(NamedTuple):
         if not len(self.levels[-1]):
             return NOWHERE
         rows, columns = area_of(LEAF_LEVEL + len(self.levels))
-        any_row = np.bitwise_or.reduce(self.leaves, axis=1)
-        down, across = self.leaves != 0, _cells_of(any_row).reshape(-1, LEAF_SIDE)
-        top = self._distance(down, [0, 0, 1, 1])
-        bottom = self._distance(down[:, ::-1], [1, 1, 0, 0])
-        left = self._distance(across, [0, 1, 0, 1])
-        right = self._distance(across[:, ::-1], [1, 0, 1, 0])
+        top, leaves = self._nearest([0, 1], [2, 3])
+        top += int(leaves.any(axis=0).argmax())
+        bottom, leaves = self._nearest([2, 3], [0, 1])
+        bottom += int(leaves[:, ::-1].any(axis=0).argmax())
+        left, leaves = self._nearest([0, 2], [1, 3])
+        left += LEAF_SIDE - int(leaves.max()).bit_length()
+        right, leaves = self._nearest([1, 3], [0, 2])
+        right += int(_cells_of(np.bitwise_or.reduce(leaves.ravel(), keepdims=True))[::-1].argmax())
         return (
             range(rows.start + top, rows.stop - bottom),
             range(columns.start + left, columns.stop - right),
         )
 
-    def _distance(self, lines: NDArray[Any], is_far: list[int]) -> int:
-        """From a side of the root to life, given each leaf's live lines from that side on."""
-        distances, none = lines.argmax(axis=1).astype(np.uint64), np.iinfo(np.uint64).max
-        for level, nodes in enumerate(self.levels, LEAF_LEVEL):
-            offsets = np.array([far << level for far in is_far], np.uint64)
-            through = _by_number(distances)[nodes] + offsets
-            distances = through.min(axis=1, where=nodes != 0, initial=none)
-        return int(distances[0])
+    def _nearest(self, near: list[int], far: list[int]) -> tuple[int, NDArray[np.uint16]]:
+        """The leaves nearest to the side of the `near` quarters, and how far from it they are."""
+        distance, indices = 0, [0]
+        for level, nodes in reversed(list(enumerate(self.levels, LEAF_LEVEL))):
+            quarters = nodes[indices].T.tolist()
+            numbers = {*quarters[near[0]], *quarters[near[1]]} - {0}
+            if not numbers:
+                distance += 1 << level
+                numbers = {*quarters[far[0]], *quarters[far[1]]} - {0}
+            indices = [number - 1 for number in numbers]
+        return distance, self.leaves[indices]
 
     def live_cells(self) -> Iterator[Counts]:
         """As (row, column) pairs in row order, many at a time."""
@@ -221,8 +227,9 @@ def _by_number(values: NDArray[Any]) -> NDArray[Any]:
 
 def _drop_empty(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
     """The items that are not all 0, and the new number for each old one, from 0 on."""
-    kept = items.any(axis=1)
-    return items[kept], _by_number(np.cumsum(kept, dtype=np.uint32) * kept)
+    words = np.ascontiguousarray(items).view(np.uint64)
+    kept = reduce(np.bitwise_or, words.T) != 0  # `any` is slow along a short axis
+    return items.compress(kept, axis=0), _by_number(np.cumsum(kept, dtype=np.uint32) * kept)
 
 
 def _merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:

@@ -5,97 +5,119 @@ A line of ``.``, ``*`` and ``$`` is 8 x 8 cells. Any other gives a level and fou
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.blocks import Block
 from lifestep._base.nodes import LEAF_LEVEL, LEAF_SIDE, TOP_LEVEL, Nodes, area_of
-from lifestep._base.types import Cells, Indices
+from lifestep._base.types import Cells, Indices, Mask
 
 _PICTURE_LEVEL = 3
-_MOST_DIGITS = 9
 _LINES_AT_A_TIME = 1 << 13
+_BYTES_AT_A_TIME = 1 << 17
 _NEWLINE = ord("\n")
-_BLANKS = bytes.maketrans(b"\t\0", b" ?")  # a zero byte must not pass for a blank line
-_PICTURE = re.compile(rb"(?:[.*]{0,8}\$){0,7}[.*]{0,8}\$?")
-_NODE = re.compile(rb"\d{1,9}(?: +\d{1,9}){4}")
+_BLANKS = b" \t\r"
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+_LINE = re.compile(rb"(?:[.*]{0,8}\$){0,7}[.*]{0,8}\$?|\d{1,8}(?:[ \t]+\d{1,8}){4}")
+
+
+class _Lines(NamedTuple):
+    numbers: Indices  # in the file
+    is_picture: Mask
+    pictures: NDArray[np.uint64]  # a byte for each row
+    fields: NDArray[np.int32]
 
 
 def parse(text: bytes, first_line: int) -> Nodes:
-    lines = list(map(bytes.strip, text.translate(_BLANKS).splitlines()))
-    firsts = np.array(lines, "S1").view(np.uint8)
-    (used,) = np.nonzero(firsts)
-    return _parse_body(np.array(lines, object)[used], firsts[used] < ord("0"), used + first_line)
-
-
-def _parse_body(body: NDArray[Any], is_picture: NDArray[np.bool_], numbers: Indices) -> Nodes:
-    """`numbers` are those of the lines in the file."""
-    if not len(body):
+    # The file counts its nodes from 1, so the first item stands for the empty one.
+    parts, start = [_blank_lines(np.zeros(1, np.intp), np.zeros(1, np.bool_))], 0
+    while start < len(text):
+        end = text.find(b"\n", start + _BYTES_AT_A_TIME) + 1 or len(text)
+        page = text[start:end].removesuffix(b"\n") + b"\n"
+        parts.append(_parse_page(page, first_line) or _refuse_page(page, first_line))
+        start, first_line = end, first_line + page.count(b"\n")
+    numbers, is_picture, pictures, fields = map(np.concatenate, zip(*parts, strict=True))
+    if len(numbers) == 1:
         return Nodes.empty()
-    # The file counts its nodes from 1, so item 0 stands for the empty one.
-    pictures, fields = (
-        np.zeros((len(body) + 1, 8), np.uint8),
-        np.zeros((len(body) + 1, 5), np.int32),
-    )
-    for target, chosen, convert, form in (
-        (pictures, is_picture, _parse_pictures, _PICTURE),
-        (fields, ~is_picture, _parse_numbers, _NODE),
-    ):
-        (indices,) = np.nonzero(chosen)
-        for start in range(0, len(indices), _LINES_AT_A_TIME):
-            some = indices[start : start + _LINES_AT_A_TIME]
-            values = convert(b"\n".join([*body[some].tolist(), b""]), len(some))
-            if values is None:
-                at = next(at for at in some if not form.fullmatch(body[at]))
-                shown = body[at][:40].decode(errors="replace")
-                raise ValueError(
-                    f"line {numbers[at]}: {shown!r} is neither 8 x 8 cells nor five node numbers"
-                )
-            target[some + 1] = values
-    levels, quarters = fields[:, 0].copy(), fields[:, 1:]
-    _check_nodes(levels[1:], quarters[1:], is_picture, numbers)
-    levels[1:][is_picture] = _PICTURE_LEVEL
+    levels, quarters = fields[:, 0].copy(), np.ascontiguousarray(fields[:, 1:])
+    _check_nodes(levels[1:], quarters[1:], is_picture[1:], numbers[1:])
+    levels[is_picture] = _PICTURE_LEVEL
     return _assemble(pictures, levels, quarters)
 
 
-def _parse_pictures(text: bytes, count: int) -> Cells | None:
-    """Eight rows of bits for each line, or None if one is malformed."""
+def _blank_lines(numbers: Indices, is_picture: Mask) -> _Lines:
+    count = len(numbers)
+    return _Lines(numbers, is_picture, np.zeros(count, np.uint64), np.zeros((count, 5), np.int32))
+
+
+def _parse_page(page: bytes, first_line: int) -> _Lines | None:
+    """Each kind of line is read from a copy in which the other kind is blank."""
+    drawn = _parse_pictures(page.translate(None, b"0123456789" + _BLANKS))
+    counted = drawn and _parse_numbers(page.translate(None, b".*$"))
+    if not (drawn and counted) or drawn[0][counted[0]].any():
+        return None
+    (is_picture, pictures), (where, fields) = drawn, counted
+    is_used = is_picture.copy()
+    is_used[where] = True
+    lines = _blank_lines(np.flatnonzero(is_used) + first_line, is_picture[is_used])
+    lines.pictures[:], lines.fields[~lines.is_picture] = pictures[is_used], fields
+    return lines
+
+
+def _refuse_page(page: bytes, first_line: int) -> NoReturn:
+    lines = enumerate((line.strip(_BLANKS) for line in page.split(b"\n")), first_line)
+    number, line = next(
+        ((number, line) for number, line in lines if not _LINE.fullmatch(line)), (first_line, b"")
+    )
+    shown = line[:40].decode(errors="replace")
+    raise ValueError(f"line {number}: {shown!r} is neither 8 x 8 cells nor five node numbers")
+
+
+def _parse_pictures(text: bytes) -> tuple[Mask, NDArray[np.uint64]] | None:
+    """Which lines are not blank, and the cells of every line. None if one is malformed."""
     if text.translate(None, b".*$\n"):
         return None
     codes = np.frombuffer(text, np.uint8)
     (ends,) = np.nonzero(codes <= ord("$"))
-    starts = np.concatenate([[0], ends[:-1] + 1])
-    lengths, ends_line = ends - starts, codes[ends] == _NEWLINE
-    line = np.cumsum(ends_line) - ends_line
-    row = np.arange(len(ends)) - np.concatenate([[0], np.flatnonzero(ends_line) + 1])[line]
-    if lengths.max() > 8 or ((row > 7) & ~(ends_line & (lengths == 0))).any():
+    starts = np.append(0, ends[:-1] + 1)
+    (last_rows,) = np.nonzero(codes[ends] == _NEWLINE)
+    first_rows = np.append(0, last_rows[:-1] + 1)
+    lengths, heights = ends - starts, last_rows - first_rows + (ends > starts)[last_rows]
+    if lengths.max() > 8 or heights.max() > 8:
         return None
     alive = np.append(np.packbits(codes == ord("*")), np.uint8(0)).astype(np.uint16)
     sixteen = (alive[:-1] << 8 | alive[1:])[starts >> 3]
-    rows = np.zeros(9 * count, np.uint8)
-    rows[9 * line + row] = sixteen >> (8 - (starts & 7)) & 0xFF00 >> lengths & 0xFF
-    return rows.reshape(count, 9)[:, :8]
+    rows = (sixteen >> (8 - (starts & 7)) & 0xFF00 >> lengths).astype(np.uint8)
+    return heights > 0, _words_at(rows.tobytes(), first_rows) & _FIRST_BYTES[heights]
 
 
-def _parse_numbers(text: bytes, count: int) -> NDArray[np.int32] | None:
-    """Five for each line, or None if one is malformed."""
-    if text.translate(None, b"0123456789 \n"):
-        return None
-    codes = np.frombuffer(b"\n" + text, np.uint8)
+def _parse_numbers(text: bytes) -> tuple[Indices, NDArray[np.int32]] | None:
+    """The lines that are not blank, and the five numbers of each. None if one is malformed."""
+    text = b"\n" + text
+    codes = np.frombuffer(text, np.uint8)
     is_digit = codes >= ord("0")
-    (edges,) = np.nonzero(is_digit[1:] != is_digit[:-1])
-    befores, lasts = edges[::2], edges[1::2]
-    if len(lasts) != 5 * count or (codes[lasts[4::5] + 1] != _NEWLINE).any():
+    edges = np.flatnonzero(is_digit[1:] != is_digit[:-1]) + 1
+    starts, lengths = edges[::2], edges[1::2] - edges[::2]
+    if len(starts) % 5 or lengths.max(initial=0) > 8:
         return None
-    if (longest := int((lasts - befores).max())) > _MOST_DIGITS:
+    line_ends = np.flatnonzero(codes == _NEWLINE)[1:]
+    lines = np.searchsorted(line_ends, starts[::5])
+    if (starts[4::5] > line_ends[lines]).any() or (lines[1:] == lines[:-1]).any():
         return None
-    digits, values = (codes - ord("0")) * is_digit, np.zeros(len(lasts), np.int32)
-    for place in reversed(range(longest)):
-        values *= 10
-        values += digits[np.maximum(lasts - place, befores)]
-    return values.reshape(count, 5)
+    # With its digits at the top of a word, a number is summed up in pairs, fours and eights.
+    words = _words_at(text, starts) << (64 - 8 * lengths).astype(np.uint64)
+    for bits, mask in (8, 0x0F0F0F0F0F0F0F0F), (16, 0x00FF00FF00FF00FF), (32, 0x0000FFFF0000FFFF):
+        words &= np.uint64(mask)
+        words *= np.uint64(10 ** (bits // 8) << bits | 1)
+        words >>= np.uint64(bits)
+    return lines, words.astype(np.int32).reshape(-1, 5)
+
+
+def _words_at(text: bytes, starts: Indices) -> NDArray[np.uint64]:
+    """The eight bytes from each start, the first of them lowest."""
+    return np.ndarray(len(text), "<u8", text + bytes(8), strides=1)[starts]
 
 
 def _check_nodes(
@@ -114,14 +136,16 @@ def _check_nodes(
     refuse(quarters > np.arange(len(levels))[:, None], "a quarter is not among the lines above")
     levels = np.where(is_picture, _PICTURE_LEVEL, levels)
     refuse(
-        (np.append(0, levels)[quarters] != levels[:, None] - 1) & (quarters != 0),
+        (np.append(np.int32(0), levels).take(quarters) != levels[:, None] - 1) & (quarters != 0),
         "a quarter is not one level below its node",
     )
     if (levels[:-1] >= levels[-1]).any():
         raise ValueError("the last node is not the one largest; is the file cut short?")
 
 
-def _assemble(pictures: Cells, levels: NDArray[np.int32], quarters: NDArray[np.int32]) -> Nodes:
+def _assemble(
+    words: NDArray[np.uint64], levels: NDArray[np.int32], quarters: NDArray[np.int32]
+) -> Nodes:
     root = int(levels[-1])
     order = np.argsort(levels.astype(np.uint8), kind="stable")
     counts = np.bincount(levels)
@@ -130,14 +154,23 @@ def _assemble(pictures: Cells, levels: NDArray[np.int32], quarters: NDArray[np.i
     renumbered[order] = np.arange(1, len(order) + 1) - np.repeat(firsts, counts)
     renumbered[0] = 0
     if root == _PICTURE_LEVEL:
-        return _from_small_root(pictures[-1][:, None])
-    leaves, nodes = np.split(quarters[order[firsts[LEAF_LEVEL] :]], [counts[LEAF_LEVEL]])
-    bits = pictures[leaves].reshape(-1, 2, 2, 8).swapaxes(2, 3).reshape(-1, LEAF_SIDE, 2)
+        return _from_small_root(words[-1:].astype("<u8").view(np.uint8)[:, None])
+    leaves, nodes = np.split(
+        quarters.take(order[firsts[LEAF_LEVEL] :], axis=0), [counts[LEAF_LEVEL]]
+    )
+    bits = (
+        words.take(leaves)
+        .astype("<u8")
+        .view(np.uint8)
+        .reshape(-1, 2, 2, 8)
+        .swapaxes(2, 3)
+        .reshape(-1, LEAF_SIDE, 2)
+    )
     if root == LEAF_LEVEL:
         return _from_small_root(bits[0])
     return Nodes.from_arrays(
         np.ascontiguousarray(bits).view(">u2"),
-        renumbered[nodes],
+        renumbered.take(nodes),
         counts[LEAF_LEVEL + 1 :].astype(np.uint32),
     )
 
@@ -175,7 +208,7 @@ _ROWS = np.array(
 def _spell_pictures(pictures: NDArray[Any]) -> NDArray[Any]:
     """Padded with zero bytes."""
     lines = np.full((len(pictures), 9), b"\n", "S9")
-    lines[:, :8] = _ROWS[pictures]
+    lines[:, :8] = _ROWS.take(pictures)
     lines[:, :8][np.bitwise_or.accumulate(pictures[:, ::-1], axis=1)[:, ::-1] == 0] = b""
     return lines
 

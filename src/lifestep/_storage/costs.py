@@ -28,6 +28,7 @@ class Ledger:
         # Of the tree:
         self._debt = 0.0  # how far it has fallen behind
         self._allowance = _MOVE  # how far it may
+        self._leaves = 0  # at the start of its trial
         self._was_crowded = False
 
     def _full_price(self, box: Box) -> float:
@@ -62,7 +63,7 @@ class Ledger:
 
     def start_trial(self, box: Box, leaves: int) -> bool:
         """Return whether the tree might well lose."""
-        warming = _WARMING * leaves
+        self._leaves, warming = leaves, _WARMING * leaves
         self._debt, self._allowance = 0, _MOVE + warming + self._spent / _TRIAL_SHARE
         return warming > 16 * self._price(box)
 
@@ -70,6 +71,14 @@ class Ledger:
         """Return whether the debt is now worth reviewing."""
         self._debt += min(seconds, nodes * _NODE)
         return self._debt > _MOVE / 8
+
+    def charge_fingerprint(self, is_tree: bool) -> None:
+        """A rectangle has to be made into a tree for that, so it counts in the tree's favour."""
+        cost = _MOVE + _WARMING / 8 * self._leaves
+        if is_tree:
+            self._debt = max(0, self._debt - cost)
+        else:
+            self._spent += cost
 
     def has_tree_lost(self, box: Box, done: int, in_hand: int, wanted: int) -> bool:
         """Given the generations that it has just done, is working on, and has yet to do in all."""

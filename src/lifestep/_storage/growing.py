@@ -7,9 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from lifestep._base import sizes
+from lifestep._base.arguments import MAX_CELLS
 from lifestep._base.boxes import (
     NOWHERE,
     Box,
+    area,
     box_at,
     box_of_live,
     clip,
@@ -196,6 +198,7 @@ class Growing(Universe):
     def _with_margins(self, box: Box, least_margin: int, limited: bool = True) -> Box:
         """Margins in step with the box's size, or as wide as the limit allows."""
         vector = self.settings.engine.VECTOR_BYTES
+        most_forgiven = max(self.settings.max_cells, MAX_CELLS)
         margins = [_LEAST_MARGIN + extent(span) // 16 for span in box]
         while True:
             rows, columns = (
@@ -208,7 +211,8 @@ class Growing(Universe):
                 spare = -extent(columns) % (8 * vector)  # would only be padding
                 columns = range(columns.start - spare // 2, columns.stop + (spare + 1) // 2)
             needed = 8 * choose_layout(1, extent(rows), extent(columns), vector).size
-            if needed <= self.settings.max_cells or (not limited and not any(margins)):
+            is_forgiven = not (limited or any(margins)) and area(box) <= most_forgiven
+            if needed <= self.settings.max_cells or is_forgiven:
                 return rows, columns
             if max(margins) <= least_margin:
                 raise AdviceError(

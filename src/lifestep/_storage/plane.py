@@ -206,6 +206,7 @@ class Plane(Universe):
         return self._unlimited_tree().to_nodes(shift)
 
     def fingerprint(self) -> int:
+        self._ledger.charge_fingerprint(isinstance(self._held, Tree))
         return self._unlimited_tree().fingerprint()
 
     def copy(self) -> Self:

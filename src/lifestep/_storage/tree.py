@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, box_at, box_of_live, extent, is_uniform, live_part
+from lifestep._base.boxes import Box, box_at, box_of_live, is_uniform, live_part
 from lifestep._base.errors import AdviceError
 from lifestep._base.nodes import PLANE, Nodes, level_around
 from lifestep._base.pieces import pieces
@@ -189,9 +189,7 @@ class Tree(Universe):
         return self.to_nodes().live_cells()
 
     def densities(self, window: Box, side: int) -> Counts:
-        populations = np.zeros([-(-extent(span) // side) for span in window], np.int64)
-        self._quadtree.densities(window, min(side, 2**64 - 1), populations)
-        return populations
+        return self._quadtree.densities(window, min(side, 2**64 - 1))
 
     def to_nodes(self, shift: tuple[int, int] = (0, 0)) -> Nodes:
         return super().to_nodes(shift) if any(shift) else self._quadtree.nodes()

@@ -46,8 +46,8 @@ class Quadtree(Protocol):
 
     def box(self) -> Box: ...
 
-    def densities(self, window: Box, side: int, populations: Counts) -> None:
-        """Add the population of each square of a window without steps."""
+    def densities(self, window: Box, side: int) -> Counts:
+        """The population of each square; estimated, if millions of nodes straddle squares."""
 
     def read(self, window: Box) -> Cells: ...
 

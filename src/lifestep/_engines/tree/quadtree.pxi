@@ -124,24 +124,30 @@ cdef class Quadtree:
             ),
         )
 
-    def densities(self, window, side, int64_t[:, ::1] populations):
-        cdef Picture picture
+    def densities(self, window, side):
+        cdef:
+            int64_t[:, ::1] populations
+            Picture picture
+            Axis axes[2]
+        populations = array = np.zeros([-(-extent(span) // side) for span in window], np.int64)
         corner = []
         for axis, (span, area) in enumerate(zip(window, area_of(self.root.level))):
             part, inside = clip(span, area.start, extent(area))
             if not inside:
-                return
-            if (extent(span) - 1) // side >= populations.shape[axis]:
-                raise ValueError("the populations do not fit the window")
-            picture.first[axis], picture.last[axis] = inside.start, inside.stop - 1
-            picture.lead[axis] = part.start % side
+                return array
+            axes[axis] = Axis(inside.start, inside.stop - 1, part.start % side)
             corner.append(part.start // side)
-        picture.side, picture.width = side, populations.shape[1]
+        picture.rows, picture.columns, picture.side = axes[0], axes[1], side
         picture.populations = &populations[<Py_ssize_t>corner[0], <Py_ssize_t>corner[1]]
-        self.ask(self.root, POPULATION)
+        picture.width, picture.is_exact, picture.visits = populations.shape[1], True, 0
+        self.ask(self.root, POPULATION)  # which leaves a note for every node
         with nogil:
             add_densities(&self.store, &picture, self.root.node, self.root.level, 0, 0)
-        self.check()
+            if picture.visits > MOST_EXACT_VISITS:
+                memset(&populations[0, 0], 0, populations.shape[0] * populations.strides[0])
+                picture.is_exact = False
+                add_densities(&self.store, &picture, self.root.node, self.root.level, 0, 0)
+        return array
 
     def read(self, window):
         cdef:

@@ -20,6 +20,7 @@ A tree shares nothing with any other, and serves one thread at a time.
 cimport cython
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF, Py_XINCREF
+from libc.math cimport floor
 from libc.stdint cimport UINT64_MAX, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memcpy, memset
 
@@ -46,6 +47,7 @@ include "jumping.pxi"
 include "tallying.pxi"
 
 # The cells of one generation.
+include "densities.pxi"
 include "windows.pxi"
 include "points.pxi"
 include "exchange.pxi"
