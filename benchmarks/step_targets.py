@@ -100,8 +100,8 @@ def in_cell() -> Iterator[Target]:
 def small_boards() -> Iterator[Target]:
     for shape in ((19, 27), (25, 25), (32, 32)):
         work = Work(shape, 200)
-        call = partial(lifestep.step, generations=200, skip=False)
-        yield Race(title(work), bare("lifestep", call, work), numba_steps(work), 15)
+        entrant = bare("lifestep", lambda board: lifestep.step(board, 200, skip=False), work)
+        yield Race(title(work), entrant, numba_steps(work), 15)
     one, few = Work((25, 25)), Work((4, 25, 25))
     for remark, work, options, prepare in (
         ("progress", one, {"progress": bool}, np.copy),

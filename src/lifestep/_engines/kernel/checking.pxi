@@ -6,7 +6,7 @@ cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject* value)
 
 cdef enum:
-    CHECKED_AHEAD = 1 << 14  # bytes
+    CHECKED_AHEAD = 1 << 12  # bytes
 
 
 cdef inline bint only_bits(vec seen) noexcept nogil:

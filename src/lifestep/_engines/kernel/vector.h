@@ -54,7 +54,11 @@ OP vec vec_bit_plane(vec a, int k) { /* a look-up by nibble is one operation; sh
         {0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 1}, {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1}};
     return vqtbl1q_u8(vld1q_u8(bit_of[k & 3]), k < 4 ? vandq_u8(a, vdupq_n_u8(15)) : vshrq_n_u8(a, 4));
 }
-OP vec vec_append_bit(vec a, vec bit) { return vsliq_n_u8(bit, a, 1); }
+OP vec vec_put_bit(vec a, vec bit, int k) { /* the instruction needs a literal */
+    return k == 1 ? vsliq_n_u8(a, bit, 1) : k == 2 ? vsliq_n_u8(a, bit, 2) : k == 3 ? vsliq_n_u8(a, bit, 3)
+         : k == 4 ? vsliq_n_u8(a, bit, 4) : k == 5 ? vsliq_n_u8(a, bit, 5) : k == 6 ? vsliq_n_u8(a, bit, 6)
+         : vsliq_n_u8(a, bit, 7);
+}
 OP vec vec_count_bits(vec a) { return vcntq_u8(a); }
 OP vec vec_fill_bytes(vec bits) { return vtstq_u8(bits, bits); }
 OP vec vec_high_nibble(vec a) { return vshrq_n_u8(a, 4); }
@@ -199,7 +203,7 @@ OP vec vec_lanes_after(vec a) { return low_lane_is_first() ? a >> 32 : a << 32; 
 OP vec vec_or_not(vec a, vec b) { return vec_or(a, vec_xor(b, vec_splat(0xFF))); }
 OP vec vec_bit_plane(vec a, int k) { return vec_and(vec_shift_right(a, k), vec_splat(1)); }
 OP vec vec_high_nibble(vec a) { return vec_and(vec_shift_right(a, 4), vec_splat(15)); }
-OP vec vec_append_bit(vec a, vec bit) { return vec_or(vec_add(a, a), bit); }
+OP vec vec_put_bit(vec a, vec bit, int k) { return vec_or(a, vec_shift_left(bit, k)); }
 OP vec add_fields(vec a, int width, uint8_t low) {
     return vec_add(vec_and(a, vec_splat(low)), vec_and(vec_shift_right(a, width), vec_splat(low)));
 }
@@ -264,16 +268,14 @@ OP int lowest_bit(uint64_t word) {
 #endif
 #if defined(_M_ARM64)
 OP void prefetch(uintptr_t address) { __prefetch((const void *)address); }
-OP void prefetch_near(const void *address) { __prefetch(address); }
 #else
-OP void prefetch(uintptr_t address) { _mm_prefetch((const char *)address, _MM_HINT_T1); }
-OP void prefetch_near(const void *address) { _mm_prefetch((const char *)address, _MM_HINT_T0); }
+OP void prefetch(uintptr_t address) { _mm_prefetch((const char *)address, _MM_HINT_T0); }
 #endif
 #else
-OP void prefetch(uintptr_t address) { __builtin_prefetch((const void *)address, 1, 2); }
-OP void prefetch_near(const void *address) { __builtin_prefetch(address); }
+OP void prefetch(uintptr_t address) { __builtin_prefetch((const void *)address); }
 OP int lowest_bit(uint64_t word) { return __builtin_ctzll(word); }
 #endif
+OP void prefetch_near(const void *address) { prefetch((uintptr_t)address); }
 
 #undef OP
 #endif

@@ -28,7 +28,7 @@ cdef extern from "vector.h" nogil:
     vec shift_left "vec_shift_left"(vec a, int places)
     vec shift_right "vec_shift_right"(vec a, int places)
     vec bit_plane "vec_bit_plane"(vec a, int k)  # a >> k & 1
-    vec append_bit "vec_append_bit"(vec a, vec bit)  # a << 1 | bit
+    vec put_bit "vec_put_bit"(vec a, vec bit, int k)  # a | bit << k, where a < 1 << k
     vec count_bits "vec_count_bits"(vec a)
     vec fill_bytes "vec_fill_bytes"(vec bits)  # 1 becomes 0xFF
     vec high_nibble "vec_high_nibble"(vec a)  # a >> 4, exactly

@@ -6,6 +6,7 @@ cdef enum:
     NARROWED_CELLS = 1 << 15  # copied to bytes at a time
     INTERLEAVED_BYTES = 300_000  # two such sheets and their narrowed cells stay under 1 MiB
     WIDEST_ROW = 100_000  # cells of inner boards that share one row of a sheet
+    COPIED_BOARDS = 512  # where they do not all fit, so many stay in cache between copy and packing
     TOO_LONG = -1  # a result, beside those of codes.pxi
 
 
@@ -33,6 +34,8 @@ cdef inline Route choose_route(Array* array, Task* task) noexcept nogil:
         Route route = Route(1, 1, False, False)
     if array.shape[INNER] > 1:
         route.inner = max(1, min(array.shape[INNER], WIDEST_ROW // (columns + 16)))
+        if route.inner < array.shape[INNER]:
+            route.inner = min(route.inner, <Py_ssize_t>COPIED_BOARDS)
         task.skip = False
     elif (
         boards > 1
@@ -55,7 +58,7 @@ cdef inline void measure_piece(
 ) noexcept nogil:
     cdef Py_ssize_t rows = piece.shape[ROWS], columns = piece.shape[COLUMNS] * piece.shape[INNER]
     if route.streamed:
-        rows = min(rows, BAND * divide_up(STREAMED_CELLS, BAND * (columns + 8 * VECTOR)))
+        rows = min(rows, 4 * divide_up(STREAMED_CELLS, 4 * (columns + 8 * VECTOR)))
         task.wrap &= WRAP_COLUMNS
     measure_sheet(
         sheet, rows, columns, route.outer > 1, task.rule, task.wrap,

@@ -53,7 +53,7 @@ cdef inline bint transfer_bytes(
     if packing and sheet.interleaved:
         return pack_interleaved(sheet, packed, boards, scratch.lanes)
     if packing:
-        return pack_strips(sheet, packed, boards.cells, boards.rows, boards.row_stride)
+        return pack_strips(sheet, packed, boards.cells, boards.rows, boards.row_stride, ahead)
     if sheet.interleaved:
         unpack_interleaved(sheet, packed, boards, scratch.lanes)
     else:
@@ -75,7 +75,7 @@ cdef bint transfer_narrowed(
         piece = part(array, ROWS, top, height)
         boards = Batch(
             scratch.narrow, piece.shape[OUTER], piece.shape[ROWS], piece.shape[ROWS] * columns,
-            columns, 0,
+            columns, 0, False,
         )
         if packing and not convert_array(&piece, scratch.narrow, False):
             return False
@@ -94,7 +94,7 @@ cdef inline bint transfer_rows(
         return transfer_narrowed(scratch, packed, part(array[0], ROWS, top, rows), packing)
     cdef Batch boards = Batch(
         <uint8_t*>array.cells + top * array.strides[ROWS], array.shape[OUTER], rows,
-        array.strides[OUTER], array.strides[ROWS], array.shape[OUTER] * array.strides[OUTER],
+        array.strides[OUTER], array.strides[ROWS], array.shape[OUTER] * array.strides[OUTER], True,
     )
     while not transfer_bytes(scratch, packed, &boards, packing, ahead):
         if not array.is_bool:

@@ -10,7 +10,7 @@ cdef void step_out(
     """One generation from the first buffer to the array, by way of rows that stay in cache."""
     cdef:
         const Sheet* sheet = &scratch.sheet
-        Py_ssize_t top = 0, height
+        Py_ssize_t top = 0, height, eighth
         const uint8_t* source
         Life life
         AnyRule table
@@ -20,15 +20,19 @@ cdef void step_out(
         tabulate(&table, sheet.rule)
     while top < rows:
         height, source = min(rows - top, CACHED_ROWS), sheet.cells[0] + top * sheet.stride
-        fetching = Fetching(ahead and ahead + top * array.strides[ROWS])
+        eighth = height * array.strides[ROWS] >> 3
+        fetching = Fetching(ahead + SHARE * eighth)
         if sheet.rule != LIFE:
             step_rows(sheet, &table, nothing, source, sheet.cells[1], height)
         elif ahead:
             step_rows(sheet, &life, fetching, source, sheet.cells[1], height)
         else:
             step_rows(sheet, &life, nothing, source, sheet.cells[1], height)
-        transfer_rows(scratch, sheet.cells[1], array, first + top, height, False, fetching.ahead)
-        top += height
+        transfer_rows(
+            scratch, sheet.cells[1], array, first + top, height, False,
+            ahead and ahead + (8 - SHARE) * eighth,
+        )
+        top, ahead = top + height, ahead and ahead + height * array.strides[ROWS]
 
 
 cdef bint step_whole(
@@ -50,8 +54,10 @@ cdef bint step_whole(
 cdef void pack_mended(
     const Scratch* scratch, Py_ssize_t first, const Array* array, Py_ssize_t top, Py_ssize_t rows
 ) noexcept nogil:
-    cdef const Sheet* sheet = &scratch.sheet
-    transfer_rows(scratch, sheet.cells[0] + first * sheet.stride, array, top, rows, True, 0)
+    cdef:
+        const Sheet* sheet = &scratch.sheet
+        uintptr_t ahead = <uintptr_t>array.cells + (top + rows) * array.strides[ROWS]
+    transfer_rows(scratch, sheet.cells[0] + first * sheet.stride, array, top, rows, True, ahead)
     mend(sheet, sheet.cells[0], first, first + rows)
 
 

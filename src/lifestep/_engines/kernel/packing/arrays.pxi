@@ -74,7 +74,7 @@ cdef bint convert_array(const Array* whole, uint8_t* narrow, bint widen) noexcep
     """Copy cells to contiguous bytes, or back. False unless each has the bits of 0 or 1."""
     cdef:
         Array array = joined(whole), copy = array, plane
-        Py_ssize_t first, second, third
+        Py_ssize_t first, second, third, run_bytes
         uint8_t* target
         int axis
         bint turned = False, valid = True
@@ -89,6 +89,11 @@ cdef bint convert_array(const Array* whole, uint8_t* narrow, bint widen) noexcep
     if not turned and array.shape[3] < min(<Py_ssize_t>SHORT_RUN, array.shape[2]):
         swap_axes(&array, 2, 3)
         swap_axes(&copy, 2, 3)
+    array.ahead, run_bytes = LOOK_AHEAD, array.shape[3] * array.itemsize
+    if turned:
+        array.ahead = VECTOR * array.strides[3]
+    elif array.shape[2] > 1 and run_bytes < 4 * LOOK_AHEAD:
+        array.ahead = divide_up(LOOK_AHEAD, run_bytes) * array.strides[2]
     for first in range(array.shape[0]):
         for second in range(array.shape[1]):
             plane = part(part(array, 0, first, 1), 1, second, 1)

@@ -7,6 +7,7 @@ cdef enum:
     GROUP = 4
     CACHE_LINE = 64
     LOOK_AHEAD = 8192  # bytes
+    SHARE = 3  # eighths that packing fetches, and unpacking too, where stepping fetches the rest
 
 
 cdef extern from *:
@@ -18,14 +19,19 @@ cdef struct Run:
     uint8_t* packed
     Py_ssize_t gap, planes
     Py_ssize_t deep  # so many vectors at the start have one plane more
-    uintptr_t ahead  # an address to fetch from meanwhile, or 0
+    uintptr_t ahead  # cells to fetch meanwhile, since the hardware cannot foresee eight streams
+    Py_ssize_t eighths  # how many of them for each packed byte: 0, SHARE or 8
 
 
-cdef inline void fetch(uintptr_t address, int vectors) noexcept nogil:
-    """Ask for the cells of some packed vectors; the hardware cannot foresee eight streams."""
-    cdef int line
-    for line in range(vectors * 8 * VECTOR // CACHE_LINE):
-        prefetch(address + line * CACHE_LINE)
+cdef inline void fetch(Run run, int vectors) noexcept nogil:
+    """Each count is a constant, so that the loops unroll."""
+    cdef Py_ssize_t line, shared = divide_up(vectors * VECTOR * SHARE, CACHE_LINE)
+    if run.eighths >= SHARE:
+        for line in range(shared):
+            prefetch(run.ahead + line * CACHE_LINE)
+    if run.eighths > SHARE:
+        for line in range(shared, vectors * VECTOR * 8 // CACHE_LINE):
+            prefetch(run.ahead + line * CACHE_LINE)
 
 
 cdef inline vec any_plane(vec bits, int k) noexcept nogil:
@@ -36,26 +42,27 @@ cdef inline vec any_plane(vec bits, int k) noexcept nogil:
 cdef inline vec pack_group(Run run, int size) noexcept nogil:
     """Returns the union of the cells seen, as do the functions built on this one."""
     cdef:
-        const uint8_t* cells = run.cells + (run.planes - 1) * run.gap
+        const uint8_t* cells = run.cells
         vec bits[GROUP]
         vec seen[GROUP]
         vec plane, all_seen = splat(0)
-        int at
-    fetch(run.ahead, size)
+        int at, k
+    fetch(run, size)
     for at in range(size):
         bits[at] = seen[at] = load(cells + at * VECTOR)
+    for k in range(1, 8):
+        if k >= run.planes:
+            break
+        cells += run.gap
+        for at in range(size):
+            plane = load(cells + at * VECTOR)
+            seen[at], bits[at] = or_(seen[at], plane), put_bit(bits[at], plane, k)
     if run.deep > 0:
         for at in range(size):
             if at < run.deep:
                 plane = load(cells + run.gap + at * VECTOR)
                 seen[at] = or_(seen[at], plane)
-                bits[at] = append_bit(plane, bits[at])
-    for _ in range(run.planes - 1):
-        cells -= run.gap
-        for at in range(size):
-            plane = load(cells + at * VECTOR)
-            seen[at] = or_(seen[at], plane)
-            bits[at] = append_bit(bits[at], plane)
+                bits[at] = or_(bits[at], shift_left(plane, <int>run.planes))
     for at in range(size):
         store(run.packed + at * VECTOR, bits[at])
         all_seen = or_(all_seen, seen[at])
@@ -67,8 +74,7 @@ cdef inline void unpack_group(Run run, int size) noexcept nogil:
         uint8_t* cells = run.cells
         vec bits[GROUP]
         int at, k
-    if run.ahead:
-        fetch(run.ahead, size)
+    fetch(run, size)
     for at in range(size):
         bits[at] = load(run.packed + at * VECTOR)
     for k in range(8):
@@ -87,7 +93,7 @@ cdef inline Run further(Run run, Py_ssize_t offset) noexcept nogil:
     run.cells += offset
     run.packed += offset
     run.deep -= offset // VECTOR
-    run.ahead = run.ahead and run.ahead + 8 * offset
+    run.ahead += run.eighths * offset
     return run
 
 

@@ -53,21 +53,21 @@ cdef inline vec repeated(cell_t cell) noexcept nogil:
     return load(<uint8_t*>cells)
 
 
-cdef inline void fetch_cells(const uint8_t* cells, int size) noexcept nogil:
+cdef inline void fetch_cells(const uint8_t* cells, Py_ssize_t ahead, int size) noexcept nogil:
     cdef int line
     for line in range(divide_up(size * VECTOR, CACHE_LINE)):
-        prefetch(<uintptr_t>cells + LOOK_AHEAD + line * CACHE_LINE)
+        prefetch(<uintptr_t>cells + ahead + line * CACHE_LINE)
 
 
 cdef inline void widen_vectors(
-    uint8_t* cells, const uint8_t* narrow, Py_ssize_t count, cell_t one
+    uint8_t* cells, const uint8_t* narrow, Py_ssize_t count, cell_t one, Py_ssize_t ahead
 ) noexcept nogil:
     cdef:
         vec masks[8]
         vec ones = repeated(one)
         int at, size = sizeof(cell_t)
     for _ in range(count):
-        fetch_cells(cells, size)
+        fetch_cells(cells, ahead, size)
         spread(load(narrow), masks, size)
         for at in range(size):
             store(cells + at * VECTOR, and_(masks[at], ones))
@@ -76,7 +76,7 @@ cdef inline void widen_vectors(
 
 
 cdef inline bint narrow_vectors(
-    const uint8_t* cells, uint8_t* narrow, Py_ssize_t count, cell_t one
+    const uint8_t* cells, uint8_t* narrow, Py_ssize_t count, cell_t one, Py_ssize_t ahead
 ) noexcept nogil:
     """A float's 1 is a run of set bits, which adding the lowest of them carries clean away.
 
@@ -90,7 +90,7 @@ cdef inline bint narrow_vectors(
         bint last = (<uint8_t*>&one)[size - 1] != 0
         int bit = lowest_bit((<uint8_t*>&one)[size - 1 if last else 0])
     for _ in range(count):
-        fetch_cells(cells, size)
+        fetch_cells(cells, ahead, size)
         keys = gather(cells, size, True) if last else gather(cells, size, False)
         some = add(load(cells), carry)
         for at in range(1, size):
@@ -103,6 +103,19 @@ cdef inline bint narrow_vectors(
     return not any_bit(or_(seen, and_(seen_keys, splat(0xC0))))
 
 
+cdef inline bint copy_vectors(
+    uint8_t* cells, uint8_t* narrow, Py_ssize_t count, bint widen, Py_ssize_t ahead
+) noexcept nogil:
+    """Cells that are bytes already. False unless each is 0 or 1."""
+    cdef vec some, seen = splat(0)
+    for _ in range(count):
+        fetch_cells(cells, ahead, 1)
+        some = load(narrow if widen else cells)
+        store(cells if widen else narrow, some)
+        seen, cells, narrow = or_(seen, some), cells + VECTOR, narrow + VECTOR
+    return only_bits(seen)
+
+
 cdef inline bint convert_run_of(
     const Array* array, cell_t* cells, Py_ssize_t stride, uint8_t* narrow, Py_ssize_t gap,
     Py_ssize_t count, bint widen,
@@ -111,13 +124,21 @@ cdef inline bint convert_run_of(
         Py_ssize_t step = stride // <Py_ssize_t>sizeof(cell_t), at
         Py_ssize_t vectors = count // VECTOR if step == 1 and gap == 1 else 0
         cell_t one = <cell_t>array.one, cell, stray = 0
+        bint valid = False
     if widen:
-        widen_vectors(<uint8_t*>cells, narrow, vectors, one)
+        if cell_t is uint8_t:
+            copy_vectors(cells, narrow, vectors, True, array.ahead)
+        else:
+            widen_vectors(<uint8_t*>cells, narrow, vectors, one, array.ahead)
         for at in range(vectors * VECTOR, count):
             cells[at * step] = <cell_t>-<cell_t>narrow[at * gap] & one
         return True
-    if vectors and (array.swapped or not narrow_vectors(<uint8_t*>cells, narrow, vectors, one)):
-        vectors = 0
+    if cell_t is uint8_t:
+        valid = copy_vectors(cells, narrow, vectors, False, array.ahead)
+    elif not array.swapped:
+        valid = narrow_vectors(<uint8_t*>cells, narrow, vectors, one, array.ahead)
+    if not valid:
+        vectors = 0  # the loop below has the last word
     for at in range(vectors * VECTOR, count):
         cell = cells[at * step]
         narrow[at * gap] = cell != 0

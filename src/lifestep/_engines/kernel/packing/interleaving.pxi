@@ -10,6 +10,7 @@ cdef struct Batch:
     Py_ssize_t boards, rows
     Py_ssize_t board_stride, row_stride
     Py_ssize_t beyond  # bytes to the boards that a caller working in pieces will want next
+    bint fetched  # whether the piece before has fetched these, so that packing can fetch the next
 
 
 cdef struct Cursor:
@@ -96,12 +97,15 @@ cdef inline Py_ssize_t lane_bytes(const Sheet* sheet, const Batch* boards) noexc
 
 
 cdef inline Run lane_run(
-    const Batch* boards, Py_ssize_t lane, Py_ssize_t row, uint8_t* packed, Py_ssize_t look_ahead
+    const Batch* boards, Py_ssize_t lane, Py_ssize_t row, uint8_t* packed, uintptr_t ahead,
+    Py_ssize_t pace,
 ) noexcept nogil:
-    cdef uint8_t* cells = boards.cells + 8 * lane * boards.board_stride + row * boards.row_stride
+    """All the runs of a sheet fetch `pace` eighths of as many boards, from `ahead`."""
+    cdef Py_ssize_t eighth = lane * boards.board_stride + row * boards.row_stride
     return Run(
-        cells, packed, boards.board_stride, min(8, boards.boards - 8 * lane), 0,
-        <uintptr_t>cells + look_ahead,
+        boards.cells + 8 * lane * boards.board_stride + row * boards.row_stride, packed,
+        boards.board_stride, min(8, boards.boards - 8 * lane), 0,
+        ahead + pace * eighth, SHARE if pace == SHARE else 8,
     )
 
 
@@ -115,11 +119,13 @@ cdef bint pack_interleaved(
         Py_ssize_t top = 0, length, lane
         Run run
         vec seen = splat(0)
+        uintptr_t ahead = <uintptr_t>boards.cells
+    ahead += boards.beyond if boards.fetched else 16 * boards.board_stride
     memset(lanes + used * gap, 0, (VECTOR - used) * gap)
     while top < boards.rows:
         length = min(height, boards.rows - top) * columns
         for lane in range(used):
-            run = lane_run(boards, lane, top, lanes + lane * gap, 16 * boards.board_stride)
+            run = lane_run(boards, lane, top, lanes + lane * gap, ahead, SHARE if boards.fetched else 8)
             seen = or_(seen, pack_bytes(run, length))
         lanes_to_cells(lanes, length, gap, Cursor(packed + top * sheet.stride, columns, columns))
         top += height
@@ -132,9 +138,11 @@ cdef void unpack_interleaved(
     cdef:
         Py_ssize_t height = piece_rows(sheet, boards), gap = lane_bytes(sheet, boards)
         Py_ssize_t columns = sheet.columns, top = 0, length, lane
+        Py_ssize_t done = SHARE if boards.fetched else 0
+        uintptr_t ahead = <uintptr_t>boards.cells + boards.beyond + done * boards.beyond // 8
     while top < boards.rows:
         length = min(height, boards.rows - top) * columns
         cells_to_lanes(lanes, length, gap, Cursor(packed + top * sheet.stride, columns, columns))
         for lane in range(divide_up(boards.boards, 8)):
-            unpack_bytes(lane_run(boards, lane, top, lanes + lane * gap, boards.beyond), length)
+            unpack_bytes(lane_run(boards, lane, top, lanes + lane * gap, ahead, 8 - done), length)
         top += height

@@ -11,6 +11,7 @@ cdef struct Array:
     Py_ssize_t shape[AXES]
     Py_ssize_t strides[AXES]
     Py_ssize_t itemsize
+    Py_ssize_t ahead  # bytes from a cell to one that is worth fetching while it is converted
     uint64_t one  # the bits of a live cell
     bint is_bool  # then any byte but 0 is alive
     bint swapped  # its bytes are in the other order
@@ -23,7 +24,7 @@ cdef inline Array describe_bytes(
     array.cells, array.itemsize, array.one = <char*>cells, 1, 1
     array.is_bool = array.swapped = False
     array.shape[OUTER] = array.shape[INNER] = array.strides[COLUMNS] = 1
-    array.strides[OUTER] = array.strides[INNER] = 0
+    array.strides[OUTER] = array.strides[INNER] = array.ahead = 0
     array.shape[ROWS], array.shape[COLUMNS], array.strides[ROWS] = rows, columns, row_stride
     return array
 

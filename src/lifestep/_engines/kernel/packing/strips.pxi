@@ -5,27 +5,32 @@ cdef inline Run first_row(
 ) noexcept nogil:
     return Run(
         <uint8_t*>cells, <uint8_t*>packed, sheet.span, sheet.full_strips, sheet.overhang // VECTOR,
-        ahead,
+        ahead, SHARE if ahead else 0,
     )
 
 
 cdef inline Run next_row(Run run, Py_ssize_t stride, Py_ssize_t row_stride) noexcept nogil:
     run.cells += row_stride
     run.packed += stride
-    run.ahead = run.ahead and run.ahead + row_stride
+    run.ahead += row_stride * run.eighths >> 3
     return run
 
 
 cdef bint pack_strips(
     const Sheet* sheet, uint8_t* packed, const uint8_t* cells, Py_ssize_t rows,
-    Py_ssize_t row_stride,
+    Py_ssize_t row_stride, uintptr_t ahead,
 ) noexcept nogil:
-    """Pack rows of one board, leaving the seams unmended. False if a cell is not 0 or 1."""
+    """Pack rows of one board, leaving the seams unmended. False if a cell is not 0 or 1.
+
+    Meanwhile fetch a share of as many rows from the address `ahead`, or, if it is 0, the next rows.
+    """
     cdef:
         Py_ssize_t stride = sheet.stride, tiles = sheet.tiles, overhang = sheet.overhang
-        Py_ssize_t look_ahead = divide_up(LOOK_AHEAD, 8 * sheet.span) * row_stride
-        Run run = first_row(sheet, packed, cells, <uintptr_t>cells + look_ahead)
+        Run run = first_row(sheet, packed, cells, ahead)
         vec seen = splat(0), tail
+    if not ahead:
+        run.ahead = <uintptr_t>cells + divide_up(LOOK_AHEAD, 8 * sheet.span) * row_stride
+        run.eighths = 8
     if run.planes == 0:
         run.planes, run.deep = 1, 0
         for _ in range(rows):
@@ -48,7 +53,7 @@ cdef void unpack_strips(
     const Sheet* sheet, const uint8_t* packed, uint8_t* cells, Py_ssize_t rows,
     Py_ssize_t row_stride, uintptr_t ahead,
 ) noexcept nogil:
-    """Meanwhile fetch as many rows from the address `ahead`, unless it is 0."""
+    """Meanwhile fetch a share of as many rows from the address `ahead`, unless it is 0."""
     cdef:
         Py_ssize_t stride = sheet.stride, tiles = sheet.tiles
         Py_ssize_t overhang = sheet.overhang, columns = sheet.columns

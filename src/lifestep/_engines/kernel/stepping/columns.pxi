@@ -32,7 +32,7 @@ cdef inline void write_row(
         extra.anywhere = or_(extra.anywhere, extra.bottom)
     elif extra_t is Fetching:
         prefetch(extra.ahead)
-        extra.ahead += 4 * VECTOR
+        extra.ahead += 2 * VECTOR
     store(target, result)
 
 

@@ -68,7 +68,7 @@ cdef class Sheets:
         cdef:
             Py_ssize_t boards = cells.shape[0], rows = cells.shape[1], done = 0, number
             Batch some = Batch(
-                NULL, 0, rows, cells.strides[0], cells.strides[1], boards * cells.strides[0]
+                NULL, 0, rows, cells.strides[0], cells.strides[1], boards * cells.strides[0], False
             )
             Sheet sheet
             uint8_t* packed
@@ -98,7 +98,7 @@ cdef class Sheets:
                     if self.per_sheet > 1:
                         valid &= pack_interleaved(&sheet, packed, &some, scratch)
                     else:
-                        valid &= pack_strips(&sheet, packed, some.cells, rows, some.row_stride)
+                        valid &= pack_strips(&sheet, packed, some.cells, rows, some.row_stride, 0)
                     self.touch_rows(number, row, row + rows)
                 elif self.per_sheet > 1:
                     unpack_interleaved(&sheet, packed, &some, scratch)
