@@ -79,7 +79,7 @@ def test_large_arrays_are_checked_whole_and_stepped_in_pieces(kernel, shape, ord
 
 
 @pytest.mark.parametrize("shape", [(20, 20), (300, 300), (2000, 2001), (300, 9, 9)], ids=str)
-@pytest.mark.parametrize("generations", [1, 2])
+@pytest.mark.parametrize("generations", [1, 3])
 def test_any_byte_but_zero_is_true(kernel, shape, generations):
     cells = random_cells(shape)
     odd = cells * np.random.default_rng(0).integers(1, 256, shape, np.uint8)
@@ -102,8 +102,8 @@ def test_tall_boards_are_turned_and_turned_back(request, kernel, shape, edges, s
 def test_every_shape_that_fits_the_registers(kernel, rule):
     for rows, columns in np.ndindex(33, 33):
         cells = random_cells((rows + 1, columns + 1), rows * 33 + columns)
-        expected = evolve(cells, 2, rule)
-        assert_array_equal(step(cells, 2, rule=rule, engine=kernel), expected)
+        expected = evolve(cells, 3, rule)
+        assert_array_equal(step(cells, 3, rule=rule, engine=kernel), expected)
 
 
 @pytest.mark.parametrize("generations", [31, 32, 33, 1000, 1001])

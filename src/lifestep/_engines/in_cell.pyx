@@ -82,12 +82,14 @@ cdef step_lists(list board, tuple kinds, Task task):
             right = get(above, near, kinds) + ahead + get(below, near, kinds) & TOTAL
             if column >= 0:
                 state = cell & ALIVE
-                state = task.rule >> left + middle + right - state + SURVIVAL * state & 1
-                cells[column] = cell | state << MARK
+                if task.rule >> left + middle + right - state + SURVIVAL * state & 1:
+                    cells[column] = cell | 1 << MARK
     for row in range(task.rows):
         cells = <list?>board[row]
         for column in range(task.columns):
-            cells[column] = kinds[get(cells, column, kinds) >> MARK]
+            cell = get(cells, column, kinds)
+            if cell:
+                cells[column] = kinds[cell >> MARK]
 
 
 cdef advance_batch(object batch, object counts, uint32_t rule, int wrap):

@@ -10,6 +10,7 @@ from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.workers import workers_for
 
 _SHORTEST_STAGE = 64  # generations that outweigh packing a batch again
+_SAMPLE = 1000  # counts from which to judge their median
 
 
 def step_packed(job: Job) -> None:
@@ -26,14 +27,15 @@ def step_packed(job: Job) -> None:
 def step_unevenly(job: Job) -> None:
     """Drop finished boards now and then, so that a few long runs stay cheap and the rest can skip.
 
-    A stage ends when half of its boards are done, or else at twice the shortest count.
+    A stage ends when about half of its boards are done, or else at twice the shortest count.
     """
     board, limits = job.board, job.limits
     assert isinstance(board, ArrayBoard) and limits is not None  # lists are never a batch
     running = np.arange(len(limits))
     while len(running):
-        median = int(np.partition(limits, len(limits) // 2)[len(limits) // 2])
-        until = max(min(median, 2 * int(limits.min())), job.written + _SHORTEST_STAGE)
+        some = np.sort(limits[:: 1 + len(limits) // _SAMPLE])
+        until = min(int(some[len(some) // 2]), 2 * int(limits.min()))
+        until = max(until, job.written + _SHORTEST_STAGE)
         _run_stage(job, min(until, job.generations), limits)
         running, limits = running[limits > job.written], limits[limits > job.written]
         board.choose(running)
@@ -53,7 +55,7 @@ def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
         while (done := rectangle.generation) < until:
             if limits is not None and done <= shortest and rectangle.sheets.asleep():
                 # Every board has period 1 or 2, so only the parity of its count matters.
-                rectangle.sheets.advance(job.generations - done, (limits - done) % 2)
+                rectangle.sheets.advance(job.generations - done, (limits - done) & 1)
             elif limits is None or done < shortest:
                 rectangle.advance(shortest - done, workers)
             else:

@@ -78,7 +78,7 @@ cdef inline bint has_byte_rows(const Array* piece) noexcept nogil:
 
 cdef inline bint fits_square(const Array* piece, Task task) noexcept nogil:
     return (
-        task.generations > 1
+        task.generations > 2  # packing a square is dearer than packing strips
         and task.wrap == DEAD_EDGES
         and max(piece.shape[ROWS], piece.shape[COLUMNS]) <= SQUARE_SIDE
         and piece.shape[OUTER] == piece.shape[INNER] == 1

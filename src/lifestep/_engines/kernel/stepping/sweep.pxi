@@ -118,22 +118,27 @@ cdef void advance_sheet_unevenly(
         int64_t fewest = generations, most = 0, done
         Py_ssize_t board, vector, offset
         uint8_t running[VECTOR]
+        vec mask
         uint8_t* old
         uint8_t* new
+        bint asleep
     for board in range(boards):
         fewest, most = min(fewest, max(0, limits[board])), max(most, limits[board])
     advance_sheet(sheet, clock, fewest)
     for done in range(fewest, generations):
+        asleep = sheet.skip and not count_awake(sheet, (clock + done) & 1, 0)
         wake_rows(sheet, 0, sheet.rows)
         old = sheet.cells[(clock + done) & 1] - sheet.stride - sheet.pitch
         new = sheet.cells[(clock + done + 1) & 1] - sheet.stride - sheet.pitch
         if done >= most:
             memcpy(new, old, (sheet.rows + 1) * sheet.stride + sheet.span + 2 * sheet.pitch)
             return
-        sweep(sheet, clock + done, Plan(False, 1), 0, sheet.bands, 0)
+        if not asleep:  # else the other buffer holds the next generation already
+            sweep(sheet, clock + done, Plan(False, 1), 0, sheet.bands, 0)
         memset(running, 0, VECTOR)
         for board in range(boards):
             running[board >> 3] |= (limits[board] > done) << (board & 7)
+        mask = load(running)
         for vector in range(sheet_bytes(sheet) // VECTOR):
             offset = vector * VECTOR
-            store(new + offset, select(load(running), load(new + offset), load(old + offset)))
+            store(new + offset, select(mask, load(new + offset), load(old + offset)))
