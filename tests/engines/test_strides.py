@@ -55,6 +55,8 @@ def test_every_width_of_boards_that_lie_cell_by_cell(kernel, edges):
 
 LARGE = [
     ((9001, 25, 25), (2, 1, 0), "u1"),
+    ((4609, 5, 9), (1, 2, 0), "u1"),
+    ((150, 3, 1001), (1, 2, 0), "u1"),
     ((4501, 9, 7), (1, 2, 0), "f4"),
     ((2, 3, 1100, 1201), (0, 2, 3, 1), "u1"),
     ((2, 1900, 2001), (0, 1, 2), "u1"),
@@ -85,6 +87,13 @@ def test_any_byte_but_zero_is_true(kernel, shape, generations):
     odd = cells * np.random.default_rng(0).integers(1, 256, shape, np.uint8)
     step(odd.view(bool), generations, engine=kernel)
     assert np.array_equal(odd, evolve(cells, generations))
+
+
+def test_any_byte_but_zero_is_true_in_fortran_order(kernel):
+    cells = random_cells((5000, 9, 9))
+    odd = np.asfortranarray(cells * 254)
+    step(odd.view(bool), engine=kernel)
+    assert np.array_equal(odd, evolve(cells))
 
 
 @pytest.mark.parametrize("shape", [(700, 3), (333, 40), (2000, 70), (2, 900, 17)], ids=str)

@@ -6,13 +6,14 @@ cdef enum:
     NARROWED_CELLS = 1 << 15  # copied to bytes at a time
     INTERLEAVED_BYTES = 300_000  # two such sheets and their narrowed cells stay under 1 MiB
     WIDEST_ROW = 100_000  # cells of inner boards that share one row of a sheet
-    COPIED_BOARDS = 512  # where they do not all fit, so many stay in cache between copy and packing
+    MINGLED_BOARDS = 512  # how many of them share it, if not all can
     TOO_LONG = -1  # a result, beside those of codes.pxi
 
 
 cdef struct Route:
     Py_ssize_t outer, inner  # boards on a sheet, along each axis
-    bint streamed, turned
+    Py_ssize_t streamed_rows  # or 0, to pack boards whole
+    bint turned, by_columns
 
 
 cdef inline double vectors_in_strips(Py_ssize_t rows, Py_ssize_t columns) noexcept nogil:
@@ -31,11 +32,12 @@ cdef inline Route choose_route(Array* array, Task* task) noexcept nogil:
         Py_ssize_t boards = array.shape[OUTER], rows = array.shape[ROWS]
         Py_ssize_t columns = array.shape[COLUMNS]
         double straight = vectors_in_strips(rows, columns)
-        Route route = Route(1, 1, False, False)
+        Route route = Route(1, 1, 0, False, False)
     if array.shape[INNER] > 1:
         route.inner = max(1, min(array.shape[INNER], WIDEST_ROW // (columns + 16)))
         if route.inner < array.shape[INNER]:
-            route.inner = min(route.inner, <Py_ssize_t>COPIED_BOARDS)
+            route.inner = min(route.inner, <Py_ssize_t>MINGLED_BOARDS)
+            route.by_columns = array.itemsize == array.strides[INNER] == 1 and route.inner >= VECTOR
         task.skip = False
     elif (
         boards > 1
@@ -56,16 +58,19 @@ cdef inline Route choose_route(Array* array, Task* task) noexcept nogil:
 cdef inline void measure_piece(
     Sheet* sheet, const Array* piece, Route route, Task task
 ) noexcept nogil:
-    cdef Py_ssize_t rows = piece.shape[ROWS], columns = piece.shape[COLUMNS] * piece.shape[INNER]
-    if route.streamed:
-        rows = min(rows, 4 * divide_up(STREAMED_CELLS, 4 * (columns + 8 * VECTOR)))
-        task.wrap &= WRAP_COLUMNS
+    cdef:
+        Py_ssize_t rows = piece.shape[ROWS], boards = piece.shape[INNER]
+        Py_ssize_t columns = piece.shape[COLUMNS] * boards
+    if route.streamed_rows:
+        rows, task.wrap = min(rows, route.streamed_rows), task.wrap & WRAP_COLUMNS
     measure_sheet(
         sheet, rows, columns, route.outer > 1, task.rule, task.wrap,
         task.skip and task.generations >= FEWEST_TO_SKIP,
     )
-    if piece.shape[INNER] > 1:
-        mingle(sheet, piece.shape[INNER])
+    if route.by_columns:
+        mingle(sheet, boards, divide_up(piece.shape[COLUMNS], 8) * boards)
+    elif boards > 1:
+        mingle(sheet, boards, max(sheet.span, divide_up(boards, VECTOR) * VECTOR))
 
 
 cdef inline bint has_byte_rows(const Array* piece) noexcept nogil:
@@ -105,7 +110,7 @@ cdef inline bint step_piece(
     if fits_square(piece, task):
         return step_square_of(piece, task)
     place_sheet(&scratch.sheet, scratch.buffers)
-    if not route.streamed:
+    if not route.streamed_rows:
         return step_whole(scratch, piece, task.generations)
     step_streamed(scratch, piece, task.wrap & WRAP_ROWS)
     return True
@@ -147,12 +152,13 @@ cdef int step_array(Array* array, Task task, double most_vectors) noexcept nogil
         if sheets * sheet_bytes(&scratch.sheet) * task.generations > most_vectors * VECTOR:
             return TOO_LONG
     elif route.outer == 1 and sheet_bytes(&scratch.sheet) > WHOLE_BYTES:
-        route.streamed = True
+        route.streamed_rows = 4 * divide_up(STREAMED_CELLS, 4 * 8 * scratch.sheet.stride)
         measure_piece(&scratch.sheet, &piece, route, task)
 
     if route.outer > 1:
         lanes = VECTOR * (max(<Py_ssize_t>LANE_CELLS, piece.shape[COLUMNS]) + 2 * VECTOR)
-    if not has_byte_rows(&piece):
+    scratch.by_columns = route.by_columns
+    if not (route.by_columns or has_byte_rows(&piece)):
         scratch.narrow_rows = NARROWED_CELLS * (4 if route.outer > 1 else 1) // row_cells
         scratch.narrow_rows = max(scratch.narrow_rows, TURNED_ROWS if route.turned else 1)
         narrow = min(scratch.narrow_rows, scratch.sheet.rows) * row_cells
@@ -167,7 +173,7 @@ cdef int step_array(Array* array, Task task, double most_vectors) noexcept nogil
     if route.outer > 1:
         memset(scratch.buffers, 0, buffers)  # dead seams are never mended
 
-    if sheets == 1 and not route.streamed and not task.limits:
+    if sheets == 1 and not route.streamed_rows and not task.limits:
         valid = step_piece(&scratch, array, route, task)  # packing checks the cells
     else:
         valid = step_pieces(&scratch, array, route, task)

@@ -18,6 +18,7 @@ cdef struct Scratch:
     uint8_t* lanes  # for interleaving
     uint8_t* narrow  # for cells that are not adjacent bytes, or else NULL
     Py_ssize_t narrow_rows
+    bint by_columns  # whether only the cells of each column are adjacent bytes
 
 
 cdef inline Py_ssize_t flag_words(const Sheet* sheet) noexcept nogil:
@@ -85,6 +86,33 @@ cdef bint transfer_narrowed(
     return True
 
 
+cdef bint transfer_columns(
+    const Sheet* sheet, uint8_t* packed, Array array, bint packing
+) noexcept nogil:
+    """Mingled boards whose strips start at whole columns, so that the gaps do not matter."""
+    cdef:
+        Py_ssize_t row, column, plane, line, per_strip = sheet.span // sheet.pitch
+        Run run = Run(NULL, NULL, per_strip * array.strides[COLUMNS], 0, 0, 0, 0)
+        vec seen = splat(0)
+    for row in range(array.shape[ROWS]):
+        for column in range(per_strip):
+            run.cells = <uint8_t*>array.cells + row * array.strides[ROWS]
+            run.cells += column * array.strides[COLUMNS]
+            run.packed = packed + row * sheet.stride + column * sheet.pitch
+            run.planes = divide_up(array.shape[COLUMNS] - column, per_strip)
+            if not packing:
+                unpack_bytes(run, sheet.pitch)
+                continue
+            for plane in range(run.planes):
+                for line in range(sheet.pitch // CACHE_LINE + 1):
+                    prefetch(
+                        <uintptr_t>run.cells + array.strides[ROWS] + plane * run.gap
+                        + line * CACHE_LINE
+                    )
+            seen = or_(seen, pack_bytes(run, sheet.pitch))
+    return only_bits(seen)
+
+
 cdef inline bint transfer_rows(
     const Scratch* scratch, uint8_t* packed, const Array* array, Py_ssize_t top, Py_ssize_t rows,
     bint packing, uintptr_t ahead,
@@ -96,7 +124,11 @@ cdef inline bint transfer_rows(
         <uint8_t*>array.cells + top * array.strides[ROWS], array.shape[OUTER], rows,
         array.strides[OUTER], array.strides[ROWS], array.shape[OUTER] * array.strides[OUTER], True,
     )
-    while not transfer_bytes(scratch, packed, &boards, packing, ahead):
+    while not (
+        transfer_columns(&scratch.sheet, packed, part(array[0], ROWS, top, rows), packing)
+        if scratch.by_columns
+        else transfer_bytes(scratch, packed, &boards, packing, ahead)
+    ):
         if not array.is_bool:
             return False
         tidy_bools(part(array[0], ROWS, top, rows))

@@ -79,7 +79,7 @@ cdef void step_streamed(const Scratch* scratch, const Array* array, bint wrap_ro
         if top + height == rows:
             copy_row(sheet, old + height * sheet.stride, below_last)
         ahead = <uintptr_t>array.cells + (top + height + 1) * array.strides[ROWS]
-        step_out(scratch, array, top, height, 0 if scratch.narrow else ahead)
+        step_out(scratch, array, top, height, 0 if scratch.narrow or scratch.by_columns else ahead)
         copy_row(sheet, old - sheet.stride, old + (height - 1) * sheet.stride)
         copy_row(sheet, old, old + height * sheet.stride)
         top += height

@@ -132,12 +132,14 @@ cdef bint all_cells_valid(const Array* whole) noexcept nogil:
 
 
 cdef void tidy_bools(Array array) noexcept nogil:
-    """Make every live cell 1, in rows of adjacent bytes."""
+    """Make the byte of every live cell 1."""
     cdef:
-        Py_ssize_t board, row, at, count = array.shape[COLUMNS] * array.shape[INNER]
+        Py_ssize_t outer, row, column, inner
         char* cells
-    for board in range(array.shape[OUTER]):
+    for outer in range(array.shape[OUTER]):
         for row in range(array.shape[ROWS]):
-            cells = array.cells + board * array.strides[OUTER] + row * array.strides[ROWS]
-            for at in range(count):
-                cells[at] = cells[at] != 0
+            cells = array.cells + outer * array.strides[OUTER] + row * array.strides[ROWS]
+            for column in range(array.shape[COLUMNS]):
+                for inner in range(array.shape[INNER]):
+                    cells[inner] = cells[inner] != 0
+                cells += array.strides[COLUMNS]

@@ -43,12 +43,11 @@ cdef inline void measure_sheet(
     sheet.skip = skip
 
 
-cdef inline void mingle(Sheet* sheet, Py_ssize_t boards) noexcept nogil:
+cdef inline void mingle(Sheet* sheet, Py_ssize_t boards, Py_ssize_t span) noexcept nogil:
     """Have the columns of a sheet of strips belong to several boards in turn. It cannot skip."""
-    sheet.pitch, sheet.span = boards, max(sheet.span, divide_up(boards, VECTOR) * VECTOR)
-    sheet.stride = sheet.span + divide_up(2 * boards, VECTOR) * VECTOR
-    sheet.full_strips, sheet.overhang = sheet.columns // sheet.span, sheet.columns % sheet.span
-    sheet.tiles = sheet.span // VECTOR
+    sheet.pitch, sheet.span, sheet.tiles = boards, span, divide_up(span, VECTOR)
+    sheet.stride = (sheet.tiles + divide_up(2 * boards, VECTOR)) * VECTOR
+    sheet.full_strips, sheet.overhang = sheet.columns // span, sheet.columns % span
 
 
 cdef inline Py_ssize_t sheet_bytes(const Sheet* sheet) noexcept nogil:
