@@ -205,3 +205,15 @@ def test_nodes_that_are_alike_or_oversized_load_as_any_others(kernel):
     tree = planted(kernel, [[0]])
     tree.load_nodes(doubled)
     assert tree.match(planted(kernel, GOSPER_GUN, -5, -20))
+
+
+def test_millions_of_nodes_move_to_new_memory_between_slices():
+    noise, generations = (random_cells((1300, 1300)), 0, 0, "B34/S34"), 1200
+    tree, column = planted(None, *noise), 10**6
+    while tree.generation < generations:
+        tree.advance(generations - tree.generation, ALONE)
+        tree.set((0, column := column + 64), ONE)  # an edit may come in the middle of a move
+        tree.set((0, column), ONE - 1)
+    assert tree.work > 1_200_000
+    rectangle = stepped(planted(None, *noise, kind=Growing), generations)
+    assert tree.to_nodes().matches(rectangle.to_nodes())

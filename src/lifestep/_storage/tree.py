@@ -86,9 +86,11 @@ class Tree(Universe):
         # so short that most of the work is walking the pattern, which stopping short measures.
         if done:
             self._tried = 0, 0
-            if generations == self.longest and (work < sizes.SLICE_NODES or 8 * early_work > work):
+            if generations == self.longest and (
+                work < 2 * sizes.SLICE_NODES or 8 * early_work > work
+            ):
                 self.longest = min(2 * generations, _LONGEST_JUMP)
-        elif work > 4 * sizes.SLICE_NODES and 64 * early_work < work:
+        elif work > 8 * sizes.SLICE_NODES and 64 * early_work < work:
             self._shorten(generations)
         return generations * done
 

@@ -35,24 +35,43 @@ cdef export_nodes(const Store* store, Root root):
     return Nodes(array, tuple(reversed(levels)))
 
 
+cdef void import_leaves(Store* store, const uint16_t[:, ::1] rows, Id* ids) noexcept nogil:
+    cdef:
+        Leaf leaves[MOST_FOUND]
+        Py_ssize_t first = 0, count
+    while first < rows.shape[0]:
+        count = min(rows.shape[0] - first, <Py_ssize_t>MOST_FOUND)
+        memcpy(leaves, &rows[first, 0], count * sizeof(Leaf))
+        find_all(store, leaves, <int>count, ids + first)
+        first += count
+
+
+cdef void import_level(
+    Store* store, const uint32_t[:, ::1] numbers, const Id* below, Id* ids
+) noexcept nogil:
+    cdef:
+        Quarters nodes[MOST_FOUND]
+        Py_ssize_t first = 0, count, k
+        const uint32_t* four
+    while first < numbers.shape[0]:
+        count = min(numbers.shape[0] - first, <Py_ssize_t>MOST_FOUND)
+        for k in range(count):
+            four = &numbers[first + k, 0]
+            nodes[k] = Quarters(below[four[0]], below[four[1]], below[four[2]], below[four[3]])
+        find_all(store, nodes, <int>count, ids + first)
+        first += count
+
+
 cdef Root import_nodes(Store* store, nodes) except *:
     cdef:
         const uint16_t[:, ::1] rows = np.ascontiguousarray(nodes.leaves, np.uint16)
-        const uint32_t[:, ::1] quarters
+        const uint32_t[:, ::1] numbers
         Id[::1] ids = np.zeros(len(rows) + 1, np.uint32), below
-        Py_ssize_t at
-        Leaf leaf
     with nogil:
-        for at in range(rows.shape[0]):
-            memcpy(&leaf, &rows[at, 0], sizeof(Leaf))
-            ids[at + 1] = leaf_of(store, &leaf)
-    for array in nodes.levels:
-        quarters = np.ascontiguousarray(array, np.uint32)
-        below, ids = ids, np.zeros(len(quarters) + 1, np.uint32)
+        import_leaves(store, rows, &ids[0] + 1)
+    for level in nodes.levels:
+        numbers = np.ascontiguousarray(level, np.uint32)
+        below, ids = ids, np.zeros(len(numbers) + 1, np.uint32)
         with nogil:
-            for at in range(quarters.shape[0]):
-                ids[at + 1] = node_of(store, Quarters(
-                    below[quarters[at, 0]], below[quarters[at, 1]],
-                    below[quarters[at, 2]], below[quarters[at, 3]],
-                ))
+            import_level(store, numbers, &below[0], &ids[0] + 1)
     return Root(ids[len(ids) - 1], LEAF_LEVEL + len(nodes.levels))

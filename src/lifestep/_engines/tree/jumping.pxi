@@ -22,6 +22,11 @@ cdef void start_jump(Jump* jump, Store* store, uint32_t rule, int effort) noexce
     tabulate(&jump.table, rule)
     jump.store, jump.is_life = store, rule == LIFE
     jump.effort, jump.work, jump.early_work = effort, 0, 0
+    store.is_jumping = True
+    if store.leaves.move.target.size or store.nodes.move.target.size:
+        if go_on_moving(store, <Leaf*>NULL):
+            go_on_moving(store, <Quarters*>NULL)
+        store.stopped = SLICE_ENDED
 
 
 cdef inline void count_work(Jump* jump, int nodes) noexcept nogil:

@@ -32,9 +32,16 @@ cdef struct Memory:
     size_t size
     PyObject* owner
 
+cdef struct Move:
+    Memory target
+    bint is_of_slots
+    size_t bytes_done
+    uint32_t records_done
+
 cdef struct Pool:
     # Distinct leaves or nodes in order of arrival, and a hash table of their indices.
     Memory records, slots
+    Move move
     uint32_t count, roomy_until
     uint32_t mask  # of a slot's number, and of the index in a slot; the rest of that is hash
     int shift  # from a hash to a slot's number
@@ -44,15 +51,16 @@ cdef struct Store:
     Memory notes, tallies
     size_t note_count, tally_count
     size_t used, limit  # bytes
+    bint is_jumping
     Stop stopped
 
 
-cdef bint resize(Store* store, Memory* memory, size_t size, size_t kept) noexcept with gil:
-    """Change to new memory that starts with `kept` bytes of the old, or else stop."""
+cdef bint allocate(Store* store, Memory* memory, size_t size, size_t freed) noexcept with gil:
+    """Take memory that is to replace `freed` bytes, or else stop."""
     cdef:
         uint8_t[::1] view
         uint8_t* start
-    if store.used - memory.size + size > store.limit:
+    if store.used - freed + size > store.limit:
         store.stopped = AT_LIMIT
         return False
     try:
@@ -61,10 +69,6 @@ cdef bint resize(Store* store, Memory* memory, size_t size, size_t kept) noexcep
         store.stopped = OUT_OF_MEMORY
         return False
     start = &view[0] + -<uintptr_t>&view[0] % CACHE_LINE
-    if kept:
-        with nogil:
-            memcpy(start, memory.start, kept)
-    release(store, memory)
     memory[0] = Memory(start, size, <PyObject*>owner)
     Py_XINCREF(memory.owner)
     store.used += size
@@ -77,8 +81,7 @@ cdef void release(Store* store, Memory* memory) noexcept with gil:
     memory[0] = Memory(NULL, 0, NULL)
 
 
-cdef bint extend(Store* store, Memory* memory, size_t kept) noexcept nogil:
-    """Grow fourfold, since pages cost nothing until they are used, but leave room for the rest."""
+cdef size_t larger(const Store* store, size_t size) noexcept nogil:
+    """Fourfold, since pages cost nothing until they are used, but leaving room for the rest."""
     cdef size_t spare = store.limit - min(store.used, store.limit)
-    cdef size_t more = max(min(3 * memory.size, spare // 4), memory.size // 4 + 256)
-    return resize(store, memory, memory.size + more, kept)
+    return size + max(min(3 * size, spare // 4), size // 4 + 256)

@@ -57,7 +57,7 @@ cdef bint double_notes(Store* store) noexcept nogil:
         Memory table = Memory(NULL, 0, NULL)
         Note* old = <Note*>store.notes.start
         size_t slot
-    if not resize(store, &table, max(2 * store.notes.size, 16 * sizeof(Note)), 0):
+    if not allocate(store, &table, max(2 * store.notes.size, 16 * sizeof(Note)), store.notes.size):
         return False
     memset(table.start, 0, table.size)
     for slot in range(store.notes.size // sizeof(Note)):

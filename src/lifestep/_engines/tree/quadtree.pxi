@@ -2,6 +2,7 @@
 
 cdef enum:
     TOP_LEVEL = 64  # whose root holds every coordinate that fits 64 bits
+    MOST_NOTE_BYTES = 1 << 27  # kept from one jump to the next; more would be slow to move
 
 
 @cython.final
@@ -26,10 +27,8 @@ cdef class Quadtree:
 
     def __dealloc__(self):
         forget_notes(&self.store)
-        release(&self.store, &self.store.leaves.records)
-        release(&self.store, &self.store.leaves.slots)
-        release(&self.store, &self.store.nodes.records)
-        release(&self.store, &self.store.nodes.slots)
+        close_pool(&self.store, &self.store.leaves)
+        close_pool(&self.store, &self.store.nodes)
 
     @property
     def size(self):
@@ -45,7 +44,7 @@ cdef class Quadtree:
     cdef bint check(self) except -1:
         """Whether the last work was finished. If it was short of room, raise."""
         cdef Stop stopped = self.store.stopped
-        self.store.stopped = RUNNING
+        self.store.stopped, self.store.is_jumping = RUNNING, False
         if stopped == AT_LIMIT:
             raise OutOfRoomError
         if stopped == OUT_OF_MEMORY:
@@ -75,6 +74,8 @@ cdef class Quadtree:
         if not self.replace_root(root):
             return False
         self.generation += generations
+        if self.store.notes.size + self.store.tallies.size > MOST_NOTE_BYTES:
+            forget_notes(&self.store)
         return True
 
     def foresee(self, int effort):

@@ -16,10 +16,18 @@ cdef inline uint32_t* tally_at(const Store* store, size_t place) noexcept nogil:
 
 
 cdef size_t keep_tally(Store* store, const uint32_t* counts, size_t length) noexcept nogil:
-    cdef size_t place = max(store.tally_count, <size_t>1)  # 0 is for the empty node
-    while store.tallies.size < (place + length) * sizeof(uint32_t):
-        if store.stopped or not extend(store, &store.tallies, store.tally_count * sizeof(uint32_t)):
+    cdef:
+        size_t place = max(store.tally_count, <size_t>1)  # 0 is for the empty node
+        size_t needed = (place + length) * sizeof(uint32_t)
+        Memory old = store.tallies
+    if store.stopped:
+        return 0
+    if old.size < needed:
+        if not allocate(store, &store.tallies, max(larger(store, old.size), needed), old.size):
             return 0
+        if old.size:
+            memcpy(store.tallies.start, old.start, store.tally_count * sizeof(uint32_t))
+        release(store, &old)
     memcpy(tally_at(store, place), counts, length * sizeof(uint32_t))
     store.tally_count = place + length
     return place

@@ -38,6 +38,8 @@ include "../kernel/stepping/registers.pxi"
 # What is stored.
 include "memory.pxi"
 include "pools.pxi"
+include "growth.pxi"
+include "finding.pxi"
 include "notes.pxi"
 include "geometry.pxi"
 include "measuring.pxi"

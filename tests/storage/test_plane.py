@@ -1,0 +1,214 @@
+"""A world on the open plane, as it moves between the rectangle and the tree."""
+
+import itertools
+import signal
+import sys
+import threading
+import time
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from boards import ACORN, GLIDER, GOSPER_GUN, R_PENTOMINO, random_cells, seeds
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from lifestep import World
+from lifestep._storage.growing import Growing
+from lifestep._storage.tree import Tree
+
+
+def held(world):
+    return type(world._universe._held)
+
+
+def swap_storage(world):
+    plane = world._universe
+    return plane._leave_tree(plane.box()) if held(world) is Tree else plane._try_tree()
+
+
+def restless():
+    """Soups far apart: long work that stays on the tree."""
+    world = World(random_cells((300, 300)), rule="B36/S23", edges="open")
+    for copy in range(1, 12):
+        world[copy * 10**6 : copy * 10**6 + 300, 0:300] = random_cells((300, 300), copy)
+    return world
+
+
+@settings(max_examples=20)
+@given(
+    st.sampled_from(["B3/S23", "B36/S23", "B3678/S34678"]), st.sampled_from([2**23, 2**33]), seeds
+)
+def test_any_run_of_calls_agrees_with_the_rectangle(kernel, rule, max_cells, seed):
+    rng = np.random.default_rng(seed)
+    cells = random_cells(rng.integers(1, 160, 2), rng)
+    world = World(cells, rule=rule, edges="open", engine=kernel, max_cells=max_cells)
+    model = World(cells, rule=rule, edges="open", engine=kernel, skip=False)
+    for _ in range(14):
+        (top, left), (count, other) = rng.integers(-300, 300, 2), rng.integers(1, 150, 2).tolist()
+        window = np.s_[top : top + count, left : left + other : rng.choice([1, 1, 3])]
+        match rng.integers(8):
+            case 0:
+                world[window] = model[window] = random_cells(model[window].shape, rng)
+            case 1:
+                world[window] = model[window] = rng.integers(2)
+            case 2:
+                scattered = tuple(rng.integers(-200, 200, (2, count)))
+                world[scattered] = model[scattered] = random_cells(count, rng)
+            case 3:
+                world[top:, :] = model[top:, :] = 0
+            case 4:
+                every = int(rng.choice([1, 3, 40]))
+                series = world.populations(count, every=every)
+                assert_array_equal(series, model.populations(count, every=every))
+            case 5:
+                before = world._universe.fingerprint()
+                swap_storage(world := world.copy())
+                assert world._universe.fingerprint() == before
+            case _:
+                world.step(count)
+                model.step(count)
+        assert (world.generation, world.population) == (model.generation, model.population)
+        assert_array_equal(world[window], model[window])
+    assert_array_equal(world.coordinates(), model.coordinates())
+
+
+def test_a_soup_is_a_rectangle_while_young_and_a_tree_as_ash():
+    world = World(random_cells((200, 200)), edges="open")
+    assert held(world.step(20)) is Growing
+    assert held(world.step(10**6)) is Tree
+
+
+def test_noise_that_grows_from_a_seed_moves_to_the_rectangle():
+    world = World(random_cells((6, 6)), rule="B2/S0", edges="open")
+    assert held(world) is Tree
+    assert held(world.step(300)) is Growing
+    assert world == World(random_cells((6, 6)), rule="B2/S0", edges="open", skip=False).step(300)
+
+
+def test_an_edit_far_away_moves_to_the_tree():
+    world = World(random_cells((200, 200)), edges="open")
+    world[10**4, 10**4] = 1
+    assert (held(world), world.population) == (Tree, random_cells((200, 200)).sum() + 1)
+
+
+def test_noise_that_is_too_much_for_the_tree_still_fits_the_rectangle():
+    cells = random_cells((120, 120))
+    world = World(cells, edges="open", max_cells=70_000).step(30)
+    assert world == World(cells, edges="open", skip=False).step(30)
+
+
+def test_a_rectangle_that_reaches_the_limit_becomes_a_tree():
+    cells = np.pad(R_PENTOMINO, 70)
+    world = World(cells, edges="open", max_cells=10**6)
+    world._universe._ledger.postpone_trial((range(10**9),) * 2)
+    assert world.step(10**5).population == 116
+
+
+def test_a_pattern_that_fits_neither_is_left_whole():
+    world = World(random_cells((6, 6)), rule="B2/S0", edges="open", max_cells=10**6)
+    model = World(world, skip=False, max_cells=10**8)
+    with pytest.raises(ValueError, match="over the limit of 1,000,000; raise max_cells"):
+        world.step(10**9)
+    assert world.generation > 300
+    assert world == model.step(world.generation)
+
+
+def test_memory_stays_near_the_limit():
+    limit, world = 1 << 20, World(ACORN, edges="open")
+    world[10**9 : 10**9 + 9, 0:36] = GOSPER_GUN
+    peaks, ends = [], []
+    for twin in world.copy(), World(world, max_cells=8 * limit):
+        tracemalloc.start()
+        ends.append(twin.populations(6000).tolist())
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[0] > 4 * limit
+    assert peaks[1] < 1.75 * limit  # while a table grows, the old one is there too
+    assert ends[0] == ends[1]
+
+
+def test_progress_moves_during_a_long_jump():
+    reports = []
+
+    def stop_when_moving(done):
+        reports.append(done)
+        if len(set(reports)) > 3:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        restless().step(2**60, progress=stop_when_moving)
+    assert reports == sorted(reports)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+def test_ctrl_c_in_the_middle_of_a_jump():
+    world = restless()
+    handler = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
+        with pytest.raises(KeyboardInterrupt) as caught:
+            world.step(2**60)
+    finally:
+        signal.signal(signal.SIGVTALRM, handler)
+    assert world.generation < 2**60
+    assert caught.value.__notes__[0].endswith(f"generation {world.generation}")
+    assert world.step(50) == restless().step(world.generation)
+
+
+@pytest.mark.parametrize(
+    ("cells", "rule", "max_cells", "call"),
+    [
+        (R_PENTOMINO, "B3/S23", 250_000, lambda world: world.step(150)),
+        (R_PENTOMINO, "B3/S23", 2**33, lambda world: world.populations(140)),
+        (random_cells((90, 90)), "B3/S23", 70_000, lambda world: world.step(3)),
+        (np.pad(GLIDER, 70), "B3/S23", 2**33, lambda world: world.step(10**4)),
+    ],
+)
+def test_an_exception_at_any_line_leaves_a_whole_generation(cells, rule, max_cells, call):
+    start = World(cells, rule=rule, edges="open", max_cells=max_cells)
+    for line in itertools.count(0, 7):
+        world, lines = start.copy(), itertools.count()
+
+        def trace(frame, event, argument, line=line, lines=lines):
+            if event == "line" and next(lines) == line:
+                raise KeyboardInterrupt
+            return trace if "lifestep._storage" in frame.f_globals["__name__"] else None
+
+        tracer = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            call(world)
+            break
+        except KeyboardInterrupt:
+            pass
+        finally:
+            sys.settrace(tracer)
+        assert world.step(9) == World(start, max_cells=2**33).step(world.generation), line
+    assert line > 50
+
+
+def test_copies_step_on_threads_of_their_own():
+    world = World(ACORN, edges="open").step(1000)
+    with ThreadPoolExecutor(4) as pool:
+        ends = list(pool.map(lambda more: world.copy().step(4206 + more), range(0, 16, 2)))
+    assert [end.population for end in ends] == [633] * 8
+    assert world.generation == 1000
+
+
+def test_other_threads_run_during_a_jump():
+    quadtree, ticks, stop = restless()._universe._held._quadtree, [], threading.Event()
+
+    def tick():
+        while not stop.wait(0.0005):
+            ticks.append(time.perf_counter())
+
+    (thread := threading.Thread(target=tick)).start()
+    start = time.perf_counter()
+    quadtree.jump(2**40, 1 << 19)
+    end = time.perf_counter()
+    stop.set()
+    thread.join()
+    assert sum(start < moment < end for moment in ticks) > 2
