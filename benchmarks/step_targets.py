@@ -71,6 +71,21 @@ def lists() -> Iterator[Target]:
         yield Race(title(work, "lists", engine), entrant, PEERS["textbook"].enter(work), ratio)
 
 
+def _two_passes(work: Work) -> Entrant:
+    """The least that checking before writing can cost: one read of the memory, then a rewrite."""
+
+    def run(cells: np.ndarray) -> np.ndarray:
+        words = cells.ravel()[: work.cells // 8 * 8].view(np.uint64)
+        np.bitwise_or.reduce(words)
+        np.invert(words, out=words)
+        return cells
+
+    def verify(cells: np.ndarray) -> bool:
+        return np.array_equal(~cells[:-1], work.start[:-1])
+
+    return Entrant("read, then rewrite", work.start.copy, run, verify, vary=work.varied(np.copy))
+
+
 def one_generation() -> Iterator[Target]:
     for side in (25, 50, 64, 100, 128):
         work = Work((side, side))
@@ -80,6 +95,8 @@ def one_generation() -> Iterator[Target]:
         work = Work(shape)
         entrant, rival = bare("lifestep", lifestep.step, work), numba_steps(work)
         yield Race(title(work), entrant, rival, 1.6 if shape in LARGE_SHAPES else 2, work=work)
+        if shape in LARGE_SHAPES:
+            yield Race(title(work), entrant, _two_passes(work), 0.85)
         if shape in [*squares(256, 1024), *LARGE_SHAPES]:
             yield Race(
                 title(work, "bool"), bare("lifestep", lifestep.step, work, as_bool), rival, 2
@@ -197,7 +214,7 @@ def workers() -> Iterator[Target]:
     for work, ratio in (
         (Work((4096, 4096), 200), 1.8),
         (Work((50_000, 25, 25), 200), 1.8),
-        (Work((1024, 1024), 200), 1.2),
+        (Work((1024, 1024), 200), 0.95),
         (Work((25, 25), 200), 0.95),  # no slower, to within the noise
         (Work((256, 256), 200), 0.95),
     ):

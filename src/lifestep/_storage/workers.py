@@ -1,5 +1,6 @@
 """Worker threads. They last for one batch of work, so there are none to lose across a fork."""
 
+from _thread import allocate_lock
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
@@ -33,9 +34,17 @@ class Workers(NamedTuple):
                     return
                 work(item)
 
-        errands = [Errand(drain, errors) for _ in range(min(self.threads, len(queue)) - 1)]
+        def help_out() -> None:
+            started.release()
+            drain()
+
+        # A new thread may be queued behind this one. Waking from a wait finds an idle core.
+        started = allocate_lock()
+        started.acquire()
+        errands = [Errand(help_out, errors) for _ in range(min(self.threads, len(queue)) - 1)]
         for errand in errands:
             errand.start()
+            started.acquire()
         try:
             drain()
         except BaseException as error:

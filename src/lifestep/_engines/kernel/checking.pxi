@@ -34,7 +34,7 @@ cdef bint all_bits(
             front = or_(load(start + left), load(start + left + VECTOR))
             back = or_(load(start + left + 2 * VECTOR), load(start + left + 3 * VECTOR))
             seen = or_(seen, or_(front, back))
-            prefetch(<uintptr_t>start + left - behind)
+            prefetch_near(<void*>(<uintptr_t>start + left - behind))
         while left > 0 and columns >= VECTOR:
             left -= VECTOR
             seen = or_(seen, load(start + max(0, left)))

@@ -268,14 +268,16 @@ OP int lowest_bit(uint64_t word) {
 #endif
 #if defined(_M_ARM64)
 OP void prefetch(uintptr_t address) { __prefetch((const void *)address); }
+OP void prefetch_near(const void *address) { __prefetch(address); }
 #else
-OP void prefetch(uintptr_t address) { _mm_prefetch((const char *)address, _MM_HINT_T0); }
+OP void prefetch(uintptr_t address) { _mm_prefetch((const char *)address, _MM_HINT_T1); }
+OP void prefetch_near(const void *address) { _mm_prefetch((const char *)address, _MM_HINT_T0); }
 #endif
 #else
-OP void prefetch(uintptr_t address) { __builtin_prefetch((const void *)address); }
+OP void prefetch(uintptr_t address) { __builtin_prefetch((const void *)address, 1, 2); }
+OP void prefetch_near(const void *address) { __builtin_prefetch(address); }
 OP int lowest_bit(uint64_t word) { return __builtin_ctzll(word); }
 #endif
-OP void prefetch_near(const void *address) { prefetch((uintptr_t)address); }
 
 #undef OP
 #endif

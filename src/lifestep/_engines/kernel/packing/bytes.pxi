@@ -25,12 +25,12 @@ cdef struct Run:
 
 cdef inline void fetch(Run run, int vectors) noexcept nogil:
     """Each count is a constant, so that the loops unroll."""
-    cdef Py_ssize_t line, shared = divide_up(vectors * VECTOR * SHARE, CACHE_LINE)
-    if run.eighths >= SHARE:
-        for line in range(shared):
-            prefetch(run.ahead + line * CACHE_LINE)
-    if run.eighths > SHARE:
-        for line in range(shared, vectors * VECTOR * 8 // CACHE_LINE):
+    cdef Py_ssize_t line
+    if run.eighths == SHARE:
+        for line in range(divide_up(vectors * VECTOR * SHARE, CACHE_LINE)):
+            prefetch_near(<void*>(run.ahead + line * CACHE_LINE))
+    elif run.eighths:
+        for line in range(vectors * VECTOR * 8 // CACHE_LINE):
             prefetch(run.ahead + line * CACHE_LINE)
 
 

@@ -119,13 +119,14 @@ cdef bint pack_interleaved(
         Py_ssize_t top = 0, length, lane
         Run run
         vec seen = splat(0)
+        Py_ssize_t pace = SHARE if boards.fetched else 8
         uintptr_t ahead = <uintptr_t>boards.cells
     ahead += boards.beyond if boards.fetched else 16 * boards.board_stride
     memset(lanes + used * gap, 0, (VECTOR - used) * gap)
     while top < boards.rows:
         length = min(height, boards.rows - top) * columns
         for lane in range(used):
-            run = lane_run(boards, lane, top, lanes + lane * gap, ahead, SHARE if boards.fetched else 8)
+            run = lane_run(boards, lane, top, lanes + lane * gap, ahead, pace)
             seen = or_(seen, pack_bytes(run, length))
         lanes_to_cells(lanes, length, gap, Cursor(packed + top * sheet.stride, columns, columns))
         top += height

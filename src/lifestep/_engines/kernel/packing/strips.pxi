@@ -29,7 +29,7 @@ cdef bint pack_strips(
         Run run = first_row(sheet, packed, cells, ahead)
         vec seen = splat(0), tail
     if not ahead:
-        run.ahead = <uintptr_t>cells + divide_up(LOOK_AHEAD // 2, 8 * sheet.span) * row_stride
+        run.ahead = <uintptr_t>cells + divide_up(LOOK_AHEAD, 8 * sheet.span) * row_stride
         run.eighths = 8
     if run.planes == 0:
         run.planes, run.deep = 1, 0

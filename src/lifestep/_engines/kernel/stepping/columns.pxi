@@ -31,7 +31,7 @@ cdef inline void write_row(
         extra.bottom = xor(result, load(target))
         extra.anywhere = or_(extra.anywhere, extra.bottom)
     elif extra_t is Fetching:
-        prefetch(extra.ahead)
+        prefetch_near(<void*>extra.ahead)
         extra.ahead += 2 * VECTOR
     store(target, result)
 
