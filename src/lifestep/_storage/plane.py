@@ -31,6 +31,7 @@ Run = Callable[[Growing | Tree, int], int | None]  # takes up to so many strides
 _FEW_CELLS = 1 << 14  # a board with more is loaded as a rectangle
 _MANY_CELLS = 1 << 22  # an edit that would stretch a rectangle over more moves it to a tree
 _INLAND: Box = (range(-(2**62), 2**62),) * 2  # a rectangle does not watch for the plane's end
+_PREPAID = 64  # generations charged for at once, lest short steps spend their time on accounts
 _FEW_LEAVES = 64  # a tree with no more has little to lose
 _CAUTIOUS_JUMP = 16  # the first, for a tree that might well lose
 
@@ -43,6 +44,7 @@ class Plane(Universe):
         self._held: Growing | Tree = Tree(settings)
         self._ledger = Ledger(8 * settings.engine.VECTOR_BYTES)
         self._is_judged = False  # whether the tree's trial has begun
+        self._prepaid = 0  # generations that need no account
 
     @property
     def generation(self) -> int:
@@ -53,6 +55,12 @@ class Plane(Universe):
         self._held.generation = generation
 
     def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
+        if most <= self._prepaid:
+            self._prepaid -= most
+            try:
+                return self._held.advance(most, workers)
+            except AdviceError:
+                self._prepaid = 0
         return self._run(lambda held, most: held.advance(most, workers), most, 1) or 0
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
@@ -74,6 +82,7 @@ class Plane(Universe):
 
     def _run_rectangle(self, rectangle: Growing, run: Run, most: int, stride: int) -> int | None:
         if rectangle.asleep():
+            self._prepaid = _PREPAID
             return run(rectangle, most)
         ledger = self._ledger
         if ledger.is_trial_due(most * stride, rectangle.stored):
@@ -83,7 +92,10 @@ class Plane(Universe):
             ledger.postpone_trial(box)
         start = perf_counter()
         if done := run(rectangle, most):
-            ledger.charge_rectangle(perf_counter() - start, done * stride, rectangle.stored)
+            seconds, generations = perf_counter() - start, done * stride
+            charged = _PREPAID if most * stride < _PREPAID // 8 else generations
+            ledger.charge_rectangle(seconds * charged / generations, charged, rectangle.stored)
+            self._prepaid = charged - generations
         return done
 
     def _run_tree(self, tree: Tree, run: Run, most: int, stride: int) -> int | None:
