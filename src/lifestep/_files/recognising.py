@@ -16,6 +16,7 @@ _REFUSALS = {
 }
 _FIRST_LINES = {
     r"\[M2\]": "macrocell",
+    r"(?i)#CXRLE": "RLE",
     r"(?i)#Life\s*1\.05": "Life 1.05",
     r"(?i)#Life\s*1\.06": "Life 1.06",
     r"!|\[+ *[01]\.?[ \t]+[01]|\[ *[01] *,": "plaintext",  # as NumPy prints, or a list a row
