@@ -5,6 +5,7 @@ from boards import (
     DIEHARD,
     GLIDER,
     PULSAR,
+    R_PENTOMINO,
     bounded_edges,
     picture,
     placed,
@@ -102,3 +103,9 @@ def test_limits_around_a_long_cycle(seed):
         world = World(cells, edges="wrap")
         assert world.settle(limit) == ((start, period) if limit >= start + period else (-1, 0))
         assert world.generation == (start if limit >= start + period else limit)
+
+
+def test_an_escaping_glider_ends_the_search_at_any_limit(kernel):
+    world, heard = World(R_PENTOMINO, edges="open", engine=kernel), []
+    assert world.settle(10**15, progress=heard.append) == (-1, 0)
+    assert (world.generation, world.population, heard[-1]) == (10**15, 116, 10**15)

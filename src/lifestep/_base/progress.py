@@ -31,3 +31,14 @@ def reporting(progress: Progress, total: int) -> Iterator[Report]:
         yield silent
     else:
         raise TypeError(f"progress is {progress!r}; it must be True, False or a function")
+
+
+def never_back(report: Report) -> Report:
+    """For work that may go over the same generations twice."""
+    furthest = 0
+
+    def report_furthest(done: int) -> None:
+        nonlocal furthest
+        report(furthest := max(furthest, done))
+
+    return report_furthest

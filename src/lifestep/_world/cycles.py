@@ -5,7 +5,8 @@ from math import isqrt
 from typing import Any, NamedTuple
 
 from lifestep._base.errors import AdviceError
-from lifestep._base.progress import Report, silent
+from lifestep._base.progress import Report, never_back, silent
+from lifestep._storage.escape import escapes
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import Workers
 from lifestep._world.batch_cycles import find_batch_cycles
@@ -23,7 +24,7 @@ class Cycle(NamedTuple):
 
 def settle(universe: Universe, limit: int, workers: Workers, report: Report) -> Cycle:
     if not universe.batch_shape:
-        return _Search(universe, workers).settle(limit, report)
+        return _Search(universe, workers).settle(limit, never_back(report))
     now = universe.generation
     starts, periods = find_batch_cycles(universe.copy(), limit, workers, report)
     universe.step(int(starts.max(initial=0)) if periods.all() else limit, workers, silent)
@@ -66,6 +67,9 @@ class _Search:
 
     def settle(self, limit: int, report: Report) -> Cycle:
         now = self._universe.generation
+        if escapes(self._universe, limit, self._workers, report):
+            return Cycle(-1, 0)
+        self._go_to(now)
         inside, period = self._find_period(limit, report)
         latest = now + limit - period  # the last start that would have repeated within the limit
         if period and latest >= now:
