@@ -190,6 +190,15 @@ def test_a_pattern_that_outgrows_the_limit_is_left_whole(kernel):
     assert tree.match(stepped(planted(kernel, *noise), tree.generation))
 
 
+def test_garbage_from_edits_does_not_count_against_a_step(kernel):
+    for edits in range(0, 400, 7):
+        tree = planted(kernel, GOSPER_GUN, max_cells=300_000).copy()
+        for edit in range(edits):
+            tree.set((99, 16 * edit), ONE)
+            tree.set((99, 16 * edit), ONE - 1)
+        assert stepped(tree, 1).populations()[0] == 39
+
+
 def test_equal_cells_match_whatever_their_past(kernel):
     travelled = stepped(planted(kernel, GLIDER, -(10**6), -(10**6)), 4 * 10**6)
     assert travelled.match(planted(kernel, GLIDER))

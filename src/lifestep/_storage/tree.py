@@ -37,7 +37,7 @@ class Tree(Universe):
         self.work = 0  # nodes worked out or copied so far
         self._tried = 0, 0  # work on the jump in hand, and how much of that stopped short
         self._can_foresee = True  # false once that has proved too much for the limit
-        self._collected_at = -1  # the generation at which the garbage was last collected
+        self._retrying = 0  # generations that ran out of room, and are tried again with no garbage
 
     def _plant(self, nodes: Nodes, generation: int) -> Quadtree:
         kind = quadtree_for(self.settings.engine_name)
@@ -76,19 +76,19 @@ class Tree(Universe):
         try:
             done = self._jump(generations)
         except OutOfRoomError:
-            if generations == 1 and self._collected_at == self.generation:
+            if generations == self._retrying == 1:
                 raise self._too_large() from None
             self._collect()
+            self._retrying = generations
             self._shorten(generations)
             return 0
         work, early_work = self._tried
         # Jumps are kept to a few slices, so that progress shows and Ctrl-C loses little; but not
         # so short that most of the work is walking the pattern, which stopping short measures.
         if done:
-            self._tried = 0, 0
-            if generations == self.longest and (
-                work < 2 * sizes.SLICE_NODES or 8 * early_work > work
-            ):
+            self._tried, self._retrying = (0, 0), 0
+            is_too_short = work < 2 * sizes.SLICE_NODES or 8 * early_work > work
+            if is_too_short and generations == self.longest:
                 self.longest = min(2 * generations, _LONGEST_JUMP)
         elif work > 8 * sizes.SLICE_NODES and 64 * early_work < work:
             self._shorten(generations)
@@ -112,7 +112,6 @@ class Tree(Universe):
 
     def _collect(self) -> None:
         self._quadtree = self._plant(self._quadtree.nodes(), self.generation)
-        self._collected_at = self.generation
         self.work += self.leaves
 
     def _too_large(self) -> AdviceError:
@@ -138,13 +137,16 @@ class Tree(Universe):
             if not (len(populations) and self._jump(count * every)):
                 return 0
         except OutOfRoomError:
-            self._can_foresee = self._collected_at != self.generation
+            self._can_foresee = self._retrying != count * every
             self._collect()
+            self._retrying = count * every
             return 0
-        series[:count, 0], self._tried = populations[every - 1 :: every][:count], (0, 0)
+        series[:count, 0] = populations[every - 1 :: every][:count]
+        self._tried, self._retrying = (0, 0), 0
         return count
 
     def _edit(self, edit: Callable[[Quadtree], None]) -> None:
+        self._retrying = 0
         try:
             edit(self._quadtree)
         except OutOfRoomError:
