@@ -198,6 +198,20 @@ def test_copies_step_on_threads_of_their_own():
     assert world.generation == 1000
 
 
+def test_the_deepest_tree_fits_a_small_stack(kernel):
+    def work():
+        world = World(R_PENTOMINO, edges="open", engine=kernel).step(2**63 - 300)
+        world[: -(10**18), :] = 0
+        return world.populations(200)[-1]
+
+    size = threading.stack_size(256 << 10)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(work).result() == 116 - 3 * 5
+    finally:
+        threading.stack_size(size)
+
+
 def test_other_threads_run_during_a_jump():
     quadtree, ticks, stop = restless()._universe._held._quadtree, [], threading.Event()
 

@@ -6,7 +6,6 @@ from lifestep._engines.layout import choose_layout
 from lifestep._engines.settings import Settings
 from lifestep._engines.tree import quadtree_for
 from lifestep._storage.growing import Growing
-from lifestep._storage.plane import Plane
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import Universe
 
@@ -14,6 +13,8 @@ from lifestep._storage.universe import Universe
 def empty_universe(shape: tuple[int, ...], settings: Settings) -> Universe:
     """The kind that suits the edges. Along an open axis, the length in `shape` does not matter."""
     if all(settings.open) and settings.skip and quadtree_for(settings.engine_name):
+        from lifestep._storage.plane import Plane  # a bounded board never pays to import it
+
         return Plane(settings)
     return (Growing if any(settings.open) else Rectangle)(shape, settings)
 

@@ -3,10 +3,6 @@
 # A look-up waits mostly for memory: first for a slot of the hash table, then for the record that
 # the slot names. `find_all` makes many at a time, so that they wait together.
 
-cdef enum:
-    MOST_FOUND = 9 * AT_ONCE
-
-
 cdef inline Id find(Pool* pool, const key_t* key, uint64_t hashed) noexcept nogil:
     """The id of a key that is not empty. It is added if it is new, so there must be room."""
     cdef:
@@ -38,8 +34,8 @@ cdef inline bint has_room(Store* store, const key_t* kind, size_t more) noexcept
 cdef void find_all(Store* store, const key_t* keys, int count, Id* ids) noexcept nogil:
     """For want of room, the ids are 0."""
     cdef:
-        uint64_t hashes[MOST_FOUND]
-        int places[MOST_FOUND]
+        uint64_t* hashes = store.scratch.hashes
+        int* places = store.scratch.places
         int k, wanted = 0
         uint32_t slot, tag, index, other
         uint32_t* slots

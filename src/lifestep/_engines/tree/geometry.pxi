@@ -46,8 +46,8 @@ cdef void find_centres(
     Store* store, const Quarters* nodes, int count, int level, Id* centres
 ) noexcept nogil:
     cdef:
-        Quarters inner[AT_ONCE]
-        Leaf leaves[AT_ONCE]
+        Quarters* inner = store.scratch.inner
+        Leaf* leaves = store.scratch.leaves
         Square square
         int k, some
     while count:
@@ -79,8 +79,8 @@ cdef inline void overlap_five(const Store* store, Quarters whole, Quarters* five
 cdef void find_nines(Store* store, const Id* nodes, int count, Id* nines) noexcept nogil:
     """For each node, three by three overlapping nodes: its quarters and the five between them."""
     cdef:
-        Quarters wanted[5 * AT_ONCE]
-        Id fives[5 * AT_ONCE]
+        Quarters* wanted = store.scratch.wanted
+        Id* fives = store.scratch.fives
         Quarters whole
         Id* five = fives
         int k
@@ -100,7 +100,7 @@ cdef void find_nine_centres(
 ) noexcept nogil:
     """The centres of what `find_nines` would find, which tile all but the rim of each node."""
     cdef:
-        Quarters wanted[9 * AT_ONCE]
+        Quarters* wanted = store.scratch.wanted
         Quarters five[5]
         Quarters whole
         Quarters* nine = wanted
@@ -118,7 +118,7 @@ cdef void find_nine_centres(
 cdef void find_fours(Store* store, const Id* nines, int count, Id* fours) noexcept nogil:
     """The four overlapping nodes in each grid of three by three. `fours` may be `nines`."""
     cdef:
-        Quarters wanted[4 * AT_ONCE]
+        Quarters* wanted = store.scratch.wanted
         Quarters* four = wanted
     for _ in range(count):
         four[0], four[1] = quarters_from(nines, 3), quarters_from(nines + 1, 3)

@@ -9,21 +9,36 @@
 cdef enum:
     SQUARE_GENERATIONS = SQUARE_SIDE // 4
     WAITING = UNKNOWN + (LEAF_MARK - 1)  # a result that is about to be worked out
+    TALLY_LEVEL = 9  # see tallying.pxi
+    TALLY_GENERATIONS = 1 << TALLY_LEVEL - 2
+    LEVELS = 67  # the plane's, and those of a margin around it
+
+
+cdef struct Level:
+    # The nodes in hand at one level. For all levels, that is too much for a thread's stack.
+    Id unknown[AT_ONCE]
+    Id results[AT_ONCE]
+    Id parts[9 * AT_ONCE]
+    uint32_t counts[TALLY_GENERATIONS]
 
 
 cdef struct Jump:
     AnyRule table
     Store* store
+    Level* levels
     bint is_life
     int effort, work, early_work  # nodes: the most to work out, those done, those stopped short
 
 
 cdef void start_jump(Jump* jump, Store* store, uint32_t rule, int effort) noexcept nogil:
+    jump.levels = <Level*>PyMem_RawMalloc(LEVELS * sizeof(Level))
+    if not jump.levels:
+        store.stopped = OUT_OF_MEMORY
     tabulate(&jump.table, rule)
     jump.store, jump.is_life = store, rule == LIFE
     jump.effort, jump.work, jump.early_work = effort, 0, 0
     store.is_jumping = True
-    if store.leaves.move.target.size or store.nodes.move.target.size:
+    if jump.levels and (store.leaves.move.target.size or store.nodes.move.target.size):
         if go_on_moving(store, <Leaf*>NULL):
             go_on_moving(store, <Quarters*>NULL)
         store.stopped = SLICE_ENDED
@@ -50,7 +65,7 @@ cdef void step_leaves(
 ) noexcept nogil:
     cdef:
         Store* store = jump.store
-        Leaf leaves[AT_ONCE]
+        Leaf* leaves = store.scratch.leaves
         Quarters quarters
         Square square
         int k, at
@@ -83,7 +98,7 @@ cdef void work_out(
     """The centres of some nodes after some generations; anything, if the work is stopped."""
     cdef:
         uint64_t stage = 1ULL << level - 3
-        Id parts[9 * AT_ONCE]
+        Id* parts = jump.levels[level].parts
     if level == SQUARE_LEVEL:
         step_leaves(jump, nodes, count, <int>generations, results)
         return
@@ -101,8 +116,8 @@ cdef void take_results(Jump* jump, Id* nodes, int count, int level) noexcept nog
     """Replace each node by its result."""
     cdef:
         Store* store = jump.store
-        Id unknown[AT_ONCE]
-        Id results[AT_ONCE]
+        Id* unknown = jump.levels[level].unknown
+        Id* results = jump.levels[level].results
         Node* node
         int k, waiting, at = 0
     while at < count and not store.stopped:
@@ -128,8 +143,8 @@ cdef void take_early_results(
     """Replace each node by its centre after fewer generations than its result takes."""
     cdef:
         Store* store = jump.store
-        Id unknown[AT_ONCE]
-        Id results[AT_ONCE]
+        Id* unknown = jump.levels[level].unknown
+        Id* results = jump.levels[level].results
         Note note = Note(0, EARLY_RESULT, generations, 0)
         int k, waiting, at = 0
     while at < count and not store.stopped:
@@ -155,7 +170,7 @@ cdef void take_early_results(
 
 cdef void take_centres(Store* store, Id* nodes, int count, int level) noexcept nogil:
     cdef:
-        Quarters whole[4 * AT_ONCE]
+        Quarters* whole = store.scratch.wanted
         int k
     for k in range(count):
         whole[k] = quarters_of(store, nodes[k])
@@ -172,5 +187,6 @@ cdef Root with_margin(Store* store, Root root, uint64_t margin) noexcept nogil:
 
 cdef Root jump_root(Jump* jump, Root root, uint64_t generations) noexcept nogil:
     root = with_margin(jump.store, root, generations)
-    take_early_results(jump, &root.node, 1, root.level, generations)
+    if not jump.store.stopped:
+        take_early_results(jump, &root.node, 1, root.level, generations)
     return Root(root.node, root.level - 1)

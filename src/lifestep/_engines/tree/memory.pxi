@@ -7,6 +7,8 @@ cdef enum:
     LEAF_SIDE = 1 << LEAF_LEVEL
     SQUARE_LEVEL = LEAF_LEVEL + 1
     CACHE_LINE = 64
+    AT_ONCE = 32  # nodes that are worked on side by side
+    MOST_FOUND = 9 * AT_ONCE
 
 cdef enum Stop:
     RUNNING
@@ -46,6 +48,15 @@ cdef struct Pool:
     uint32_t mask  # of a slot's number, and of the index in a slot; the rest of that is hash
     int shift  # from a hash to a slot's number
 
+cdef struct Scratch:
+    # For functions that a compiler may fold into a recursive one, whose frame must stay small.
+    Quarters wanted[MOST_FOUND]
+    Quarters inner[AT_ONCE]
+    Id fives[5 * AT_ONCE]
+    Leaf leaves[AT_ONCE]
+    uint64_t hashes[MOST_FOUND]
+    int places[MOST_FOUND]
+
 cdef struct Store:
     Pool leaves, nodes
     Memory notes, tallies
@@ -53,6 +64,7 @@ cdef struct Store:
     size_t used, limit  # bytes
     bint is_jumping
     Stop stopped
+    Scratch scratch
 
 
 cdef bint allocate(Store* store, Memory* memory, size_t size, size_t freed) noexcept with gil:

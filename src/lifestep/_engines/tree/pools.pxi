@@ -3,7 +3,6 @@
 cdef enum:
     LEAF_MARK = 1 << 30  # on a leaf's id, so that four leaves never read as four nodes
     UNKNOWN = LEAF_MARK  # a result that has not been worked out
-    AT_ONCE = 32  # nodes that are worked on side by side
 
 ctypedef fused key_t:
     Leaf

@@ -69,6 +69,7 @@ cdef class Quadtree:
         with nogil:
             start_jump(&jump, &self.store, self.rule, effort)
             root = jump_root(&jump, self.root, generations)
+            PyMem_RawFree(jump.levels)
         self.work += jump.work
         self.early_work += jump.early_work
         if not self.replace_root(root):
@@ -86,6 +87,7 @@ cdef class Quadtree:
         with nogil:
             start_jump(&jump, &self.store, self.rule, effort)
             place = tally_root(&jump, self.root)
+            PyMem_RawFree(jump.levels)
         self.work += jump.work
         counts = array = np.zeros(TALLY_GENERATIONS if self.check() else 0, np.uint32)
         if place and len(counts):

@@ -6,8 +6,6 @@
 # nodes of a level are out by the same amount at the same time, so their areas still tile the plane.
 
 cdef enum:
-    TALLY_LEVEL = 9
-    TALLY_GENERATIONS = 1 << TALLY_LEVEL - 2
     TALLY_LIMIT = 1 << 30  # a count sticks here, so that the sum of four cannot overflow
 
 
@@ -68,13 +66,14 @@ cdef size_t tally_of(Jump* jump, Id node, int level) noexcept nogil:
         Store* store = jump.store
         Note note = Note(node, TALLY, 0, 0)
         size_t length = <size_t>1 << min(level, TALLY_LEVEL) - 2, first = 0
-        uint32_t counts[TALLY_GENERATIONS]
+        uint32_t* counts
         Id nine[9]
         Id four[4]
     if not node or store.stopped:
         return 0
     if recall(store, &note):
         return <size_t>note.value
+    counts = jump.levels[level].counts
     if level == SQUARE_LEVEL:
         tally_leaves(jump, node, counts)
     else:

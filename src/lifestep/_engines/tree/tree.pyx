@@ -18,6 +18,7 @@ A tree shares nothing with any other, and serves one thread at a time.
 """
 
 cimport cython
+from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF, Py_XINCREF
 from libc.math cimport floor
