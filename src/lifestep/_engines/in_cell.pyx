@@ -82,7 +82,7 @@ cdef step_lists(list board, tuple kinds, Task task):
             right = get(above, near, kinds) + ahead + get(below, near, kinds) & TOTAL
             if column >= 0:
                 state = cell & ALIVE
-                if task.rule >> left + middle + right - state + SURVIVAL * state & 1:
+                if task.rule >> (left + middle + right - state + SURVIVAL * state & 31) & 1:
                     cells[column] = cell | 1 << MARK
     for row in range(task.rows):
         cells = <list?>board[row]

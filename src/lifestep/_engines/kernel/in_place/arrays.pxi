@@ -85,7 +85,8 @@ cdef inline bint fits_square(const Array* piece, Task task) noexcept nogil:
     return (
         task.generations > 2  # packing a square is dearer than packing strips
         and task.wrap == DEAD_EDGES
-        and max(piece.shape[ROWS], piece.shape[COLUMNS]) <= SQUARE_SIDE
+        and 3 < piece.shape[ROWS] <= SQUARE_SIDE  # fewer rows are less work as strips
+        and piece.shape[COLUMNS] <= SQUARE_SIDE
         and piece.shape[OUTER] == piece.shape[INNER] == 1
     )
 
