@@ -145,10 +145,21 @@ cdef inline void step_pair(board_t board, Task task, Py_ssize_t row, bint inland
     write_pair(board, task, row, end, last, inland)
 
 
+cdef void shift_down(board_t board, Task task, Py_ssize_t row) noexcept nogil:
+    """A marked row that has no pair below it."""
+    cdef:
+        Py_ssize_t column = 0, end = max(0, task.columns - VECTOR)
+        vec last = read(board, task, row, end)
+    while column < end:
+        write(board, task, row, column, high_nibble(read(board, task, row, column)))
+        column += VECTOR
+    write(board, task, row, end, high_nibble(last))
+
+
 cdef void step_array(board_t board, Task task) noexcept nogil:
     cdef:
         Task life = Task(task.rows, task.columns, LIFE, task.wrap)
-        Py_ssize_t pair, column
+        Py_ssize_t pair
     for pair in range((task.rows + 1) // 2):
         if board_t is Scattered or pair == 0 or 2 * pair + 2 >= task.rows:
             step_pair(board, task, 2 * pair, False)
@@ -156,11 +167,9 @@ cdef void step_array(board_t board, Task task) noexcept nogil:
             step_pair(board, life, 2 * pair, True)
         else:
             step_pair(board, task, 2 * pair, True)
-    for column in range(task.columns):
-        board[0, column] >>= MARK
+    shift_down(board, task, 0)
     if task.rows % 2 == 0:
-        for column in range(task.columns):
-            board[task.rows - 1, column] >>= MARK
+        shift_down(board, task, task.rows - 1)
 
 
 cdef void advance(Scattered board, int64_t generations, uint32_t rule, int wrap) noexcept nogil:

@@ -42,7 +42,14 @@ OP vec vec_or(vec a, vec b) { return vorrq_u8(a, b); }
 OP vec vec_xor(vec a, vec b) { return veorq_u8(a, b); }
 OP vec vec_and_not(vec a, vec b) { return vbicq_u8(a, b); }
 OP vec vec_or_not(vec a, vec b) { return vornq_u8(a, b); }
+#if defined(__clang__) && defined(LIFESTEP_IN_CELL) /* clang makes three instructions of a constant mask */
+OP vec vec_select(vec mask, vec a, vec b) {
+    __asm__("bit %0.16b, %1.16b, %2.16b" : "+w"(b) : "w"(a), "w"(mask));
+    return b;
+}
+#else
 OP vec vec_select(vec mask, vec a, vec b) { return vbslq_u8(mask, a, b); }
+#endif
 OP vec vec_add(vec a, vec b) {
     return vreinterpretq_u8_u64(vaddq_u64(vreinterpretq_u64_u8(a), vreinterpretq_u64_u8(b)));
 }
