@@ -106,7 +106,7 @@ def test_threads_take_turns_with_one_world(packed_engine, edges):
 
 
 def test_a_progress_callback_may_look_at_its_world():
-    world, seen = World(random_cells((50, 50)), edges="open"), {}
+    world, seen = World(random_cells((50, 50)), edges="open", skip=False), {}
     series = world.copy().populations(300)
     world.step(300, progress=lambda done: seen.update({done: world.population}))
     assert len(seen) > 1
