@@ -35,6 +35,11 @@ def first_bad_cell(array: NDArray[Any]) -> tuple[int, ...] | None:
     return None
 
 
+def _has_one_batch_stride(view: NDArray[Any]) -> bool:
+    axes = [axis for axis in zip(view.shape[:-2], view.strides, strict=False) if axis[0] > 1]
+    return all(a[1] == b[0] * b[1] for a, b in pairwise(axes))
+
+
 class ArrayBoard(Board):
     thread_safe = True
     _turned = False
@@ -50,8 +55,7 @@ class ArrayBoard(Board):
         rows, columns = view.shape[-2:]
         self.shape = prod(self.batch_shape) if chosen is None else len(chosen), rows, columns
         self._stack = self.own_bytes = None
-        axes = [axis for axis in zip(self.batch_shape, view.strides, strict=False) if axis[0] > 1]
-        if chosen is None and all(a[1] == b[0] * b[1] for a, b in pairwise(axes)):
+        if chosen is None and (view.ndim <= 3 or _has_one_batch_stride(view)):
             self._stack = view.reshape(self.shape)
             if view.itemsize == 1 and (view.strides[-1] == 1 or view.shape[-1] == 1):
                 self.own_bytes = self._stack.view(np.uint8)

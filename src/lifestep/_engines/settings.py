@@ -66,6 +66,8 @@ def world_settings(
     """Each setting as given, or else as in `old`, or else its default."""
     defaults: Any = old or ("B3/S23", "dead", 1, None, True, MAX_CELLS)
     given = (rule, edges, workers, engine, skip, max_cells)
+    if old and all(value is None for value in given):
+        return old
     chosen: Any = (a if a is not None else b for a, b in zip(given, defaults, strict=True))
     settings = check_settings(*chosen)
     if settings.engine_name != _engines.IN_CELL:

@@ -107,8 +107,10 @@ def step(
     if type(most) is not int:
         most, limits = _plain_counts(generations, view)
     # Looking at a small board from Python takes longer than stepping it, so the engine goes first.
-    if 0 <= most <= MAX_GENERATIONS and (
-        progress is False or progress is True or callable(progress)
+    if (
+        0 <= most <= MAX_GENERATIONS
+        and type(workers) is int
+        and (progress is False or progress is True or callable(progress))
     ):
         try:
             try_step, mask, wrap = _shortcut(
@@ -155,7 +157,7 @@ def _pinning(tensor: Any, progress: Progress) -> Progress:
     return lambda done: (tensor.numpy(), progress(done))
 
 
-@lru_cache(maxsize=256, typed=True)
+@lru_cache(maxsize=256)
 def _shortcut(
     rule: str | Rule, edges: Edges, workers: int, engine: str | None
 ) -> tuple[Callable[..., bool], int, int]:

@@ -59,7 +59,8 @@ class Universe(ABC):
         done = 0
         while done < generations:
             done += self.advance(generations - done, workers)
-            report(done)
+            if report is not silent:  # the call would show in the time of one generation
+                report(done)
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
         """Store populations `every` generations apart in some first rows; return how many."""

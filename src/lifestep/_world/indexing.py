@@ -54,7 +54,7 @@ def write(universe: Universe, index: Any, value: Any) -> None:
 
 def check_unpackable(universe: Universe, window: Box) -> None:
     """An open world's box may be vast, though the world is small."""
-    if any(universe.settings.open):
+    if "open" in universe.settings.edges:
         rows, columns = map(extent, window)
         if max(1, rows) * max(1, columns) > max(MAX_CELLS, universe.settings.max_cells):
             raise ValueError(
@@ -183,12 +183,12 @@ def _as_coordinates(universe: Universe, entries: tuple[Any, ...]) -> Coordinates
         return ()
     coordinates: list[Any] = []
     for entry in entries:
-        if _is_integer(entry):
-            coordinates.append(int(entry))
-        elif isinstance(entry, _ARRAYS) or is_tensor(entry):
-            coordinates.append(array := as_array(entry))
+        if isinstance(entry, _ARRAYS) or is_tensor(entry):
+            coordinates.append(array := entry if type(entry) is np.ndarray else as_array(entry))
             if array.dtype.kind not in "iu":
                 return ()
+        elif _is_integer(entry):
+            coordinates.append(int(entry))
         else:
             return ()
     return tuple(coordinates)

@@ -299,7 +299,8 @@ class World:
             array = np.empty(shape, np.uint8) if out is None else writable_array(out, "out")
             if array.shape != shape:
                 raise ValueError(f"out has shape {array.shape}; it must be {shape}")
-            note_change(out)
+            if out is not None:
+                note_change(out)
             universe.store(ArrayBoard(array, universe.settings.engine), box, ALONE)
         return array if out is None else out
 
@@ -332,11 +333,7 @@ class World:
         if not isinstance(other, World):
             return NotImplemented
         mine, theirs = self._universe, other._universe
-        if (self.rule, self.edges, mine.batch_shape) != (
-            other.rule,
-            other.edges,
-            theirs.batch_shape,
-        ):
+        if _terms(mine) != _terms(theirs):
             return False
         first, second = sorted([self._lock(), other._lock()], key=id)  # one order cannot deadlock
         with first, second:
@@ -365,6 +362,11 @@ class World:
     def _repr_png_(self) -> bytes | None:
         with self._lock():
             return notebook_png(self._universe)
+
+
+def _terms(universe: Universe) -> tuple[object, ...]:
+    """What two worlds must share before their cells are worth comparing."""
+    return universe.settings.rule, universe.settings.edges, universe.batch_shape
 
 
 def _check_axes_are_last(dimensions: int, axes: Axes) -> None:
