@@ -123,3 +123,15 @@ def test_every_nth_population_of_a_batch(packed_engine):
     cells = np.stack([np.pad(GLIDER, 2), random_cells((7, 7))])
     expected = [evolve(cells, n).sum((1, 2)).tolist() for n in (0, 4, 8)]
     assert World(cells, engine=packed_engine).populations(9, every=4).tolist() == expected
+
+
+def test_single_cells_near_and_far(kernel):
+    world, alive = World.empty(edges="open", engine=kernel), set()
+    rng = np.random.default_rng(0)
+    for reach in [3, 40, 10**9] * 100:
+        cell = tuple(rng.integers(-reach, reach, 2).tolist())
+        assert world[cell] == (cell in alive)
+        world[cell] ^= 1
+        world[cell[0] + 10**12, cell[1]] = 0
+        alive ^= {cell}
+    assert world.coordinates().tolist() == sorted(map(list, alive))

@@ -173,12 +173,18 @@ class Tree(Universe):
         self._edit(lambda quadtree: quadtree.fill(window, 0))
 
     def get(self, coordinates: Coordinates) -> Any:
+        if _is_one_cell(*coordinates):
+            return np.uint8(self._quadtree.peek_one(*coordinates))
         on_plane, rows, columns = _flatten(coordinates)
         return (self._quadtree.peek(rows, columns).reshape(on_plane.shape) & on_plane)[()]
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
+        live, (row, column) = box_of_live(coordinates, values), coordinates
+        if _is_one_cell(row, column):
+            self._edit(lambda quadtree: quadtree.poke_one(row, column, values.item(), live))
+            return
         on_plane, rows, columns = _flatten(coordinates)
-        kept, live = on_plane.ravel(), box_of_live(coordinates, values)
+        kept = on_plane.ravel()
         self._edit(lambda quadtree: quadtree.poke(rows[kept], columns[kept], values[kept], live))
 
     def reserve(self, box: Box, limited: bool = True) -> None:
@@ -221,12 +227,13 @@ class Tree(Universe):
         return np.ones(1, np.bool_) if all(map(np.array_equal, mine, theirs)) else None
 
 
+def _is_one_cell(row: object, column: object) -> bool:
+    return type(row) is type(column) is int and row in PLANE[0] and column in PLANE[1]
+
+
 def _flatten(coordinates: Coordinates) -> tuple[Mask, Counts, Counts]:
     """Which cells are on the plane, and the rows and columns, which are 0 for the others."""
-    row, column = coordinates
-    if type(row) is type(column) is int and row in PLANE[0] and column in PLANE[1]:
-        return np.array(True), np.array([row], np.int64), np.array([column], np.int64)
-    axes = np.broadcast_arrays(row, column)
+    axes = np.broadcast_arrays(*coordinates)
     on_plane = np.ones(axes[0].shape, np.bool_)
     for axis, span in zip(axes, PLANE, strict=True):
         on_plane &= (axis >= span[0]) & (axis <= span[-1])

@@ -188,6 +188,19 @@ cdef class Quadtree:
             )
         self.replace_root(root)
 
+    def peek_one(self, int64_t row, int64_t column):
+        return read_point(&self.store, self.root, point_at(self.root, row, column, 0))
+
+    def poke_one(self, int64_t row, int64_t column, uint8_t cell, box):
+        cdef:
+            Root root = widen(&self.store, self.root, level_around(box))
+            Point points[2]
+        points[0] = point_at(root, row, column, cell)
+        root.node = write_points(
+            &self.store, root.node, root.level, points, points + 1, is_inside(points[0], root)
+        )
+        self.replace_root(root)
+
     def peek(self, const int64_t[:] rows, const int64_t[:] columns):
         cdef:
             uint8_t[::1] cells
