@@ -64,6 +64,7 @@ def test_grids_from_other_programs(text):
     "text",
     [
         "OO\nO\nO O",
+        "11\n1\n1 1",
         "  ##\n  #\n  # #",
         "OO.\n    O..\n    O.O\n    ",
         '"""\n    OO.\n    O..\n    O.O\n"""',
@@ -104,3 +105,8 @@ def test_what_is_ambiguous_is_refused_for_its_real_cause(text, cause):
 def test_a_drawing_of_several_pages(marks, separator):
     cells = random_cells((700, 600))
     assert loads(draw(cells, marks, separator, "  "), edges="dead") == World(cells)
+
+
+def test_indents_are_dead_cells_where_nothing_else_is():
+    assert loads("1\n 1\n  1") == World(np.eye(3), edges="open")
+    assert loads(str(np.ones((2, 2), int))) == World(np.ones((2, 2)))

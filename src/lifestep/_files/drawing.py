@@ -61,7 +61,7 @@ class Drawing:
         indents = [text[: len(text) - len(text.lstrip())] for text in texts]
         self._indent = os.path.commonprefix(indents)  # noqa: RUF071
         shows_dead = any(mark in whole for mark in DEAD_MARKS)
-        if shows_dead or re.search("[,;|]", whole) or (self.numeric and len(set(rows)) == 1):
+        if shows_dead or re.search(r"[,;|\[]", whole) or (self.numeric and len(set(texts)) == 1):
             self._separated = any(map(_SEPARATOR.search, rows))
             # Copying often loses the first row's indent, and numbers line up however they like.
             evenly = len(rows) > 2 and len(set(indents[1:])) == 1 and len(set(map(len, rows))) == 1
