@@ -253,8 +253,10 @@ cdef class Sheets:
         return memchr(&same[0], 1, self.boards) != NULL if self.boards else False
 
     def fingerprint(self):
+        if not self.sheets:
+            return 0
         cdef Sheet sheet = self.sheet(0)
-        return fingerprint_strips(&sheet, sheet.cells[self.clock & 1]) if self.sheets else 0
+        return fingerprint_strips(&sheet, sheet.cells[self.clock & 1])
 
     def asleep(self):
         cdef:
