@@ -1,4 +1,5 @@
 import os
+import time
 
 import numpy as np
 import pytest
@@ -57,3 +58,16 @@ def test_workers_still_work_after_a_fork():
     if (child := os.fork()) == 0:
         os._exit(0 if World(cells, workers=2).step(30) == expected else 1)
     assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="needs a list of threads")
+def test_threads_end_with_their_call():
+    before, during = set(os.listdir("/proc/self/task")), set()
+    World(random_cells((600, 600)), workers=3).step(
+        30, progress=lambda done: during.update(os.listdir("/proc/self/task"))
+    )
+    assert len(during - before) >= 3
+    deadline = time.monotonic() + 20
+    while (during - before) & set(os.listdir("/proc/self/task")):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

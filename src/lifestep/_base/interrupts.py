@@ -8,20 +8,29 @@ from _thread import allocate_lock, get_ident, start_new_thread
 from collections.abc import Callable
 from threading import main_thread
 
+Send = Callable[[Callable[[], None]], object]
+
 
 class Errand:
-    """Work for another thread. Unlike `threading.Thread`'s, its methods survive an interrupt."""
+    """Work for another thread. Unlike `threading.Thread`'s, its methods survive an interrupt.
 
-    def __init__(self, work: Callable[[], object], errors: list[BaseException]) -> None:
-        self._work, self._errors, self.done = work, errors, False
-        self._thread: list[int] = []
+    It gets a new thread, unless `send` is a built-in method that hands it to a waiting one.
+    """
+
+    def __init__(
+        self, work: Callable[[], object], errors: list[BaseException], send: Send | None = None
+    ) -> None:
+        self._work, self._errors, self._send, self.done = work, errors, send, False
+        self._thread: list[object] = []
         self._running = allocate_lock()
         self._running.acquire()
 
     def start(self) -> None:
         try:
-            if not self._thread:
-                # No bytecode runs between starting the thread and noting that it has started.
+            # No bytecode runs between starting the work and noting that it has started.
+            if self._send and not self._thread:
+                self._thread.extend(map(self._send, [self._run]))
+            elif not self._thread:
                 self._thread.extend(map(start_new_thread, [self._run], [()]))
         except (RuntimeError, MemoryError):
             if self._thread:
@@ -40,7 +49,7 @@ class Errand:
         self._running.acquire()
 
 
-def finish(work: Callable[[], object], repeatable: bool = True) -> None:
+def finish(work: Callable[[], object], repeatable: bool = True, send: Send | None = None) -> None:
     """Do `work` to its end, and only then raise what a signal handler raised meanwhile.
 
     Repeatable work, which can be called again after stopping anywhere, is moved to another thread
@@ -50,7 +59,7 @@ def finish(work: Callable[[], object], repeatable: bool = True) -> None:
         work()
         return
     errors: list[BaseException] = []
-    errand = Errand(work, errors)
+    errand = Errand(work, errors, send)
     try:
         if repeatable:
             work()

@@ -8,6 +8,7 @@ from lifestep._base.progress import Report
 from lifestep._base.types import Counts
 from lifestep._boards.board import Board
 from lifestep._engines.settings import Settings
+from lifestep._storage.workers import Workers
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Job:
     generations: int
     limits: Counts | None  # each board's own count of generations, if they differ
     report: Report
+    workers: Workers
     started: bool = False  # whether the cells have passed their check
     written: int = 0  # the generation that the caller's board is at
     writing: bool = False

@@ -7,7 +7,6 @@ from lifestep._boards.arrays import ArrayBoard
 from lifestep._engines.layout import is_quicker_turned
 from lifestep._step.job import Job
 from lifestep._storage.rectangle import Rectangle
-from lifestep._storage.workers import workers_for
 
 _SHORTEST_STAGE = 64  # generations that outweigh packing a batch again
 _SAMPLE = 1000  # counts from which to judge their median
@@ -15,7 +14,7 @@ _SAMPLE = 1000  # counts from which to judge their median
 
 def step_packed(job: Job) -> None:
     board, settings = job.board, job.settings
-    vector, threads = settings.engine.VECTOR_BYTES, workers_for(settings).threads
+    vector, threads = settings.engine.VECTOR_BYTES, job.workers.threads
     if isinstance(board, ArrayBoard) and is_quicker_turned(
         board.shape, vector, job.generations, threads
     ):
@@ -47,7 +46,7 @@ def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
         settings = settings._replace(skip=False)
     rectangle = Rectangle(job.board.shape, settings)
     rectangle.generation = job.written
-    workers = workers_for(settings)
+    workers = job.workers
     rectangle.load(job.board, workers)
     job.started = True
     shortest = until if limits is None else min(until, int(limits.min()))

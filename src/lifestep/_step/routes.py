@@ -18,6 +18,7 @@ from lifestep._step.job import Job
 from lifestep._step.packed import step_packed, step_unevenly
 from lifestep._step.streaming import step_streamed
 from lifestep._storage import storage_cells
+from lifestep._storage.workers import workers_for
 
 
 def _choose_route(job: Job) -> Callable[[Job], None]:
@@ -47,8 +48,8 @@ def step_generally(
         generations = limits.max(initial=0)
     generations = check_generations(generations)
 
-    with reporting(progress, generations) as report:
-        job = Job(board, settings, generations, limits, report)
+    with reporting(progress, generations) as report, workers_for(settings) as workers:
+        job = Job(board, settings, generations, limits, report, workers)
         try:
             _choose_route(job)(job)
         except BaseException as error:

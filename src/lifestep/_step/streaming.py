@@ -15,7 +15,7 @@ from lifestep._engines.layout import choose_layout
 from lifestep._engines.settings import Settings
 from lifestep._step.job import Job
 from lifestep._storage.rectangle import Rectangle
-from lifestep._storage.workers import Workers, workers_for
+from lifestep._storage.workers import Workers
 
 Work = Callable[[], None]
 
@@ -24,8 +24,7 @@ def step_streamed(job: Job) -> None:
     board = job.board
     board.check()
     job.started = True
-    threads = min(workers_for(job.settings).threads, prod(board.shape) // sizes.THREADED_CELLS)
-    workers = Workers(max(1, threads) if board.thread_safe else 1)
+    workers = job.workers.at_most(board.thread_safe * prod(board.shape) // sizes.THREADED_CELLS)
     _, rows, columns = board.shape
     # Narrow rows take more room packed than their cells suggest.
     height = board.piece_cells // (columns + 8 * job.settings.engine.VECTOR_BYTES)

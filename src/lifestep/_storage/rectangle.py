@@ -54,7 +54,7 @@ class Rectangle(Universe):
         if most > self._slice_generations and (limits is not None or not self.sheets.asleep()):
             most = self._slice_generations
         if workers is not ALONE and (shared := self._shared_advance(most, workers, limits)):
-            finish(shared, repeatable=False)
+            shared()
         else:
             self.sheets.advance(most, limits)
         return most
@@ -64,15 +64,17 @@ class Rectangle(Universe):
     ) -> Callable[[], None] | None:
         """The same work on several threads, if that is worth their starting."""
         sheets, layout = cast(ThreadedSheets, self.sheets), self.layout
-        workers = Workers(min(workers.threads, layout.size * generations // sizes.THREADED_BYTES))
+        workers = workers.at_most(layout.size * generations // sizes.THREADED_BYTES)
         band_rows = self.settings.engine.BAND_ROWS
         if workers.threads < 2 or (limits is None and sheets.asleep()):
             return None
         if layout.sheets > 1:
-            return partial(share_sheets, sheets, layout.sheets, generations, workers, limits)
-        if limits is None and layout.rows >= 16 * band_rows:
-            return partial(share_bands, sheets, layout.rows, band_rows, generations, workers)
-        return None
+            work = partial(share_sheets, sheets, layout.sheets, generations, workers, limits)
+        elif limits is None and layout.rows >= 16 * band_rows:
+            work = partial(share_bands, sheets, layout.rows, band_rows, generations, workers)
+        else:
+            return None
+        return partial(workers.finish, work)
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
         count = min(len(series), self._slice_generations // every)

@@ -93,7 +93,8 @@ class World:
             return
         board = readable_board(cells, settings.engine, axes)
         self._hold(new_universe(board.batch_shape + board.shape[1:], settings))
-        self._universe.load(board, workers_for(settings))
+        with workers_for(settings) as threads:
+            self._universe.load(board, threads)
 
     @classmethod
     def empty(
@@ -182,10 +183,9 @@ class World:
         universe, settings = self._universe, self._universe.settings
         with self._lock():
             try:
-                workers = ALONE if settings.workers == 1 else workers_for(settings)
-                if progress is False:
-                    return work(universe, generations, workers, silent)
-                with reporting(progress, generations) as report:
+                if progress is False and settings.workers == 1:
+                    return work(universe, generations, ALONE, silent)
+                with reporting(progress, generations) as report, workers_for(settings) as workers:
                     return work(universe, generations, workers, report)
             except BaseException as error:
                 note_generation(error, universe.generation)
