@@ -17,7 +17,7 @@ import lifestep
 from benchmarks.peers import ours
 from benchmarks.timing import Work, race, spread
 
-PACKAGES = "lifestep numpy scipy opencv-python-headless numba jax cellpylib dask"
+PACKAGES = "numpy scipy opencv-python-headless numba jax cellpylib dask"
 
 # Vector instructions for one vector of Life. On Arm, the store takes a vector pipe too.
 _OPERATIONS = {"neon-sha3": 12, "avx512": 7.5, "neon": 13, "avx2": 17, "sse2": 17, "scalar": 17}
@@ -50,7 +50,8 @@ def describe() -> dict[str, Any]:
         "python": platform.python_version(),
         "engines": lifestep.engines(),
         "golly": _first_line("bgolly", containing="bgolly"),
-        "versions": {package: _version(package) for package in PACKAGES.split()},
+        "versions": {"lifestep": lifestep.__version__}
+        | {package: _version(package) for package in PACKAGES.split()},
     }
 
 

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 
 from lifestep._base.arguments import thread_count
 from lifestep._base.interrupts import Errand, Send, finish
+from lifestep._engines import IN_CELL
 from lifestep._engines.settings import Settings
 
 Item = TypeVar("Item")
@@ -98,6 +99,6 @@ ALONE = Workers(1)
 
 
 def workers_for(settings: Settings) -> Workers:
-    if settings.workers == 1 or not settings.engine.THREADED:
+    if settings.workers == 1 or settings.engine_name == IN_CELL or not settings.engine.THREADED:
         return ALONE
     return Workers(thread_count(settings.workers))
