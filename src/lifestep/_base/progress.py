@@ -42,3 +42,8 @@ def never_back(report: Report) -> Report:
         report(furthest := max(furthest, done))
 
     return report_furthest
+
+
+def shifted(report: Report, already: int) -> Report:
+    """The report for a part of the work that follows `already` generations."""
+    return lambda done: report(already + done)

@@ -64,11 +64,6 @@ def progress_bar(total: int, task: str) -> Iterator[Report]:
         yield lambda done: bar.update(done - bar.n)
 
 
-def shifted(report: Report, already: int) -> Report:
-    """The report for a part of the work that follows `already` generations."""
-    return lambda done: report(already + done)
-
-
 def explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"

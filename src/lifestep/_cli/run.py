@@ -4,8 +4,9 @@ from argparse import Namespace
 
 import numpy as np
 
+from lifestep._base.progress import shifted
 from lifestep._cli import outputs
-from lifestep._cli.messages import explain, progress_bar, say, shifted, summary
+from lifestep._cli.messages import explain, progress_bar, say, summary
 from lifestep._cli.options import SETTLE_LIMIT
 from lifestep._cli.start import starting_worlds
 from lifestep._files import gif

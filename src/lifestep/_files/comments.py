@@ -23,3 +23,7 @@ def to_hash_line(comment: str) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
+
+
+def decode(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")

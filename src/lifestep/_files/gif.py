@@ -11,6 +11,7 @@ from lifestep._files.replacing import FilePath, check_replaceable, replacing
 from lifestep._files.writing import ending
 from lifestep._pictures.render import draw, measure, require_pillow
 from lifestep._world import World
+from lifestep._world.indexing import fixed_window
 
 _FASTEST = 50  # viewers slow anything faster down to ten frames a second
 
@@ -119,7 +120,7 @@ def _reach(world: World, frames: range, report: Report) -> Box:
 
 
 def _window_box(world: World, window: Any) -> Box:
-    universe, slices = world._universe, world._fixed_window(window)[1:]
+    universe, slices = world._universe, fixed_window(world._universe, window)[1:]
     rows, columns = (
         range(part.start, part.stop, part.step or 1) if is_open else whole[part]
         for part, whole, is_open in zip(slices, universe.box(), universe.settings.open, strict=True)

@@ -10,6 +10,7 @@ from numpy.lib import format as numpy_format
 from lifestep._base.arguments import check_shape
 from lifestep._engines.settings import world_settings
 from lifestep._files import npy
+from lifestep._files.comments import decode, encode
 from lifestep._files.compression import check_expansion
 from lifestep._files.placing import place_world
 from lifestep._files.request import Request
@@ -61,14 +62,14 @@ def _restore(arrays: dict[str, Any], request: Request) -> World:
     if "bits" in arrays:
         request.check_size(check_shape(arrays["shape"].tolist()))
     universe = from_arrays(arrays, settings, limited=True)
-    world = World._of(universe, ())
+    world = World._of(universe)
     world.generation = int(arrays["generation"].item())
-    world.comments = arrays["comments"].tobytes().decode(errors="surrogateescape").split("\n")[:-1]
+    world.comments = decode(arrays["comments"].tobytes()).split("\n")[:-1]
     return world
 
 
 def write(stream: BinaryIO, world: World) -> None:
-    comments = "".join(line + "\n" for line in world.comments).encode(errors="surrogateescape")
+    comments = encode("".join(line + "\n" for line in world.comments))
     arrays = {
         _MARK: _FORMAT,
         "rule": str(world.rule),

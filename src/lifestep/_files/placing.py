@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from lifestep._base.boxes import Box, box_at, enclosing, extent
+from lifestep._base.boxes import NOWHERE, Box, area, box_at, enclosing, extent
 from lifestep._base.errors import AdviceError
 from lifestep._base.rule import Rule
 from lifestep._files.patches import Patch, Strokes, Whole, check_box, live_block, paint, whole
 from lifestep._files.request import Request, size_text
 from lifestep._world import World
-
-NOWHERE = box_at(0, 0, 0, 0)
 
 
 class Grid(NamedTuple):
@@ -42,14 +40,10 @@ def gather(source: Iterable[Patch], request: Request) -> list[Patch]:
     for patch in source:
         box = enclosing(box, patch.box)
         # A block is dense, so it is counted as one cell for each 64 of its area.
-        cost += int(patch.lengths.sum()) if isinstance(patch, Strokes) else _area(patch.box) // 64
+        cost += int(patch.lengths.sum()) if isinstance(patch, Strokes) else area(patch.box) // 64
         request.check_size(tuple(map(extent, box)), cost)
         patches.append(patch)
     return patches
-
-
-def _area(box: Box) -> int:
-    return extent(box[0]) * extent(box[1])
 
 
 def place_pattern(pattern: Pattern, request: Request) -> World:

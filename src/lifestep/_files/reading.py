@@ -11,6 +11,7 @@ from lifestep._base.errors import prefixed
 from lifestep._base.rule import Rule
 from lifestep._base.types import Edges
 from lifestep._files import json_lists, life105, life106, macrocell, npy, npz, plaintext, rle
+from lifestep._files.comments import encode
 from lifestep._files.compression import first_bytes, uncompressed
 from lifestep._files.placing import Pattern, place_pattern
 from lifestep._files.recognising import recognise
@@ -91,7 +92,7 @@ def loads(
 
 def _as_stream(content: object) -> BinaryIO:
     if isinstance(content, str):
-        return io.BytesIO(content.encode(errors="surrogateescape"))
+        return io.BytesIO(encode(content))
     if not isinstance(content, bytes | bytearray | memoryview):
         raise TypeError(f"text is of type {type(content).__name__}; it must be str or bytes")
     return io.BytesIO(content)

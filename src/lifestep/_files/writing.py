@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import IO, Any, BinaryIO, cast
 
+from lifestep._files.comments import decode
 from lifestep._files.formats import FORMATS, Writer, writer
 from lifestep._files.replacing import FilePath, name_of, replacing
 from lifestep._world import World
@@ -57,7 +58,7 @@ def dumps(world_or_board: object, format: str = "rle") -> str:
     if compress or not FORMATS[name].text:
         raise ValueError(f"format {format!r} is not text; write it to a file or an io.BytesIO")
     write(stream := io.BytesIO(), world_or_board, format=name)
-    return stream.getvalue().decode(errors="surrogateescape")
+    return decode(stream.getvalue())
 
 
 def _takes_text(file: Any) -> bool:

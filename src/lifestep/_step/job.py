@@ -23,7 +23,7 @@ class Job:
     written: int = 0  # the generation that the caller's board is at
     writing: bool = False
 
-    def write(self, generation: int, work: Callable[[], object], repeatable: bool = True) -> None:
+    def write(self, generation: int, work: Callable[[], object]) -> None:
         """Bring the caller's board to a generation, whatever interrupts come meanwhile."""
 
         def write() -> None:
@@ -31,4 +31,4 @@ class Job:
             work()
             self.writing, self.written = False, generation
 
-        finish(write, repeatable)
+        finish(write)

@@ -5,7 +5,7 @@ them. A world that had repeated would stay within those bounds for ever.
 """
 
 from lifestep._base.boxes import NOWHERE, Box, contains, enclosing
-from lifestep._base.progress import Report, silent
+from lifestep._base.progress import Report, shifted, silent
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import Workers
 
@@ -32,7 +32,7 @@ def escapes(universe: Universe, limit: int, workers: Workers, report: Report) ->
         stride = min(max(time, 64), (beyond - time) // _SLOWEST)
         stride = min(1 << stride.bit_length() - 1, limit - time)
         bounds = enclosing(bounds, _widened(box, stride))
-        universe.step(stride, workers, lambda done, time=time: report(time + done))  # type: ignore[misc]
+        universe.step(stride, workers, shifted(report, time))
         time += stride
     at_limit = universe.copy()
     try:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lifestep._base.progress import Report, silent
+from lifestep._base.progress import Report, shifted, silent
 from lifestep._base.types import Counts, Mask
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import Workers
@@ -41,7 +41,7 @@ def _find_periods(
             runner.copy(),
             range(1, wait + 1),
             workers,
-            report=lambda time, done=done: report(done + time),  # type: ignore[misc]
+            report=shifted(report, done),
         )
         periods[periods == 0] = np.maximum(times, 0)
         done += wait

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lifestep._base.progress import Report
+from lifestep._base.progress import Report, shifted
 from lifestep._base.types import Counts
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import Workers
@@ -25,9 +25,9 @@ def count(
                 done += universe.record(series[done + 1 :], every, workers)
                 report(done * every)
             else:
-                universe.step(every, workers, lambda more, at=done * every: report(at + more))  # type: ignore[misc]
+                universe.step(every, workers, shifted(report, done * every))
                 series[done := done + 1] = universe.populations()
     except OverflowError:
         raise ValueError("a population is too large for int64; read world.population") from None
-    universe.step(generations % every, workers, lambda more: report(rows * every + more))
+    universe.step(generations % every, workers, shifted(report, rows * every))
     return series

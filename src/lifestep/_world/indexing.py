@@ -52,6 +52,19 @@ def write(universe: Universe, index: Any, value: Any) -> None:
         _set(universe, _by_numpy(universe, entries), value)
 
 
+def fixed_window(universe: Universe, window: Any) -> tuple[Any, ...]:
+    """An index for the same cells of every board, however the pattern moves."""
+    example = "like window=numpy.s_[0:50, 0:80]"
+    if window is None:
+        raise ValueError(f"an open world has no fixed shape, so it needs a window, {example}")
+    if not isinstance(window, tuple) or [type(entry) for entry in window] != [slice, slice]:
+        raise TypeError(f"window must be a slice of rows and a slice of columns, {example}")
+    for entry, is_open in zip(window, universe.settings.open, strict=True):
+        if is_open and None in (entry.start, entry.stop):
+            raise ValueError(f"window needs both ends along an open axis, {example}")
+    return (..., *window)
+
+
 def check_unpackable(universe: Universe, window: Box) -> None:
     """An open world's box may be vast, though the world is small."""
     if "open" in universe.settings.edges:

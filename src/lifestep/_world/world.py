@@ -112,12 +112,12 @@ class World:
         settings = world_settings(None, rule, edges, workers, engine, skip, max_cells)
         if shape is None and not all(settings.open):
             raise TypeError("a bounded world needs a shape, like (rows, columns); or edges='open'")
-        return cls._of(new_universe(check_shape((0, 0) if shape is None else shape), settings), ())
+        return cls._of(new_universe(check_shape((0, 0) if shape is None else shape), settings))
 
     @classmethod
-    def _of(cls, universe: Universe, comments: tuple[str, ...]) -> Self:
+    def _of(cls, universe: Universe) -> Self:
         world = cls.__new__(cls)
-        world._hold(universe, comments)
+        world._hold(universe)
         return world
 
     def _hold(self, universe: Universe, comments: tuple[str, ...] = ()) -> None:
@@ -211,7 +211,7 @@ class World:
         """
         generations, every = check_generations(generations), whole_number(every, "every", least=1)
         if window is not None or any(self._universe.settings.open):
-            window = self._fixed_window(window)
+            window = indexing.fixed_window(self._universe, window)
 
         def advance() -> Iterator[Cells]:
             for frame in range(generations // every + 1):
@@ -220,17 +220,6 @@ class World:
             self.step(generations % every)
 
         return advance()
-
-    def _fixed_window(self, window: Any) -> tuple[Any, ...]:
-        example = "like window=numpy.s_[0:50, 0:80]"
-        if window is None:
-            raise ValueError(f"an open world has no fixed shape, so it needs a window, {example}")
-        if not isinstance(window, tuple) or [type(entry) for entry in window] != [slice, slice]:
-            raise TypeError(f"window must be a slice of rows and a slice of columns, {example}")
-        for entry, is_open in zip(window, self._universe.settings.open, strict=True):
-            if is_open and None in (entry.start, entry.stop):
-                raise ValueError(f"window needs both ends along an open axis, {example}")
-        return (..., *window)
 
     def populations(
         self, generations: int, *, every: int = 1, progress: Progress = False
