@@ -11,6 +11,21 @@ bounded_edges = st.sampled_from(BOUNDED_EDGES)
 seeds = st.integers(0, 2**32)
 
 
+def random_table(seed, kind="any", density=0.4):
+    """Next states that depend on every cell, on fewer, or on no turn or flip of the block."""
+    table = np.random.default_rng(seed).random(512) < density
+    blocks = np.arange(512)
+    if kind != "isotropic":
+        return table[blocks & {"any": 0o777, "hexagonal": 0o673, "cross": 0o272}[kind]]
+    weights = 2 ** np.arange(9).reshape(3, 3)
+    images = [np.rot90(side, turns) for side in (weights, weights.T) for turns in range(4)]
+    cells = blocks[:, None] >> np.arange(9) & 1
+    return table[np.min([cells @ image.ravel() for image in images], axis=0)]
+
+
+tables = st.builds(random_table, seeds, st.sampled_from(["any", "isotropic", "hexagonal", "cross"]))
+
+
 def picture(text):
     """Rows joined by `/`."""
     return [[int(cell) for cell in row] for row in text.split("/")]

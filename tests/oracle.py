@@ -3,9 +3,17 @@
 import numpy as np
 
 
+def _next_states(block, rule):
+    if not isinstance(rule, str):
+        index = sum(cells.astype(np.uint16) << 8 - place for place, cells in enumerate(block))
+        return np.asarray(getattr(rule, "table", rule))[index]
+    born, survives = (np.array([str(n) in part for n in range(9)]) for part in rule.split("/"))
+    neighbours = sum(block) - block[4]
+    return np.where(block[4], survives[neighbours], born[neighbours])
+
+
 def evolve(board, generations=1, rule="B3/S23", edges="dead"):
-    """A new array. Leading axes are a batch; `rule` is spelled B.../S... exactly."""
-    birth, survival = ([int(digit) for digit in part[1:]] for part in rule.split("/"))
+    """A new array. Leading axes are a batch; `rule` is spelled B.../S... exactly, or is a table."""
     edges = (edges, edges) if isinstance(edges, str) else edges
     cells = (np.array(board) != 0).astype(np.uint8)
     rows, columns = cells.shape[-2:]
@@ -15,14 +23,12 @@ def evolve(board, generations=1, rule="B3/S23", edges="dead"):
             margins = [(0, 0)] * cells.ndim
             margins[axis] = (1, 1)
             padded = np.pad(padded, margins, mode="wrap" if edge == "wrap" else "constant")
-        neighbours = sum(
+        block = [
             padded[..., down : down + rows, across : across + columns]
             for down in range(3)
             for across in range(3)
-            if (down, across) != (1, 1)
-        )
-        born, survives = (np.array([n in counts for n in range(9)]) for counts in (birth, survival))
-        cells = np.where(cells, survives[neighbours], born[neighbours]).astype(np.uint8)
+        ]
+        cells = _next_states(block, rule).astype(np.uint8)
     return cells
 
 

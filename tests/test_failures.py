@@ -12,9 +12,9 @@ import pytest
 from boards import GLIDER, random_cells
 from oracle import evolve
 
-from lifestep import Rule, World, _engines, step
+from lifestep import World, _engines, step
 from lifestep._base import sizes
-from lifestep._base.rule import rule_mask
+from lifestep._base.codes import LIFE
 from lifestep._engines.layout import Layout
 
 
@@ -128,7 +128,7 @@ def test_the_kernels_own_allocations_fail(kernel, form):
     testcapi = pytest.importorskip("_testcapi", reason="this Python cannot fail allocations")
     cells = random_cells((300, 300))
     expected = evolve(cells)
-    try_step, life = _engines.load(kernel).try_step, rule_mask(Rule("Life"))
+    try_step, life = _engines.load(kernel).try_step, LIFE
     assert try_step(form(cells), 1, life, 0, True)
     failures = 0
     for failing in range(12):

@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uintptr_t
 import ctypes
 
 from lifestep import _engines
-from lifestep._base.rule import as_rule, rule_mask
+from lifestep._base.rule import as_rule, code_of
 
 ctypedef int (*Kernel)(
     uint8_t*, Py_ssize_t, Py_ssize_t, Py_ssize_t, int64_t, uint32_t, int, bint
@@ -37,5 +37,8 @@ step_pointer = ctypes.CFUNCTYPE(
 
 
 def encode_rule(rule):
-    """Any rule that `lifestep.step` takes, as the integer that `step_cells` takes."""
-    return rule_mask(as_rule(rule))
+    """A B/S rule, however it is spelled, as the integer that `step_cells` takes."""
+    code = code_of(rule)
+    if not isinstance(code, int):
+        raise ValueError(f"rule {as_rule(rule)} is not a B/S rule; step_cells takes no other")
+    return code

@@ -12,11 +12,11 @@ CAUSES = {
     "rule: B/S with B0": "has B0",
     "rule: Generations": "Generations",
     "rule: LtL/HROT": "Larger than Life",
-    "rule: MAP": "a MAP rule",
-    "rule: isotropic non-totalistic": "isotropic non-totalistic",
+    "rule: MAP": "has B0|no engine",
+    "rule: isotropic non-totalistic": "no engine",
     "rule: multi-state": "multi-state",
     "rule: named table/other": "rule table",
-    "rule: von Neumann": "von Neumann",
+    "rule: von Neumann": "no engine",
     "topology": "topologies",
 }
 SUPPORTED = ["", "macrocell format", "too large"]

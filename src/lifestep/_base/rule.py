@@ -1,55 +1,44 @@
-"""Birth and survival rules, and their spellings."""
+"""A rule on the 3 x 3 block. rule_spelling.py and rule_tables.py load only when it needs them."""
 
 import operator
 import re
 import reprlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from lifestep._base.codes import SURVIVAL
+from numpy.typing import ArrayLike
 
-_SPELLINGS = [
-    r"b(?P<birth>[0-9]*)(?:(?:/s?|s)(?P<survival>[0-9]*))?",
-    r"s(?P<survival>[0-9]*)(?:(?:/b?|b)(?P<birth>[0-9]*))?",
-    r"(?P<survival>[0-9]*)/b?(?P<birth>[0-9]*)",
-    r"(?P<birth>[0-9]*)/s(?P<survival>[0-9]*)",
-]
+from lifestep._base.codes import SURVIVAL, Code
+from lifestep._base.types import Mask
 
-_OTHER_FAMILIES = {
-    r"map.*": "a MAP rule",
-    r"r\d+,.*|\d+(,\d+){4}": "a Larger than Life rule",
-    r".*(history|super|investigator)": "a multi-state rule, like those named Super",
-    r"[^/]*/[^/]*/[cg]?\d+[vh]?|g\d+b\d.*|b\d*s\d*[cg]\d+": "a Generations rule",
-    r"[bs\d/]+v": "a von Neumann neighbourhood rule",
-    r"[bs\d/]+h": "a hexagonal neighbourhood rule",
-    r"[bs/]*\d[bs\d/cekainyqjrtwz-]*": "an isotropic non-totalistic rule",
-    r"[a-z][\w.+-]{2,}": "a rule table or other named rule",
-}
+_PLAIN = re.compile("B([0-8]*)/S([0-8]*)")
 
 
-@dataclass(frozen=True, init=False, repr=False)
 class Rule:
-    """Which neighbour counts give birth to a dead cell, and which keep a live one alive.
+    """What becomes of a cell, given itself and its eight neighbours. Equal tables are equal rules.
 
     Parameters
     ----------
     text
-        ``"B3/S23"``, ``"S23/B3"``, ``"b3s23"``, ``"23/3"`` (survival first) or ``"Life"``.
+        ``"B3/S23"``, ``"b3s23"`` or ``"23/3"`` (survival first); with letters, ``"B2-a/S12"``; on
+        four or six neighbours, ``"B2/S013V"`` or ``"B2/S34H"``; a ``"MAP..."`` string; or a name
+        like ``"HighLife"``.
     birth, survival
-        The counts themselves, from 0 to 8, in place of `text`.
+        Counts of live neighbours, from 0 to 8, in place of `text`.
+    table
+        The next state of each of the 512 blocks, in place of `text`; see the attribute.
 
     Examples
     --------
-    >>> print(Rule("23/36"))
+    >>> print(Rule("HighLife"))
     B36/S23
-    >>> Rule(birth=[3], survival=[2, 3]) == Rule("Life")
+    >>> Rule(birth=[3], survival=[2, 3]) == Rule(table=Rule("Life").table)
     True
     """
 
-    birth: frozenset[int]
-    survival: frozenset[int]
+    __slots__ = ("_code",)
+    _code: Code
 
     def __init__(
         self,
@@ -57,19 +46,55 @@ class Rule:
         *,
         birth: Iterable[int] | None = None,
         survival: Iterable[int] | None = None,
+        table: ArrayLike | None = None,
     ) -> None:
-        if (text is None) == (birth is None and survival is None):
-            raise TypeError("give a rule either as text, like 'B3/S23', or as birth= and survival=")
-        if isinstance(text, Rule):
-            birth, survival = text.birth, text.survival
-        elif text is not None:
-            birth, survival = _parse(text)
-        object.__setattr__(self, "birth", _counts(birth, "birth"))
-        object.__setattr__(self, "survival", _counts(survival, "survival"))
+        if (text is None) + (birth is None and survival is None) + (table is None) != 2:
+            raise TypeError(
+                "give a rule as text, like 'B3/S23', or as birth= and survival=, or as table="
+            )
+        if text is not None:
+            self._code = code_of(text)
+        elif table is None:
+            self._code = _bits(birth, "birth") | _bits(survival, "survival") << SURVIVAL
+        else:
+            from lifestep._base import rule_tables
+
+            self._code = rule_tables.encode(rule_tables.check(table))
+
+    @property
+    def table(self) -> Mask:
+        """512 booleans, read-only. An index is a block's cells in reading order, as nine bits."""
+        from lifestep._base import rule_tables
+
+        return rule_tables.decode(self._code)
+
+    @property
+    def birth(self) -> frozenset[int]:
+        """The counts of neighbours that give birth. Only a B/S rule has this."""
+        return self._counts(0)
+
+    @property
+    def survival(self) -> frozenset[int]:
+        """The counts of neighbours that keep a cell alive. Only a B/S rule has this."""
+        return self._counts(SURVIVAL)
+
+    def _counts(self, first: int) -> frozenset[int]:
+        if not isinstance(self._code, int):
+            raise AttributeError(f"rule {self} depends on more than counts; use its table")
+        return frozenset(map(int, digits(self._code, first)))
+
+    def __eq__(self, other: object) -> bool:
+        return self._code == other._code if isinstance(other, Rule) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._code)
 
     def __str__(self) -> str:
-        birth, survival = ("".join(map(str, sorted(c))) for c in (self.birth, self.survival))
-        return f"B{birth}/S{survival}"
+        if isinstance(self._code, int):
+            return f"B{digits(self._code, 0)}/S{digits(self._code, SURVIVAL)}"
+        from lifestep._base import rule_spelling
+
+        return rule_spelling.spell(self._code)
 
     def __repr__(self) -> str:
         return f"Rule({str(self)!r})"
@@ -78,51 +103,56 @@ class Rule:
         return Rule, (str(self),)
 
 
-def _counts(counts: Iterable[int] | None, name: str) -> frozenset[int]:
+def digits(mask: int, first: int) -> str:
+    return _as_digits(mask >> first & (1 << SURVIVAL) - 1)
+
+
+@lru_cache(maxsize=1 << SURVIVAL)
+def _as_digits(bits: int) -> str:
+    return "".join(str(count) for count in range(9) if bits >> count & 1)
+
+
+@lru_cache(maxsize=1 << SURVIVAL)
+def _from_digits(text: str) -> int:
+    return sum(1 << int(digit) for digit in set(text))
+
+
+def _bits(counts: Iterable[int] | None, name: str) -> int:
+    bits = 0
     try:
-        found = frozenset(map(operator.index, () if counts is None else counts))
+        for count in map(operator.index, () if counts is None else counts):
+            if not 0 <= count <= 8:
+                raise ValueError(f"{name} includes {count}; a cell has 0 to 8 neighbours")
+            bits |= 1 << count
     except TypeError:
         raise TypeError(f"{name} must be whole numbers, like [2, 3], not {counts!r}") from None
-    if stray := found.difference(range(9)):
-        raise ValueError(f"{name} includes {min(stray)}; a cell has 0 to 8 neighbours")
-    return found
+    return bits
 
 
-def _parse(text: object) -> tuple[list[int], list[int]]:
-    if not isinstance(text, str):
-        raise TypeError(f"rule must be text like 'B3/S23' or a Rule, not {reprlib.repr(text)}")
-    shown, spelling = reprlib.repr(text), "".join(text.lower().split())
-    plain = spelling.removesuffix("history")  # which marks cells, and changes no fate
-    for pattern in _SPELLINGS:
-        if match := re.fullmatch(pattern, "b3/s23" if plain == "life" else plain):
-            if re.search(r"[0-9]\s+[0-9]", text):
-                raise ValueError(f"rule {shown} has a gap between digits; write it like 'B3/S23'")
-            if "9" in spelling:
-                raise ValueError(f"rule {shown} includes 9; a cell has 0 to 8 neighbours")
-            return list(map(int, match["birth"] or "")), list(map(int, match["survival"] or ""))
-    if ":" in spelling:
-        raise ValueError(f"rule {shown} has a grid suffix; leave it out and set edges= instead")
-    # No rule's name is longer, and cutting it keeps the patterns quick on any text.
-    for pattern, family in _OTHER_FAMILIES.items():
-        if not spelling.isdigit() and re.fullmatch(pattern, spelling[:200]):
-            raise ValueError(
-                f"rule {shown} is {family}; only B/S rules like 'B3/S23' are supported"
-            )
-    raise ValueError(f"rule {shown} is not understood; write it like 'B3/S23'")
+def code_of(rule: object) -> Code:
+    """Text or a `Rule` as engines take it."""
+    if isinstance(rule, Rule):
+        return rule._code
+    if not isinstance(rule, str):
+        raise TypeError(f"rule must be text like 'B3/S23' or a Rule, not {reprlib.repr(rule)}")
+    if plain := _PLAIN.fullmatch(rule):
+        return _from_digits(plain[1]) | _from_digits(plain[2]) << SURVIVAL
+    from lifestep._base import rule_spelling
+
+    return rule_spelling.parse(rule)
+
+
+def from_code(code: Code) -> Rule:
+    rule = Rule.__new__(Rule)
+    rule._code = code
+    return rule
 
 
 def as_rule(rule: str | Rule) -> Rule:
-    if isinstance(rule, Rule):
-        return rule
-    if not isinstance(rule, str):
-        _parse(rule)
-    return _from_text(rule)
+    return rule if isinstance(rule, Rule) else from_code(code_of(rule))
 
 
-_from_text = lru_cache(maxsize=256)(Rule)
-
-
-@lru_cache(maxsize=256)
-def rule_mask(rule: Rule) -> int:
-    """The rule as engines take it."""
-    return sum(1 << n for n in rule.birth) + sum(1 << SURVIVAL + n for n in rule.survival)
+def has_b0(rule: Rule) -> bool:
+    """Whether cells are born where none lives."""
+    code = rule._code
+    return bool(code & 1 if isinstance(code, int) else code[0] >> 7)

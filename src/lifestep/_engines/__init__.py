@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import cast
 
-from lifestep._base.rule import as_rule, rule_mask
+from lifestep._base.codes import LIFE
 from lifestep._engines.interface import Engine
 from lifestep._engines.layout import choose_layout
 
@@ -49,8 +49,8 @@ def installed() -> tuple[str, ...]:
 
 
 def _trial_time(name: str) -> float:
-    engine, life = load(name), rule_mask(as_rule("Life"))
-    sheets = engine.Sheets(choose_layout(1, 64, 1024, engine.VECTOR_BYTES), life, 0, False)
+    engine = load(name)
+    sheets = engine.Sheets(choose_layout(1, 64, 1024, engine.VECTOR_BYTES), LIFE, 0, False)
     times = []
     for _ in range(9):
         start = time.perf_counter()

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from lifestep import _engines
 from lifestep._base.arguments import MAX_CELLS, edge_pair, thread_count, whole_number
 from lifestep._base.codes import WRAP_COLUMNS, WRAP_ROWS
-from lifestep._base.rule import Rule, as_rule, rule_mask
+from lifestep._base.rule import Rule, as_rule, code_of, has_b0
 from lifestep._base.types import Edges
 from lifestep._engines.interface import Engine
 
@@ -26,7 +26,9 @@ class Settings(NamedTuple):
 
     @property
     def mask(self) -> int:
-        return rule_mask(self.rule)
+        mask = code_of(self.rule)
+        assert isinstance(mask, int)
+        return mask
 
     @property
     def wrap(self) -> int:
@@ -46,7 +48,9 @@ def check_settings(
     max_cells: int = MAX_CELLS,
 ) -> Settings:
     rule, pair = as_rule(rule), edge_pair(edges)
-    if "open" in pair and 0 in rule.birth:
+    if not isinstance(code_of(rule), int):
+        raise ValueError(f"rule {rule} is not a B/S rule, and no engine takes it")
+    if "open" in pair and has_b0(rule):
         raise ValueError(f"rule {rule} has B0, which would fill an open plane; bound the edges")
     workers = whole_number(workers, "workers", least=None)
     thread_count(workers)

@@ -3,7 +3,7 @@
 import re
 import reprlib
 
-from lifestep._base.rule import Rule, as_rule
+from lifestep._base.rule import Rule, as_rule, has_b0
 from lifestep._files.placing import Grid, centred
 from lifestep._files.request import Request
 from lifestep._files.text import Text
@@ -22,7 +22,7 @@ def parse(field: str, text: Text, request: Request) -> tuple[Rule | None, Grid]:
     name, colon, suffix = field.strip().partition(":")
     try:
         rule = None if request.rule else as_rule(name)
-        if rule and 0 in rule.birth:
+        if rule and has_b0(rule):
             raise ValueError(
                 f"rule {rule} {B0_IN_GOLLY}, so the file would mean something else here"
             )
@@ -51,7 +51,7 @@ def _parse_grid(suffix: str, request: Request) -> Grid:
 def objection(world: World) -> str | None:
     """What a rule field cannot say of a world."""
     edges = world._universe.settings.edges
-    if 0 in world.rule.birth:
+    if has_b0(world.rule):
         return f"rule {world.rule}: it {B0_IN_GOLLY}"
     return "one dead and one wrapped axis" if set(edges) == {"dead", "wrap"} else None
 
