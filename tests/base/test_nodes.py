@@ -29,7 +29,7 @@ def test_nodes_hold_their_cells(rows, columns, top, left, seed):
     assert nodes.population() == cells.sum()
     box = live_part(box_at(top, left, rows, columns), cells) if cells.any() else box_at(0, 0, 0, 0)
     assert nodes.box() == box
-    assert nodes.matches(nodes._widened(60))
+    assert nodes.matches(nodes.widened(60))
     assert nodes.matches(nodes_of(cells, top, left + 1)) == (not cells.any())
     assert nodes.matches(Nodes.empty()) == (not cells.any())
 

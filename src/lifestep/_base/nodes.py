@@ -96,12 +96,12 @@ class Nodes(NamedTuple):
             raise ValueError(f"the quadtree is damaged: it has {len(lengths)} levels of nodes")
         if lengths.sum(dtype=np.int64) != len(nodes) or lengths[-1] > 1:
             raise ValueError("the quadtree is damaged: its levels have the wrong lengths")
-        leaves, numbers = _drop_empty(leaves.astype(np.uint16))
+        leaves, numbers = drop_empty(leaves.astype(np.uint16))
         levels = []
         for stored in np.split(nodes, np.cumsum(lengths[:-1], dtype=np.int64)):
             if stored.max(initial=0) >= len(numbers):
                 raise ValueError("the quadtree is damaged: a node has a quarter that is missing")
-            level, numbers = _drop_empty(numbers.take(stored))
+            level, numbers = drop_empty(numbers.take(stored))
             levels.append(level)
         pattern = cls(leaves, tuple(levels))
         if LEAF_LEVEL + len(levels) == TOP_LEVEL:
@@ -115,13 +115,13 @@ class Nodes(NamedTuple):
         if not sum(len(leaves) for leaves, _ in parts):
             return cls.empty()
         leaves, places = map(np.concatenate, zip(*parts, strict=True))
-        leaves, numbers = _merge_alike(leaves)
+        leaves, numbers = merge_alike(leaves)
         levels = []
         while places.min() < -1 or places.max() > 0:
-            parents, parent = _merge_alike(places >> 1)
+            parents, parent = merge_alike(places >> 1)
             nodes = np.zeros((len(parents), 4), np.uint32)
             nodes[parent - 1, (places & 1) @ (2, 1)] = numbers
-            (nodes, numbers), places = _merge_alike(nodes), parents
+            (nodes, numbers), places = merge_alike(nodes), parents
             levels.append(nodes)
         root = np.zeros((1, 4), np.uint32)
         root[0, (places + 1) @ (2, 1)] = numbers
@@ -130,7 +130,7 @@ class Nodes(NamedTuple):
     def population(self) -> int:
         counts = np.unpackbits(self.leaves.view(np.uint8), axis=1).sum(axis=1, dtype=np.int64)
         for level, nodes in enumerate(self.levels, LEAF_LEVEL + 1):
-            counts = _by_number(counts if level < 32 else counts.astype(object))[nodes].sum(1)
+            counts = by_number(counts if level < 32 else counts.astype(object))[nodes].sum(1)
         return int(counts.sum())
 
     def box(self) -> Box:
@@ -144,7 +144,7 @@ class Nodes(NamedTuple):
         left, leaves = self._nearest([0, 2], [1, 3])
         left += LEAF_SIDE - int(leaves.max()).bit_length()
         right, leaves = self._nearest([1, 3], [0, 2])
-        right += int(_cells_of(np.bitwise_or.reduce(leaves.ravel(), keepdims=True))[::-1].argmax())
+        right += int(cells_of(np.bitwise_or.reduce(leaves.ravel(), keepdims=True))[::-1].argmax())
         return (
             range(rows.start + top, rows.stop - bottom),
             range(columns.start + left, columns.stop - right),
@@ -170,7 +170,7 @@ class Nodes(NamedTuple):
             rows = places[leaf, 0] * LEAF_SIDE + row + CENTRE[0]
             order = np.argsort(rows, kind="stable")
             leaf, row, rows = leaf[order], row[order], rows[order]
-            line, column = np.divmod(np.flatnonzero(_cells_of(lines[leaf, row])), LEAF_SIDE)
+            line, column = np.divmod(np.flatnonzero(cells_of(lines[leaf, row])), LEAF_SIDE)
             columns = places[leaf[line], 1] * LEAF_SIDE + column + CENTRE[1]
             yield np.stack([rows[line], columns], axis=1)
 
@@ -198,41 +198,41 @@ class Nodes(NamedTuple):
     def matches(self, other: "Nodes") -> bool:
         """Whether the same cells are alive."""
         height = max(len(self.levels), len(other.levels))
-        mine, theirs = self._widened(height), other._widened(height)
-        _, numbers = _merge_alike(np.concatenate([mine.leaves, theirs.leaves]))
+        mine, theirs = self.widened(height), other.widened(height)
+        _, numbers = merge_alike(np.concatenate([mine.leaves, theirs.leaves]))
         split = len(mine.leaves)
         for one, another in zip(mine.levels, theirs.levels, strict=True):
-            renumbered = _by_number(numbers[:split])[one], _by_number(numbers[split:])[another]
-            (_, numbers), split = _merge_alike(np.concatenate(renumbered)), len(one)
+            renumbered = by_number(numbers[:split])[one], by_number(numbers[split:])[another]
+            (_, numbers), split = merge_alike(np.concatenate(renumbered)), len(one)
         return np.array_equal(numbers[:split], numbers[split:])
 
-    def _widened(self, height: int) -> "Nodes":
+    def widened(self, height: int) -> "Nodes":
         """The same cells, with so many levels."""
         *levels, root = self.levels
         while len(levels) + 1 < height:
-            corners, numbers = _drop_empty(np.diag(root.sum(axis=0, dtype=np.uint32))[:, ::-1])
+            corners, numbers = drop_empty(np.diag(root.sum(axis=0, dtype=np.uint32))[:, ::-1])
             levels.append(corners)
-            root, _ = _drop_empty(numbers[None, 1:])
+            root, _ = drop_empty(numbers[None, 1:])
         return Nodes(self.leaves, (*levels, root))
 
 
-def _cells_of(rows: NDArray[np.uint16]) -> NDArray[np.bool_]:
+def cells_of(rows: NDArray[np.uint16]) -> NDArray[np.bool_]:
     return np.unpackbits(rows.astype(">u2").view(np.uint8)).view(np.bool_)
 
 
-def _by_number(values: NDArray[Any]) -> NDArray[Any]:
+def by_number(values: NDArray[Any]) -> NDArray[Any]:
     """With a 0 in front, for what is empty."""
-    return np.concatenate([np.zeros(1, values.dtype), values])
+    return np.concatenate([np.zeros((1, *values.shape[1:]), values.dtype), values])
 
 
-def _drop_empty(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
+def drop_empty(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
     """The items that are not all 0, and the new number for each old one, from 0 on."""
     words = np.ascontiguousarray(items).view(np.uint64)
     kept = reduce(np.bitwise_or, words.T) != 0  # `any` is slow along a short axis
-    return items.compress(kept, axis=0), _by_number(np.cumsum(kept, dtype=np.uint32) * kept)
+    return items.compress(kept, axis=0), by_number(np.cumsum(kept, dtype=np.uint32) * kept)
 
 
-def _merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
+def merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
     """The distinct items, and the number of each item among them."""
     whole = np.ascontiguousarray(items).view(f"V{items.shape[1] * items.itemsize}").ravel()
     _, first, inverse = np.unique(whole, return_index=True, return_inverse=True)

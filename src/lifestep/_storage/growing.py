@@ -21,6 +21,7 @@ from lifestep._base.boxes import (
     live_part,
 )
 from lifestep._base.errors import AdviceError
+from lifestep._base.operations import Operation
 from lifestep._base.pieces import pieces
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._boards.board import Board
@@ -235,6 +236,14 @@ class Growing(Universe):
     def copy(self) -> Self:
         twin = copy(self)
         twin._rectangle = self._rectangle.copy()
+        return twin
+
+    def combined_as_packed(self, other: Self, operation: Operation) -> Self | None:
+        if self.stored != other.stored:
+            return None
+        twin = copy(self)
+        twin._rectangle = self._rectangle.combined_as_packed(other._rectangle, operation)
+        twin._room = min(self._room, other._room)
         return twin
 
     def match(self, other: Self) -> Mask | None:

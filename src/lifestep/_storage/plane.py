@@ -16,6 +16,7 @@ from lifestep._base.boxes import (
 )
 from lifestep._base.errors import AdviceError
 from lifestep._base.nodes import PLANE, Nodes, level_around, rows_of_leaves
+from lifestep._base.operations import Operation
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._boards.board import Board
 from lifestep._engines.settings import Settings
@@ -222,8 +223,17 @@ class Plane(Universe):
         return self._unlimited_tree().fingerprint()
 
     def copy(self) -> Self:
+        return self._twin(self._held.copy())
+
+    def combined_as_packed(self, other: Self, operation: Operation) -> Self | None:
+        if not (isinstance(self._held, Growing) and isinstance(other._held, Growing)):
+            return None
+        held = self._held.combined_as_packed(other._held, operation)
+        return None if held is None else self._twin(held)
+
+    def _twin(self, held: Growing | Tree) -> Self:
         twin = copy(self)
-        twin._held, twin._ledger = self._held.copy(), copy(self._ledger)
+        twin._held, twin._ledger = held, copy(self._ledger)
         return twin
 
     def match(self, other: Self) -> Mask | None:

@@ -10,6 +10,7 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Box, as_slice
 from lifestep._base.interrupts import finish
+from lifestep._base.operations import Operation
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._boards.board import Board
@@ -159,8 +160,14 @@ class Rectangle(Universe):
         return bool(self.layout.view(self.sheets.cells)[0, as_slice(rows)].max(initial=0))
 
     def copy(self) -> Self:
+        return self._twin(lambda cells: np.copyto(cells, self.sheets.cells))
+
+    def combined_as_packed(self, other: Self, operation: Operation) -> Self:
+        return self._twin(partial(operation, self.sheets.cells, other.sheets.cells))
+
+    def _twin(self, fill: Callable[[Cells], object]) -> Self:
         twin = type(self)(self.shape, self.settings)
-        twin.sheets.cells[:] = self.sheets.cells
+        fill(twin.sheets.cells)
         twin.sheets.touch(0, self.layout.boards, 0, self.layout.rows)
         twin.generation = self.generation
         return twin

@@ -10,6 +10,7 @@ from lifestep._base import sizes
 from lifestep._base.blocks import Block
 from lifestep._base.boxes import Box, moved, overlap
 from lifestep._base.nodes import Nodes, level_around, rows_of_leaves
+from lifestep._base.operations import Operation
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.progress import Report, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
@@ -159,6 +160,10 @@ class Universe(ABC):
     def take(self, boards: Indices) -> Self:
         """A flat batch of the given boards, which ascend. A lone board has only itself to give."""
         return self.copy()
+
+    def combined_as_packed(self, other: Self, operation: Operation) -> Self | None:
+        """A new universe, if the two are packed alike. They are alike as for `match`."""
+        return None
 
     def become(self, other: Self) -> None:
         """Give up these cells for those of `other`, which shares them until it does the same."""

@@ -10,9 +10,12 @@ from lifestep._base.arguments import check_shape
 from lifestep._base.blocks import Block
 from lifestep._base.boxes import box_at
 from lifestep._base.nodes import Nodes
+from lifestep._base.types import Axes
+from lifestep._boards import readable_board
 from lifestep._engines.settings import Settings, world_settings
 from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
+from lifestep._storage.workers import workers_for
 
 _FORMAT = 2  # every later release must load this and each earlier one
 _NODE_ARRAYS = {"leaves": "<u2", "nodes": "<u4", "levels": "<u4"}
@@ -25,6 +28,14 @@ def new_universe(shape: tuple[int, ...], settings: Settings) -> Universe:
     if len(shape) > 2 and any(settings.open):
         raise ValueError("a batch cannot have open edges; make a World of each board")
     return empty_universe(shape, settings)
+
+
+def from_board(cells: object, settings: Settings, axes: Axes) -> Universe:
+    board = readable_board(cells, settings.engine, axes)
+    universe = new_universe(board.batch_shape + board.shape[1:], settings)
+    with workers_for(settings) as threads:
+        universe.load(board, threads)
+    return universe
 
 
 def to_arrays(universe: Universe) -> Arrays:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Self, TypeVar, overload
 
@@ -18,11 +19,11 @@ from lifestep._base.arguments import (
 )
 from lifestep._base.boxes import extent
 from lifestep._base.interrupts import note_generation
+from lifestep._base.operations import Operation, difference
 from lifestep._base.progress import Report, reporting, silent
 from lifestep._base.rule import Rule
 from lifestep._base.tensors import note_change
 from lifestep._base.types import Axes, Cells, Counts, Edges, Progress
-from lifestep._boards import readable_board
 from lifestep._boards.arrays import ArrayBoard
 from lifestep._boards.axes import axis_order
 from lifestep._boards.sharing import writable_array
@@ -31,11 +32,18 @@ from lifestep._pictures.render import notebook_png
 from lifestep._pictures.text import draw
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import ALONE, Workers, workers_for
-from lifestep._world import indexing
+from lifestep._world import algebra, indexing
 from lifestep._world.copies import is_kept
 from lifestep._world.counting import count
 from lifestep._world.cycles import Cycle, settle
-from lifestep._world.state import convert, from_state, new_universe, same_cells, to_state
+from lifestep._world.state import (
+    convert,
+    from_board,
+    from_state,
+    new_universe,
+    same_cells,
+    to_state,
+)
 from lifestep._world.turns import Turns
 
 Result = TypeVar("Result")
@@ -47,6 +55,9 @@ class World:
 
     Index it like a NumPy array to read or write cells. Along an open axis, indices are plane
     coordinates, negative ones too. Calls from several threads take turns.
+
+    ``|``, ``&``, ``^`` and ``-`` combine its live cells with those of a board, or of a world with
+    the same rule and edges. Batches broadcast, and the result has the left one's generation.
 
     Parameters
     ----------
@@ -91,10 +102,7 @@ class World:
             with cells._lock():
                 self._hold(convert(cells._universe, settings), cells._comments)
             return
-        board = readable_board(cells, settings.engine, axes)
-        self._hold(new_universe(board.batch_shape + board.shape[1:], settings))
-        with workers_for(settings) as threads:
-            self._universe.load(board, threads)
+        self._hold(from_board(cells, settings, axes))
 
     @classmethod
     def empty(
@@ -115,9 +123,9 @@ class World:
         return cls._of(new_universe(check_shape((0, 0) if shape is None else shape), settings))
 
     @classmethod
-    def _of(cls, universe: Universe) -> Self:
+    def _of(cls, universe: Universe, comments: tuple[str, ...] = ()) -> Self:
         world = cls.__new__(cls)
-        world._hold(universe)
+        world._hold(universe, comments)
         return world
 
     def _hold(self, universe: Universe, comments: tuple[str, ...] = ()) -> None:
@@ -324,11 +332,78 @@ class World:
         mine, theirs = self._universe, other._universe
         if _terms(mine) != _terms(theirs):
             return False
-        first, second = sorted([self._lock(), other._lock()], key=id)  # one order cannot deadlock
+        first, second = self._locks_with(other)
         with first, second:
             return same_cells(mine, theirs)
 
     __hash__ = None  # type: ignore[assignment]
+
+    def _locks_with(self, other: "World") -> list[AbstractContextManager[bool]]:
+        return sorted([self._lock(), other._lock()], key=id)  # one order cannot deadlock
+
+    def __or__(self, other: object) -> Self:
+        return self._combine(other, np.bitwise_or)
+
+    def __and__(self, other: object) -> Self:
+        return self._combine(other, np.bitwise_and)
+
+    def __xor__(self, other: object) -> Self:
+        return self._combine(other, np.bitwise_xor)
+
+    def __sub__(self, other: object) -> Self:
+        return self._combine(other, difference)
+
+    def __ior__(self, other: object) -> Self:
+        return self._combine(other, np.bitwise_or, in_place=True)
+
+    def __iand__(self, other: object) -> Self:
+        return self._combine(other, np.bitwise_and, in_place=True)
+
+    def __ixor__(self, other: object) -> Self:
+        return self._combine(other, np.bitwise_xor, in_place=True)
+
+    def __isub__(self, other: object) -> Self:
+        return self._combine(other, difference, in_place=True)
+
+    def _combine(self, other: object, operation: Operation, in_place: bool = False) -> Self:
+        if not isinstance(other, World):
+            other = World._of(from_board(other, self._universe.settings, None))
+        first, second = self._locks_with(other)
+        with first, second:
+            result = algebra.combined(self._universe, other._universe, operation, in_place)
+            if not in_place:
+                return self._of(result, self._comments)
+            self._universe.become(result)
+            return self
+
+    def moved(self, rows: int, columns: int) -> Self:
+        """A new world with every cell so many rows further down, and columns further right.
+
+        Cells go round an edge that wraps. Taking a live one past a dead edge is an error.
+
+        Examples
+        --------
+        >>> block = World([[1, 1], [1, 1]], edges="open")
+        >>> print(block | block.moved(1, 3))
+        OO...
+        OO.OO
+        ...OO
+        """
+        with self._lock():
+            return self._of(algebra.moved(self._universe, rows, columns), self._comments)
+
+    def rotated(self, quarter_turns: int = 1) -> Self:
+        """A new world with each board turned anticlockwise, edges and all, under the same rule.
+
+        An open pattern keeps the top left corner of its box.
+        """
+        with self._lock():
+            return self._of(algebra.rotated(self._universe, quarter_turns), self._comments)
+
+    def flipped(self, axis: int) -> Self:
+        """A new world reversed along an axis of `shape`: -2 is upside down, -1 left to right."""
+        with self._lock():
+            return self._of(algebra.flipped(self._universe, axis), self._comments)
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock():
