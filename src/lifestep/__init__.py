@@ -10,7 +10,7 @@ from lifestep._step import game_of_life, step
 from lifestep._world import Cycle, World
 
 if TYPE_CHECKING:
-    from lifestep._files import animate, dumps, loads, read, write
+    from lifestep._files import animate, dumps, loads, read, show, write
 
 __all__ = [
     "Cycle",
@@ -22,6 +22,7 @@ __all__ = [
     "game_of_life",
     "loads",
     "read",
+    "show",
     "soup",
     "step",
     "write",

@@ -57,19 +57,53 @@ def test_a_window(tmp_path):
     assert np.array_equal(greys(tmp_path / "a.gif") < 128, list(world.frames(3, window=window)))
 
 
+def boards_in(pixels, places, shape):
+    """The boards of a picture at one pixel a cell, and the gaps between them."""
+    (down, across), (rows, columns) = places, shape
+    spaced = np.pad(pixels, (0, 1), "edge").reshape(down, rows + 1, across, columns + 1)
+    return spaced[:, :-1, :, :-1].swapaxes(1, 2).reshape(-1, *shape) < 128, spaced[:-1, -1]
+
+
+@pytest.mark.parametrize(
+    ("batch", "places"), [((5,), (2, 3)), ((2, 5), (2, 5)), ((70,), (8, 8)), ((9, 10), (7, 10))]
+)
+def test_a_batch_shows_its_first_boards(tmp_path, batch, places):
+    cells = random_cells((*batch, 6, 7))
+    first = cells.reshape(-1, 6, 7)[:64]
+    lifestep.animate(tmp_path / "a.gif", World(cells, edges="wrap"), 2, scale=1)
+    lifestep.write(tmp_path / "a.png", cells)
+    frames, (still,) = greys(tmp_path / "a.gif"), greys(tmp_path / "a.png")
+    for generation, pixels in enumerate(frames):
+        boards, gaps = boards_in(pixels, places, (6, 7))
+        assert np.array_equal(boards[: len(first)], evolve(first, generation, edges="wrap"))
+        assert not boards[len(first) :].any()
+        assert 128 < gaps.min() == gaps.max() < 255
+    scale = len(still) // len(frames[0])
+    assert (len(frames), still[::scale, ::scale].tolist()) == (3, frames[0].tolist())
+    assert World(cells)._repr_png_() == (tmp_path / "a.png").read_bytes()
+
+
+def test_a_batch_of_huge_boards_is_reduced():
+    world = World.empty((3, 30, 3000))
+    world[0], world[2, ::3] = 1, 1
+    (pixels,) = greys(io.BytesIO(world._repr_png_()))
+    assert pixels.shape == (21, 2001)
+    assert pixels[0, 0] < pixels[11, 0] < pixels[0, 1001] == 255
+
+
 def test_a_world_with_nothing_alive(tmp_path):
     world = World([[0]], edges="open")
     lifestep.write(tmp_path / "a.png", world)
     lifestep.animate(tmp_path / "a.gif", world, 2)
     assert greys(tmp_path / "a.png").min() == greys(tmp_path / "a.gif").min() == 255
-    assert world._repr_png_() is World.empty((2, 4, 4))._repr_png_() is None
+    assert world._repr_png_() is World.empty((0, 4, 4))._repr_png_() is None
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         ({"path": "a.png"}, "must end in .gif"),
-        ({"world_or_board": np.zeros((2, 4, 4))}, "a batch"),
+        ({"path": "a.mp4", "fps": 241}, "fps is 241"),
         ({"every": 0}, "every is 0"),
         ({"fps": 60}, "fps is 60"),
         ({"scale": 0}, "scale is 0"),

@@ -63,17 +63,18 @@ def parser() -> ArgumentParser:
     )  # fmt: skip
     add(
         "-o", "--output", default="-", metavar="OUT",
-        help="save as .rle, .mc, .cells, .npz, .npy, .json, .jsonl, .png or .gif (default: print)",
+        help="save as .rle, .mc, .cells, .npz, .npy, .json, .jsonl, .png, .gif or .mp4"
+        " (default: print)",
     )  # fmt: skip
     add("--cells-only", action="store_true", help="save no rule, edges, position or comments")
     add("--settle", action="store_true", help="stop where the world begins to repeat")
     add("--populations", metavar="CSV", help="save the population of every generation")
-    add("--every", type=_positive, metavar="N", help="generations in a GIF frame (default: 1)")
-    add("--fps", type=float, help="GIF frames a second (default: 10)")
-    add("--scale", type=_positive, metavar="N", help="GIF pixels along a cell (default: to suit)")
+    add("--every", type=_positive, metavar="N", help="generations a frame (default: 1)")
+    add("--fps", type=float, help="frames a second (default: 10)")
+    add("--scale", type=_positive, metavar="N", help="pixels along a cell (default: to suit)")
 
-    add = command("watch", "animate a pattern in the terminal").add_argument
-    add("-n", "--generations", type=_count, metavar="N", help="when to stop (default: at Ctrl-C)")
+    add = command("watch", "play a pattern, or with none a soup, in the terminal").add_argument
+    add("-n", "--generations", type=_count, metavar="N", help="when to stop (default: never)")
     add("--every", type=_positive, default=1, metavar="N", help="generations a frame (default: 1)")
     add("--fps", type=float, default=10, help="frames a second (default: 10)")
 

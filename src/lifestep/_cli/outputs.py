@@ -7,7 +7,7 @@ from itertools import count
 
 from lifestep._cli.messages import explain, output
 from lifestep._cli.start import only_board
-from lifestep._files import gif, writing
+from lifestep._files import animation, writing
 from lifestep._files.formats import FORMATS, Writer, writer
 from lifestep._files.reading import Contents
 from lifestep._files.replacing import check_replaceable
@@ -17,18 +17,20 @@ _ARRAYS = "NumPy", "JSON"
 _PRINTED = {"JSON": "json", "plaintext": "cells", "macrocell": "mc"}
 
 
-def animation_style(options: Namespace, contents: Contents) -> gif.Style | None:
-    """None unless the output is a GIF."""
-    given = {name: getattr(options, name) for name in gif.Style._fields}
+def animation_style(options: Namespace, contents: Contents) -> animation.Style | None:
+    """None unless the output is an animation."""
+    given = {name: getattr(options, name) for name in animation.Style._fields}
     given = {name: value for name, value in given.items() if value is not None}
-    if writing.ending(options.output)[0] != "gif":
+    if writing.ending(options.output)[0] not in animation.ENCODERS:
         if given:
-            raise ValueError(f"--{min(given)} is for an animation; add -o NAME.gif")
+            raise ValueError(f"--{min(given)} is for an animation; add -o NAME.gif or NAME.mp4")
         return None
-    gif.check(options.output, only_board(contents.worlds, "an animation"), gif.Style(**given))
+    if len(contents.worlds) > 1:
+        raise ValueError("an animation takes one board or batch, and the input holds several")
+    animation.check(options.output, contents.worlds[0], animation.Style(**given))
     if _is_input(options, options.output):
         raise ValueError("the animation would overwrite the input; give it another name")
-    return gif.Style(**given)
+    return animation.Style(**given)
 
 
 def plan_saving(options: Namespace, contents: Contents) -> Callable[[], str]:

@@ -9,7 +9,7 @@ from lifestep._cli import outputs
 from lifestep._cli.messages import explain, progress_bar, say, summary
 from lifestep._cli.options import SETTLE_LIMIT
 from lifestep._cli.start import starting_worlds
-from lifestep._files import gif
+from lifestep._files import animation
 from lifestep._files.replacing import replacing
 from lifestep._world import World
 
@@ -42,7 +42,7 @@ def run(options: Namespace) -> int:
         _save_populations(options.populations, start.copy() if style else start, generations)
     if style:
         with progress_bar(generations, "animating") as report:
-            gif.write(options.output, start, generations, style, report=report)
+            animation.write(options.output, start, generations, style, report=report)
     say(summary(worlds) + verdict)
     return status
 

@@ -39,7 +39,9 @@ FORMATS = {
     "npy": Format(npy.write, _beyond_cells, npy.write, text=False, batches=True, comments=False),
     "json": _JSON,
     "jsonl": _JSON,
-    "png": Format(png.write, lambda world: require_pillow(), text=False, comments=False),
+    "png": Format(
+        png.write, lambda world: require_pillow(), text=False, batches=True, comments=False
+    ),
 }
 
 

@@ -2,9 +2,9 @@
 
 from typing import BinaryIO
 
-from lifestep._pictures.render import draw
+from lifestep._pictures.render import as_png
 from lifestep._world import World
 
 
 def write(stream: BinaryIO, world: World) -> None:
-    draw(world._universe, world._universe.box()).save(stream, "PNG")
+    stream.write(as_png(world._universe))

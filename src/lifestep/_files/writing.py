@@ -80,7 +80,7 @@ def choose_format(path: FilePath) -> tuple[str, bool]:
     if (chosen := ending(path))[0] not in FORMATS:
         endings = ", ".join(f".{name}" for name in FORMATS)
         raise ValueError(
-            f"{path}: the name must end in one of {endings}; a .gif is made by animate"
+            f"{path}: the name must end in one of {endings}; animate makes .gif and .mp4"
         )
     return chosen
 

@@ -1,23 +1,54 @@
-"""Drawing the cells of a single board."""
+"""Drawing a board, or the first boards of a batch side by side."""
 
 import io
-from typing import TYPE_CHECKING
+from math import ceil, sqrt
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from lifestep._base.boxes import Box, extent
 from lifestep._base.types import Cells
-from lifestep._storage.universe import LONE_BOARD, Universe
+from lifestep._storage.universe import Universe
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+MOST_BOARDS = 64
+
 _DEAD_COLOUR, _LIVE_COLOUR = (255, 255, 255), (16, 32, 64)
-_FAINTEST = 64  # the shade of a pixel with any life in it, so that a lone glider still shows
+_PALETTE = np.linspace(_DEAD_COLOUR, _LIVE_COLOUR, 256).astype(np.uint8).tobytes()
+_FAINTEST = 64  # the shade of a dot with any life in it, so that a lone glider still shows
+_GAP = 40  # the shade between boards
+_LONGEST_ROW = 16  # boards, when the batch's own last axis is kept as a row
 
 # In pixels
 _LARGEST_CELL, _ENLARGED_SIDE, _REDUCED_SIDE = 16, 640, 2048
 _LONGEST_SIDE, _LARGEST_AREA = 2**16 - 1, 2**26
+
+
+class Framing(NamedTuple):
+    """A picture is made of dots, each a square of cells, and boards are one dot apart."""
+
+    box: Box
+    side: int  # cells along a dot
+    scale: int  # pixels along a dot
+    boards: int
+    places: tuple[int, int]  # for boards, down and across
+
+    @property
+    def dots(self) -> tuple[int, int]:
+        """Of one board. An image cannot be empty."""
+        down, across = (max(1, -(-extent(span) // self.side)) for span in self.box)
+        return down, across
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height in pixels."""
+        height, width = (
+            (places * (dots + 1) - 1) * self.scale
+            for places, dots in zip(self.places, self.dots, strict=True)
+        )
+        return width, height
 
 
 def require_pillow() -> None:
@@ -29,37 +60,51 @@ def require_pillow() -> None:
         ) from None
 
 
-def measure(box: Box, scale: int | None) -> tuple[int, int, int]:
-    """The cells along a pixel's side, and the picture's width and height."""
-    longest = max(1, *map(extent, box))
-    side = 1 if scale else -(-longest // _REDUCED_SIDE)
-    scale = scale or min(max(1, _ENLARGED_SIDE // longest), _LARGEST_CELL)
-    height, width = (-(-extent(span) // side) * int(scale) for span in box)
+def frame(universe: Universe, box: Box, scale: int | None = None) -> Framing:
+    """For a box at `scale` pixels a cell, or by default at a size that suits a screen."""
+    boards = min(universe.boards, MOST_BOARDS)
+    places = _places(universe.batch_shape, max(1, boards))
+    framing = Framing(box, 1, 1, boards, places)
+    if scale is None:
+        room = ((_REDUCED_SIDE + 1) // count - 1 for count in places)
+        side = max(1, *(-(-extent(span) // dots) for span, dots in zip(box, room, strict=True)))
+        scale = min(max(1, _ENLARGED_SIDE // max(framing.size)), _LARGEST_CELL)
+        return framing._replace(side=side, scale=scale)
+    width, height = (framing := framing._replace(scale=int(scale))).size
     if max(height, width) > _LONGEST_SIDE or height * width > _LARGEST_AREA:
         raise ValueError(
             f"a picture of {width:,} x {height:,} pixels is too large; use a smaller scale"
         )
-    return side, width, height
+    return framing
 
 
-def draw(universe: Universe, box: Box, scale: int | None = None) -> "Image":
-    """A box at `scale` pixels a cell, or by default at a size that suits a screen."""
+def _places(batch_shape: tuple[int, ...], boards: int) -> tuple[int, int]:
+    is_table = len(batch_shape) > 1 and 1 < batch_shape[-1] <= _LONGEST_ROW
+    across = batch_shape[-1] if is_table else ceil(sqrt(boards))
+    return -(-boards // across), across
+
+
+def draw(universe: Universe, framing: Framing) -> "Image":
     from PIL import Image
 
-    shown = box[0] or range(1), box[1] or range(1)  # an image cannot be empty
-    side, width, height = measure(shown, scale)
-    image = Image.fromarray(
-        _shades(universe, box, side) if all(box) else np.zeros((1, 1), np.uint8)
-    )
-    image.putpalette(np.linspace(_DEAD_COLOUR, _LIVE_COLOUR, 256).astype(np.uint8).tobytes())
-    return image.resize((width, height), Image.Resampling.NEAREST)
+    (down, across), (rows, columns) = framing.places, framing.dots
+    dots = np.full((down, rows + 1, across, columns + 1), _GAP, np.uint8)
+    for board, shades in enumerate(_shades(universe, framing)):
+        dots[board // across, :rows, board % across, :columns] = shades
+    image = Image.fromarray(dots.reshape(down * (rows + 1), -1)[:-1, :-1])
+    image.putpalette(_PALETTE)
+    return image.resize(framing.size, Image.Resampling.NEAREST)
 
 
-def _shades(universe: Universe, box: Box, side: int) -> Cells:
-    """From 0 to 255, how alive each square of so many cells a `side` is."""
+def _shades(universe: Universe, framing: Framing) -> Cells:
+    """From 0 to 255, how alive each dot of each board is."""
+    box, side, boards = framing.box, framing.side, np.arange(framing.boards)
+    if not (all(box) and framing.boards):
+        return np.zeros((framing.boards, 1, 1), np.uint8)
     if side == 1:
-        return universe.read(LONE_BOARD, box)[0] * np.uint8(255)  # type: ignore[no-any-return]
-    alive = universe.densities(box, side)
+        return universe.read(boards, box) * np.uint8(255)
+    each = map(universe.take, boards[:, None]) if universe.boards > 1 else [universe]
+    alive = np.array([board.densities(box, side) for board in each])
     # As floats, since a square of the open plane may have more cells than an integer can count.
     down, across = (
         np.array([min(side, extent(span) - at) for at in range(0, extent(span), side)], float)
@@ -70,14 +115,15 @@ def _shades(universe: Universe, box: Box, side: int) -> Cells:
     return shades
 
 
-def notebook_png(universe: Universe) -> bytes | None:
-    """A world's picture, or None for a batch, for no cells at all, or without Pillow."""
-    box = universe.box()
-    if universe.boards != 1 or not all(box):
-        return None
-    try:
-        image = draw(universe, box)
-    except ImportError:
-        return None
+def as_png(universe: Universe) -> bytes:
+    image = draw(universe, frame(universe, universe.box()))
     image.save(stream := io.BytesIO(), "PNG")
     return stream.getvalue()
+
+
+def notebook_png(universe: Universe) -> bytes | None:
+    """A world's picture, or None for no cells at all, or without Pillow."""
+    try:
+        return as_png(universe) if universe.boards and all(universe.box()) else None
+    except ImportError:
+        return None

@@ -1,0 +1,62 @@
+import io
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from boards import GLIDER, random_cells
+from oracle import evolve
+
+import lifestep
+from lifestep import World
+from lifestep._cli import main
+
+av = pytest.importorskip("av", reason="needs the extra test-media")
+
+
+def played(data):
+    with av.open(io.BytesIO(data)) as container:
+        (video,) = container.streams.video
+        frames = list(container.decode(video))
+        assert (video.codec.name, video.pix_fmt) == ("h264", "yuv420p")
+    return np.array([frame.to_ndarray(format="gray") < 128 for frame in frames]), frames[-1].time
+
+
+@pytest.mark.parametrize(("scale", "fps"), [(1, 60), (4, 12.5), (3, 0.01)])
+def test_each_frame_plays_at_its_time(tmp_path, scale, fps):
+    cells = random_cells((21, 34))
+    world = World(cells, edges="wrap")
+    lifestep.animate(tmp_path / "a.mp4", world, 21, every=2, fps=fps, scale=scale)
+    frames, last = played((tmp_path / "a.mp4").read_bytes())
+    expected = [evolve(cells, generation, edges="wrap") for generation in range(0, 21, 2)]
+    enlarged = np.kron(expected, np.ones((scale, scale)))
+    assert np.array_equal(frames, np.pad(enlarged, [(0, 0), (0, scale % 2), (0, 0)]))
+    assert (last, world.generation) == (pytest.approx(10 / fps), 0)
+
+
+def test_the_command_films_a_batch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("a.npy", cells := random_cells((2, 8, 9)))
+    assert main(["run", "a.npy", "-n", "3", "--scale", "2", "-o", "a.MP4"]) == 0
+    frames, _ = played((tmp_path / "a.MP4").read_bytes())
+    assert np.array_equal(frames[:, ::2, 20::2], [evolve(cells[1], n) for n in range(4)])
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_into_a_pipe(tmp_path):
+    os.mkfifo(pipe := tmp_path / "a.mp4")
+    with ThreadPoolExecutor() as pool:
+        data = pool.submit(pipe.read_bytes)
+        lifestep.animate(pipe, GLIDER, 5)
+    assert len(played(data.result())[0]) == 6
+
+
+def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
+    (path := tmp_path / "a.mp4").write_text("old")
+    with pytest.raises(ValueError, match="16,384 pixels a side"):
+        lifestep.animate(path, np.ones((2, 20_000)), 1, scale=1)
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.raises(ImportError, match=r'pip install "\.\[video\]"'):
+        lifestep.animate(path, GLIDER, 1)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
