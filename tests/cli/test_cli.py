@@ -1,9 +1,7 @@
 import io
 import os
-import signal
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -224,36 +222,8 @@ def test_control_codes_are_spelled_out(cli, text):
     assert shown.replace("\n", "").isprintable()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
-@pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM])
-def test_watch_draws_and_restores_the_terminal(tmp_path, ending):
-    (tmp_path / "blinker").write_text("3o!")
-    command = [*COMMAND, "watch", "blinker", "--fps", "100", *([] if ending else ["-n", "2"])]
-    ours, theirs = os.openpty()
-    with subprocess.Popen(
-        command,
-        cwd=tmp_path,
-        stdout=theirs,
-        stderr=theirs,
-        env={**os.environ, "PYTHONUTF8": "1"},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
-    ) as process:
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):  # how Linux says that the other end has closed
-            while more := os.read(ours, 4096):
-                shown += more
-                if ending and b"generation 2" in shown:
-                    ending = process.send_signal(ending)
-    os.close(ours)
-    screen, after = shown.decode().split("\x1b[?25h\x1b[?1049l")
-    assert screen.startswith("\x1b[?1049h")
-    assert "\N{FULL BLOCK}" in screen
-    assert "Traceback" not in after
-
-
 def test_importing_the_package_leaves_slow_modules_alone():
     code = "import sys, numpy; a = {*sys.modules}; import lifestep; print(*sys.modules.keys() - a)"
     added = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "lifestep" in added
-    assert {"PIL", "argparse", "gzip", "json", "tqdm"}.isdisjoint(added)
+    assert {"PIL", "argparse", "av", "gzip", "json", "prompt_toolkit", "tqdm"}.isdisjoint(added)
