@@ -47,7 +47,7 @@ class Terminal:
     def wait_for(self, wanted):
         """The screen, once it matches a pattern or satisfies a function."""
         test = wanted if callable(wanted) else re.compile(wanted, re.MULTILINE).search
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 60
         while not test(screen := self.tmux("capture-pane", "-p")):
             assert time.monotonic() < deadline, screen
             time.sleep(0.02)

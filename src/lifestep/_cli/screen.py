@@ -10,6 +10,7 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import HSplit, Layout, UIContent, UIControl, Window
 
 from lifestep._cli.player import Player
+from lifestep._cli.signals import handling
 from lifestep._cli.view import View
 
 STATUS_LINES = 2
@@ -43,8 +44,8 @@ def play(view: View, player: Player) -> None:
         input=create_input(always_prefer_tty=True),  # standard input may have held the pattern
     )
 
-    def leave(error: Exception | None = None) -> None:
-        if not app.is_done:
+    def leave(error: BaseException | None = None) -> None:
+        if app.is_running and not app.is_done:
             app.exit(exception=error or EOFError)
 
     actions: dict[str, Callable[[], None]] = {
@@ -76,7 +77,13 @@ def play(view: View, player: Player) -> None:
     def start() -> None:
         app.create_background_task(run())
 
-    with suppress(EOFError):
+    def signalled(number: int, frame: object) -> None:
+        """An exception from here could strike the event loop itself, and leave it hanging."""
+        if not app.loop:
+            raise SystemExit(128 + number)
+        app.loop.call_soon_threadsafe(leave, SystemExit(128 + number))
+
+    with handling(SIGTERM=signalled, SIGHUP=signalled, SIGQUIT=signalled), suppress(EOFError):
         app.run(start, set_exception_handler=False)
 
 

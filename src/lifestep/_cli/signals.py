@@ -17,11 +17,12 @@ def handling(**handlers: Callable[[int, object], None]) -> Iterator[None]:
     numbers = {
         getattr(signal, name): new for name, new in handlers.items() if hasattr(signal, name)
     }
-    free = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    before = {number: signal.getsignal(number) for number in numbers}
+    free = [number for number in numbers if before[number] in (signal.SIG_DFL, leave)]
     try:
         for number in free:
             signal.signal(number, numbers[number])
         yield
     finally:
         for number in free:
-            signal.signal(number, signal.SIG_DFL)
+            signal.signal(number, before[number])

@@ -7,7 +7,6 @@ from argparse import Namespace
 
 from lifestep._base.arguments import MAX_GENERATIONS
 from lifestep._cli.messages import output, say, summary
-from lifestep._cli.signals import handling, leave
 from lifestep._cli.start import only_board, starting_worlds
 
 
@@ -28,9 +27,7 @@ def watch(options: Namespace) -> int:
     screenful = 2 * max(1, lines - STATUS_LINES), columns
     world = only_board(starting_worlds(options, screenful).worlds, "watch")
     generations = MAX_GENERATIONS if options.generations is None else options.generations
-    with handling(SIGQUIT=leave):
-        play(
-            View(world._universe), Player(world._universe, generations, options.every, options.fps)
-        )
+    universe = world._universe
+    play(View(universe), Player(universe, generations, options.every, options.fps))
     say(summary([world]) + f"; from --soup {options.soup}" * is_chosen)
     return 0
