@@ -35,6 +35,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
+        # macos-15-intel ends in August 2027. Releases do not use it.
         os: [macos-latest, macos-15-intel, windows-latest, windows-11-arm]
         python: ["3.14"]
         include:

@@ -38,21 +38,22 @@ jobs:
           path: dist/*.tar.gz
           if-no-files-found: error
 
-  # Built from the sdist, which proves it complete. Every runner is native, so every wheel is tested.
+  # Built from the sdist, which proves it complete. Every wheel is tested: natively, but for Intel
+  # Macs under Rosetta, on a version of macOS that has it.
   wheels:
     needs: sdist
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
-        os:
-          - ubuntu-latest
-          - ubuntu-24.04-arm
-          - macos-15-intel
-          - macos-latest
-          - windows-latest
-          - windows-11-arm
+        include:
+          - { os: ubuntu-latest, arch: x86_64 }
+          - { os: ubuntu-24.04-arm, arch: aarch64 }
+          - { os: macos-26, arch: x86_64 }
+          - { os: macos-latest, arch: arm64 }
+          - { os: windows-latest, arch: AMD64 }
+          - { os: windows-11-arm, arch: ARM64 }
     steps:
       - uses: actions/download-artifact@v7
         with:
@@ -62,10 +63,12 @@ jobs:
         with:
           python-version: "3.14"
       - run: python -m pip install "cibuildwheel~=4.4.0"
-      - run: python -m cibuildwheel --output-dir wheelhouse dist/*.tar.gz
+      - if: runner.os == 'macOS' && matrix.arch == 'x86_64'
+        run: arch -x86_64 true || softwareupdate --install-rosetta --agree-to-license
+      - run: python -m cibuildwheel --archs ${{ matrix.arch }} --output-dir wheelhouse dist/*.tar.gz
       - uses: actions/upload-artifact@v6
         with:
-          name: dist-${{ matrix.os }}
+          name: dist-${{ matrix.os }}-${{ matrix.arch }}
           path: wheelhouse/*.whl
           if-no-files-found: error
 
