@@ -18,7 +18,7 @@ MOST_BOARDS = 64
 _DEAD_COLOUR, _LIVE_COLOUR = (255, 255, 255), (16, 32, 64)
 _PALETTE = np.linspace(_DEAD_COLOUR, _LIVE_COLOUR, 256).astype(np.uint8).tobytes()
 _FAINTEST = 64  # the shade of a dot with any life in it, so that a lone glider still shows
-_GAP = 40  # the shade between boards
+_GAP = 96  # the shade between boards
 _LONGEST_ROW = 16  # boards, when the batch's own last axis is kept as a row
 
 # In pixels
