@@ -1,53 +1,71 @@
 """The command line of the benchmarks."""
 
 import argparse
-from importlib import import_module
 from pathlib import Path
 
-from benchmarks import golly, machine
+from benchmarks import golly, manual, study
 from benchmarks.peers import PEERS
-from benchmarks.targets import table
+from benchmarks.targets import Group, all_groups
+
+
+def choose(names: list[str], groups: list[Group]) -> list[Group]:
+    """Each name is that of a group, or of a page of them."""
+    known = dict.fromkeys(name for group in groups for name in (group.page, group.name))
+    if unknown := set(names) - set(known):
+        raise SystemExit(f"no group or page {min(unknown)!r}; they are {', '.join(known)}")
+    return [group for group in groups if group.name in names or group.page in names]
 
 
 def run_targets(names: list[str], with_peers: bool) -> None:
-    modules = sorted(path.stem for path in Path(__file__).parent.glob("*_targets.py"))
-    groups = {
-        group.__name__: group
-        for module in modules
-        for group in import_module(f"benchmarks.{module}").GROUPS
-    }
-    if unknown := set(names) - set(groups):
-        raise SystemExit(f"no group {min(unknown)!r}; the groups are {', '.join(groups)}")
-    for name in names or groups:
-        results = [target.measure(with_peers) for target in groups[name]()]
-        print(f"\n### {name}\n\n{table(results) if results else 'Left out.'}", flush=True)
+    groups = all_groups()
+    for group in choose(names, groups) if names else groups:
+        group.run(with_peers)
+
+
+def refresh(names: list[str], skipped: list[str]) -> None:
+    groups = all_groups()
+    wanted, unwanted = (
+        choose([n for n in each if n != "study"], groups) for each in (names, skipped)
+    )
+    for group in wanted if names else groups:
+        if group not in unwanted:
+            manual.refresh(group, groups)
+    if ("study" in names or not names) and "study" not in skipped:
+        study.run_study(manual.FOLDER)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     commands = parser.add_subparsers(dest="command", required=True)
-    targets = commands.add_parser("targets", help="time each speed target beside its rival")
-    targets.add_argument("groups", nargs="*", help="only these groups of targets")
-    targets.add_argument("--no-peers", action="store_true", help="leave out the array libraries")
-    commands.add_parser("limits", help="measure this machine's limits, and the share reached")
-    study = commands.add_parser("study", help="compare every implementation on the same boards")
-    study.add_argument("--quick", action="store_true", help="only check that they all agree")
-    study.add_argument("--out", type=Path, default=Path("build/study"), help="folder for results")
+    add = commands.add_parser(
+        "targets", help="time each speed target beside its rival"
+    ).add_argument
+    add("names", nargs="*", help="only these groups, or pages of them")
+    add("--no-peers", action="store_true", help="leave out the array libraries")
+    add = commands.add_parser("study", help="compare every implementation").add_argument
+    add("--quick", action="store_true", help="only check that they all agree")
+    add("--out", type=Path, default=Path("build/study"), help="folder for results")
+    add = commands.add_parser(
+        "refresh", help="measure, and rewrite the manual's figures"
+    ).add_argument
+    add("names", nargs="*", help="only these groups, pages, or 'study'")
+    add("--skip", nargs="+", default=[], metavar="NAME", help="keep the figures of these")
+    commands.add_parser("pages", help="rewrite the manual's figures from the last measurements")
     arguments = parser.parse_args()
 
     missing = [peer.name for peer in PEERS.values() if not peer.present]
     if missing := missing + ["Golly (bgolly)"] * (not golly.PRESENT):
         print("Missing, so left out:", ", ".join(missing))
     if arguments.command == "study":
-        from benchmarks.study import check_agreement, run_study
-
-        check_agreement() if arguments.quick else run_study(arguments.out)
-    elif arguments.command == "limits":
-        machine.report_limits()
-    elif PEERS["numba_bytes"].present:
-        run_targets(arguments.groups, not arguments.no_peers)
-    else:
+        study.check_agreement() if arguments.quick else study.run_study(arguments.out)
+    elif arguments.command == "pages":
+        manual.write_pages()
+    elif not PEERS["numba_bytes"].present:
         raise SystemExit('the targets are ratios to Numba code; pip install ".[bench]"')
+    elif arguments.command == "refresh":
+        refresh(arguments.names, arguments.skip)
+    else:
+        run_targets(arguments.names, not arguments.no_peers)
 
 
 if __name__ == "__main__":  # Dask workers import this module again

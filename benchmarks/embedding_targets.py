@@ -1,4 +1,4 @@
-"""The targets for compiled callers and for Dask."""
+"""Compiled callers, and Dask."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -62,6 +62,10 @@ def _overlap_with_numpy(array: Any, generations: int) -> Any:
 
 
 def dask_cluster() -> Iterator[Target]:
+    """A local cluster of two one-thread workers, from and to persisted arrays.
+
+    `map_overlap` runs the NumPy step once a generation. It is timed for 8 and scaled up.
+    """
     if not find_spec("distributed"):
         return
     import dask.array

@@ -101,10 +101,10 @@ def least_seconds(command: list[str | Path], limit: float | None = None) -> floa
     return min(times)
 
 
-def fastest(methods: list[Method]) -> tuple[Method, float]:
+def fastest(methods: list[Method], patience: float | None = None) -> tuple[Method, float]:
     """Each is given up once it has taken as long as the best before it."""
-    best, least = methods[0], methods[0].seconds()
+    best, least = methods[0], methods[0].seconds(patience)
     for method in methods[1:]:
-        if (seconds := method.seconds(patience=least + 0.02)) < least:
+        if (seconds := method.seconds(min(least + 0.02, patience or math.inf))) < least:
             best, least = method, seconds
     return best, least

@@ -1,8 +1,12 @@
-"""The open plane, against the better of Golly's two algorithms. Needs Linux and GNU time."""
+"""The open plane, against the better of Golly's two algorithms.
 
-import shutil
+In the first three tables, lifestep's time is one call of `step` in a new process that has just read
+the file. Golly runs with `-M 4000`, by the fastest of QuickLife, HashLife in one step and HashLife
+in 64 steps. Short runs are the best of several. The other tables give the median of rounds in one
+process, each on a fresh copy.
+"""
+
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,11 +14,10 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
-import numpy as np
-
 import lifestep
 from benchmarks import golly
-from benchmarks.targets import Race, Result
+from benchmarks.open_plane import GOSPER_GUN, R_PENTOMINO, READY, check, cold_step, methods, pattern
+from benchmarks.targets import Measured, Race, Result
 from benchmarks.timing import Entrant, show_time
 from lifestep import World
 
@@ -45,30 +48,6 @@ OTHERS = {
 }
 METHUSELAHS = {"acorn": 5206, "rabbits": 2**14, "lidka-predecessor": 2**14}
 SOUPS = {16: 8, 64: 4, 256: 2, 1024: 1, 4096: 1}  # how many of each side
-R_PENTOMINO = "b2o$2o$bo!"
-GOSPER_GUN = (
-    "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$"
-    "11bo3bo$12b2o!"
-)
-READY = golly.PRESENT and golly.PATTERNS.exists() and shutil.which("time") is not None
-
-# One call in a new process: its seconds, and the bytes by which it raised the process's peak.
-COLD_STEP = """
-import sys, time, lifestep
-def held(name):
-    return 1024 * int(open("/proc/self/status").read().partition(name + ":")[2].split()[0])
-world, generations = lifestep.read(sys.argv[1]), int(sys.argv[2])
-before, start = held("VmRSS"), time.perf_counter()
-world.step(generations)
-print(time.perf_counter() - start, held("VmHWM") - before)
-"""
-
-
-class Measured(NamedTuple):
-    result: Result
-
-    def measure(self, with_peers: bool) -> Result:
-        return self.result
 
 
 class Duel(NamedTuple):
@@ -78,32 +57,13 @@ class Duel(NamedTuple):
     memory: float  # as a share of Golly's
 
 
-def pattern(name: str) -> World:
-    return lifestep.read(next(golly.PATTERNS.rglob(f"{name}.*")))
-
-
 def duel(world: World, generations: int, chaotic: bool) -> Duel:
     with tempfile.TemporaryDirectory() as folder:
-        lifestep.write(macrocell := Path(folder, "start.mc"), world)
-        lifestep.write(rle := Path(folder, "start.rle"), world)
-        steps = [generations, generations // 64] if generations % 64 == 0 else [generations]
-        hashing = [golly.Method("HashLife", macrocell, generations, step) for step in steps]
-        quick = [golly.Method("QuickLife", rle, generations, generations)]
+        quick, hashing = methods(world, generations, Path(folder))
         method, theirs = golly.fastest(quick + hashing if chaotic else hashing + quick)
-        their_end, their_peak = method.finish()
-        end = lifestep.read(macrocell).step(generations)
-        if not (their_end == end if method in hashing else same_shape(their_end, end)):
-            raise AssertionError("Golly gave different cells")
-        runs: list[list[float]] = []
-        while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 0.25:
-            command = [sys.executable, "-c", COLD_STEP, method.path, str(generations)]
-            runs.append([float(word) for word in subprocess.check_output(command).split()])
-    ours, peak = min(runs)
+        their_peak = check(method)
+        ours, peak = cold_step(method.path, generations)
     return Duel(ours, theirs, method.algorithm, peak / their_peak)
-
-
-def same_shape(one: World, other: World) -> bool:
-    return np.array_equal(one.coordinates() - one.origin, other.coordinates() - other.origin)
 
 
 def league(
@@ -117,8 +77,8 @@ def league(
         if memory:
             share = max(d.memory for d in duels)
             figure, met = f"{figure}, in {share:.0%} of its memory", met and share <= 1
-        methods = " or ".join(sorted({d.method for d in duels}))
-        yield Measured(Result(title, show_time(ours / len(duels)), methods, figure, target, met))
+        names = " or ".join(sorted({d.method for d in duels}))
+        yield Measured(Result(title, show_time(ours / len(duels)), names, figure, target, met))
     ratio = geometric_mean(ratios)
     yield Measured(Result("geometric mean", "", "", f"{ratio:.3g}x", f"{mean:.3g}x", ratio >= mean))
 
@@ -129,16 +89,23 @@ def machines(powers: dict[str, int]) -> Iterator[tuple[str, list[Duel]]]:
 
 
 def open_engineered() -> Iterator[Measured]:
+    """Patterns from Golly's collection, on which the tree was tuned.
+
+    Memory is the rise in lifestep's peak resident size, as a share of the peak of Golly's process.
+    """
     if READY:
         yield from league(machines(ENGINEERED), 1.5, 4, memory=True)
 
 
 def open_other_engineered() -> Iterator[Measured]:
+    """Nothing was tuned to these."""
     if READY:
         yield from league(machines(OTHERS), 1, 2)
 
 
 def open_chaos() -> Iterator[Measured]:
+    """Soups have density 0.5. The three smallest sizes are the mean of 8, 4 and 2 soups."""
+
     def cases() -> Iterator[tuple[str, list[Duel]]]:
         for name, generations in METHUSELAHS.items():
             yield f"`{name}`, {generations} gen", [duel(pattern(name), generations, chaotic=True)]
@@ -161,6 +128,7 @@ def agrees_with_the_rectangle(world: World) -> bool:
 
 
 def open_any_count() -> Iterator[Race]:
+    """Against lifestep's own time for the next power of two."""
     worlds = {"R-pentomino": lifestep.loads(R_PENTOMINO), "Gosper gun": lifestep.loads(GOSPER_GUN)}
     if golly.PATTERNS.exists():
         worlds["`breeder`"] = pattern("breeder")
@@ -176,6 +144,7 @@ def open_any_count() -> Iterator[Race]:
 
 
 def open_series() -> Iterator[Race | Measured]:
+    """Work that looks at every generation."""
     if READY:
         yield rabbits_counted(18_000)
     for name, world, limit in (

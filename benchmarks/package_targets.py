@@ -1,4 +1,4 @@
-"""The targets for the package as a whole: another compiler, importing, and Ctrl-C."""
+"""Another compiler, importing, and Ctrl-C."""
 
 import os
 import shutil
@@ -101,6 +101,7 @@ def _slowest_answer_to_ctrl_c(work: Work, **options: Any) -> float:
 
 
 def responsiveness() -> Iterator[Target]:
+    """A Ctrl-C figure is the slowest of seven answers."""
     yield Limit("import, after NumPy", _import_milliseconds, 30, "ms")
     for shape, options in (
         ((16384, 16384), {}),

@@ -1,4 +1,4 @@
-"""The targets for `step` on lists, arrays and batches."""
+"""`step` on lists, arrays and batches."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -59,6 +59,7 @@ def numba_steps(work: Work) -> Entrant:
 
 
 def lists() -> Iterator[Target]:
+    """Lists of lists, against Numba and against the textbook's in-place loop."""
     for side in (25, 500):
         work = Work((side, side))
         rival = on_lists("numba_lists", numba_baselines().numba_lists, work)
@@ -87,6 +88,11 @@ def _two_passes(work: Work) -> Entrant:
 
 
 def one_generation() -> Iterator[Target]:
+    """Every uint8 cell is checked before the first is written, so a large board is read twice.
+
+    Any byte is a valid bool, so bools are read once. A result in µs is how much longer lifestep
+    takes.
+    """
     for side in (25, 50, 64, 100, 128):
         work = Work((side, side))
         entrant = bare("lifestep", lifestep.step, work)
@@ -104,6 +110,7 @@ def one_generation() -> Iterator[Target]:
 
 
 def in_cell() -> Iterator[Target]:
+    """The engine that keeps each cell's next state in a spare bit."""
     work, call = Work((25, 25)), partial(lifestep.step, engine="in-cell")
     default = bare("default engine", lifestep.step, work)
     yield Race(title(work, "in-cell"), bare("in-cell", call, work), default, behind=1e-6)
@@ -115,6 +122,7 @@ def in_cell() -> Iterator[Target]:
 
 
 def small_boards() -> Iterator[Target]:
+    """Small boards, for many generations and with uncommon arguments."""
     for shape in ((19, 27), (25, 25), (32, 32)):
         work = Work(shape, 200)
         entrant = bare("lifestep", lambda board: lifestep.step(board, 200, skip=False), work)
@@ -131,6 +139,7 @@ def small_boards() -> Iterator[Target]:
 
 
 def dtypes() -> Iterator[Target]:
+    """Wider cells, against NumPy rewriting the same memory."""
     work = Work((1000, 1000))
     for dtype in ("int32", "int64", "float32", "float64"):
         convert = partial(np.array, dtype=dtype)
@@ -152,6 +161,7 @@ VIEWS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def views() -> Iterator[Target]:
+    """Views, against a contiguous array."""
     for work in (Work((1000, 1000)), Work((3000, 5000)), Work((1000, 1000), 200)):
         for name, view in VIEWS.items():
             contiguous = ours("contiguous").enter(work)
@@ -159,6 +169,8 @@ def views() -> Iterator[Target]:
 
 
 def many_generations() -> Iterator[Target]:
+    """Large boards. Where one is not square, `numba_packed` gets a square of the same area."""
+
     def against_packed(work: Work, ratio: float, square: tuple[int, ...] | None = None) -> Race:
         rival = PEERS["numba_packed"].enter(Work(square or work.shape, work.generations))
         return Race(title(work), ours().enter(work), rival, ratio, work=work)
@@ -173,6 +185,7 @@ def many_generations() -> Iterator[Target]:
 
 
 def batches() -> Iterator[Target]:
+    """Many small boards in one array."""
     for work, ratio in (
         (Work((20_000, 25, 25)), 5),
         (Work((31_001, 23, 27)), 5),
@@ -198,6 +211,11 @@ def _settled_boards() -> Race:
 
 
 def batch_orders() -> Iterator[Target]:
+    """Batches whose boards lie cell by cell. `numpy_step` is given the same view.
+
+    Shapes are (boards, rows, columns) or (images, channels, rows, columns).
+    """
+
     def channels_last(cells: np.ndarray) -> np.ndarray:
         return np.moveaxis(np.moveaxis(cells, -3, -1).copy(), -1, -3)
 
@@ -211,6 +229,7 @@ def batch_orders() -> Iterator[Target]:
 
 
 def workers() -> Iterator[Target]:
+    """Two threads against one."""
     for work, ratio in (
         (Work((4096, 4096), 200), 1.8),
         (Work((50_000, 25, 25), 200), 1.8),
@@ -223,6 +242,8 @@ def workers() -> Iterator[Target]:
 
 
 def memory() -> Iterator[Target]:
+    """Peak extra allocation, as `tracemalloc` sees it."""
+
     def extra(work: Work, **options: Any) -> int:
         board = work.start.copy()
         lifestep.step(board[:3].copy(), **options)  # so that no import is counted

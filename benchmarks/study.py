@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 import lifestep
-from benchmarks import golly, machine, report
+from benchmarks import golly, machine, open_plane, report
 from benchmarks.peers import PEERS, Peer, ours
 from benchmarks.timing import Entrant, Work, race, spread
 
@@ -86,6 +86,7 @@ def measurements() -> Iterator[dict[str, Any]]:
 
 def run_study(folder: Path) -> None:
     results = {"machine": machine.describe(), "measurements": list(measurements())}
+    results["open_plane"] = list(open_plane.measurements()) if open_plane.READY else []
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
     (folder / "results.md").write_text(report.tables(results), "utf-8")

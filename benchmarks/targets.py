@@ -1,8 +1,11 @@
 """How a speed target is stated and measured."""
 
+import inspect
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.peers import PEERS
@@ -32,20 +35,26 @@ _HEADINGS = {
 }
 
 
-def table(results: list[Result]) -> str:
-    """As it stands in docs/performance.md, with no empty column."""
+def table(results: list[Result], with_targets: bool = True) -> str:
+    """In Markdown, with no empty column."""
     results = [
         result if result.met else result._replace(target=f"{result.target}, **missed**")
         for result in results
     ]
     fields = [field for field in _HEADINGS if any(getattr(result, field) for result in results)]
+    fields = [field for field in fields if with_targets or field != "target"]
     headings = _HEADINGS if "ours" in fields else _HEADINGS | {"figure": "Measured"}
-    lines = [
+    if not any(" to " in result.figure for result in results):
+        headings = headings | {"figure": headings["figure"].split()[0]}
+    return markdown(
         [headings[field] for field in fields],
         ["--:" if field in ("ours", "target") else "---" for field in fields],
         *([getattr(result, field) for field in fields] for result in results),
-    ]
-    text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    )
+
+
+def markdown(*rows: Sequence[str]) -> str:
+    text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return re.sub(r"(?<=\d)x", "\N{MULTIPLICATION SIGN}", text)
 
 
@@ -101,4 +110,36 @@ class Limit:
         return Result(self.title, "", "", shown, f"at most {target}", figure <= self.most)
 
 
-Target = Race | Limit
+class Measured(NamedTuple):
+    result: Result
+
+    def measure(self, with_peers: bool) -> Result:
+        return self.result
+
+
+Target = Race | Limit | Measured
+
+
+class Group(NamedTuple):
+    """A function in the `GROUPS` of a `*_targets.py`. Its docstring and its file's are shown."""
+
+    name: str
+    note: str
+    page: str
+    introduction: str
+    targets: Callable[[], Iterator[Target]]
+
+    def run(self, with_peers: bool) -> list[Result]:
+        results = [target.measure(with_peers) for target in self.targets()]
+        print(f"\n### {self.name}\n\n{table(results) if results else 'Left out.'}", flush=True)
+        return results
+
+
+def all_groups() -> list[Group]:
+    groups = []
+    for path in sorted(Path(__file__).parent.glob("*_targets.py")):
+        module = import_module(f"benchmarks.{path.stem}")
+        page = path.stem.removesuffix("_targets").replace("_", "-"), inspect.getdoc(module) or ""
+        for targets in module.GROUPS:
+            groups.append(Group(targets.__name__, inspect.getdoc(targets) or "", *page, targets))
+    return groups

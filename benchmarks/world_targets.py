@@ -1,4 +1,4 @@
-"""The targets for `World`, and for pattern files."""
+"""`World` with bounded edges, and RLE files."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -48,14 +48,18 @@ def _soups() -> Iterator[Work]:
 
 
 def long_runs() -> Iterator[Target]:
+    """Against QuickLife on the open plane, where it is fastest."""
     for work in _soups():
         rival = golly.enter(World(work.start, edges="open"), work.generations)
         yield Race(title(work), on_its_start(one_call(work)), rival, 2)
 
 
 def bounded_golly() -> Iterator[Target]:
+    """Against QuickLife on the same bounded grid.
+
+    On the larger grid it is given only the first fifth of the run, so those are lower bounds.
+    """
     for work in _soups():
-        # The larger grid takes Golly many minutes, so our whole run races only the start of its.
         generations = work.generations if work.shape[0] == 1024 else 4000
         rival = golly.enter(World(work.start, edges=work.edges), generations, checked=300)
         rival = replace(rival, name=f"{rival.name}, {generations} gen")
@@ -63,6 +67,7 @@ def bounded_golly() -> Iterator[Target]:
 
 
 def pipelines() -> Iterator[Target]:
+    """What a loop, counting, skipping, editing and settling add to a plain run."""
     work = Work((1024, 1024), 200)
 
     def one_at_a_time(world: World) -> None:
@@ -159,6 +164,7 @@ def indexing() -> Iterator[Target]:
 
 
 def world_memory() -> Iterator[Target]:
+    """Peak allocation, as `tracemalloc` sees it."""
     side = 65_536
 
     def bits(*calls: Callable[[World], object]) -> float:
