@@ -3,10 +3,12 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from lifestep import Rule
+
 BOUNDED_EDGES = ["dead", "wrap", ("dead", "wrap"), ("wrap", "dead")]
 
 _digits = st.sets(st.sampled_from("012345678")).map(lambda digits: "".join(sorted(digits)))
-rules = st.just("B3/S23") | st.builds("B{}/S{}".format, _digits, _digits)
+counting_rules = st.just("B3/S23") | st.builds("B{}/S{}".format, _digits, _digits)
 bounded_edges = st.sampled_from(BOUNDED_EDGES)
 seeds = st.integers(0, 2**32)
 
@@ -24,6 +26,7 @@ def random_table(seed, kind="any", density=0.4):
 
 
 tables = st.builds(random_table, seeds, st.sampled_from(["any", "isotropic", "hexagonal", "cross"]))
+rules = counting_rules | tables.map(lambda table: Rule(table=table))
 
 
 def picture(text):

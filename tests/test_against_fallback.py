@@ -12,6 +12,7 @@ from functools import cache
 from importlib import resources
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -24,7 +25,7 @@ from lifestep._base import sizes
 COMPILED = [name for name in lifestep.engines() if name != "python"]
 KERNELS = [name for name in COMPILED if name != "in-cell"]
 EDGES = ["dead", "wrap", ("dead", "wrap"), ("wrap", "dead")]
-RULES = ["B3/S23", "B36/S23", "B1357/S02468", "B02468/S1357"]
+RULES = ["B3/S23", "B36/S23", "B1357/S02468", "B02468/S1357", "MAP" + "lifestep+0" * 8 + "steps0"]
 
 each_engine = pytest.mark.parametrize("name", COMPILED)
 each_kernel = pytest.mark.parametrize("name", KERNELS)
@@ -140,9 +141,13 @@ def test_a_board_larger_than_the_cache(name, edges, generations):
 @each_engine
 @pytest.mark.parametrize("shape", [(3, 9, 200), (70, 6, 7), (520, 5, 9)], ids=str)
 def test_batches(name, shape):
-    for rule, edges in zip(RULES, EDGES, strict=True):
+    for rule, edges in zip(RULES, cycle(EDGES)):
         boards = step(cells(shape), 3, rule=rule, edges=edges, engine=name)
         assert_array_equal(boards, by_fallback(shape, 3, rule, edges))
+    for rules in RULES[:-1], RULES:
+        each = [rules[at % len(rules)] for at in range(shape[0])]
+        expected = [by_fallback(shape, 3, rule)[at] for at, rule in enumerate(each)]
+        assert_array_equal(step(cells(shape), 3, rule=each, engine=name), expected)
     generations = np.arange(shape[0]) % 4
     expected = [by_fallback(shape, int(count))[at] for at, count in enumerate(generations)]
     assert_array_equal(step(cells(shape), generations, engine=name), expected)

@@ -2,7 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from boards import random_cells, rules, tables
+from boards import counting_rules, random_cells, tables
 from hypothesis import given
 from oracle import evolve
 
@@ -99,7 +99,7 @@ def test_other_rules_are_refused_by_name(text, cause):
         Rule(text)
 
 
-@given(rules)
+@given(counting_rules)
 def test_round_trips(text):
     rule = Rule(text)
     assert str(rule) == text
@@ -143,7 +143,7 @@ def test_any_table_round_trips(table):
     assert {rule} == {Rule(str(rule)), pickle.loads(pickle.dumps(rule)), Rule(table=list(table))}
 
 
-@given(rules)
+@given(counting_rules)
 def test_the_table_of_counts_does_what_they_do(text):
     cells = random_cells((40, 40), density=0.5)
     assert np.array_equal(evolve(cells, 1, Rule(text).table), evolve(cells, 1, text))

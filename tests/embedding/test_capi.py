@@ -84,3 +84,9 @@ def advance(unsigned char[:, ::1] board):
         b"True",
         b"4",
     ]
+
+
+def test_only_a_rule_of_counts_fits_the_integer():
+    assert capi.encode_rule("B3aceijknqry/S23") == capi.LIFE
+    with pytest.raises(ValueError, match="B2-a/S12 is not a B/S rule"):
+        capi.encode_rule("Just Friends")

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from boards import BOUNDED_EDGES, random_cells
+from boards import BOUNDED_EDGES, random_cells, random_table
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
-from lifestep import game_of_life, step
+from lifestep import Rule, game_of_life, step
 
 
 def every_board(rows, columns):
@@ -50,10 +50,18 @@ def test_game_of_life_is_one_generation_with_dead_edges():
 
 
 @pytest.mark.parametrize("edges", BOUNDED_EDGES, ids=str)
-@pytest.mark.parametrize("rule", ["B3/S23", "B0135/S0248"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B0135/S0248", Rule(table=random_table(1))], ids=str)
 def test_widths_around_every_boundary(engine, edges, rule):
     boundaries = [*range(8, 160, 8), 192, 224, 256, 384, 448, 512, 576, 1024, 1536]
     for width in [boundary + offset for boundary in boundaries for offset in (-1, 0, 1)]:
         cells = random_cells((3 + width % 4, width), seed=width)
         expected = evolve(cells, 3, rule, edges)
         assert_array_equal(step(cells, 3, rule=rule, edges=edges, engine=engine), expected)
+
+
+def test_each_entry_of_a_table(engine):
+    """Table k holds bit k of the index, so between them the tables name the entry that was read."""
+    cells = random_cells((50, 300), density=0.5)
+    for table in [*(np.arange(512) >> np.arange(9)[:, None] & 1), random_table(0)]:
+        after = step(cells.copy(), rule=Rule(table=table), edges="wrap", engine=engine)
+        assert_array_equal(after, evolve(cells, 1, table, "wrap"))

@@ -2,15 +2,16 @@
 
 import numpy as np
 import pytest
-from boards import BOUNDED_EDGES, bounded_edges, random_cells, rules, seeds
+from boards import BOUNDED_EDGES, bounded_edges, random_cells, random_table, rules, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
-from lifestep import World, step
+from lifestep import Rule, World, step
 
 LAST = (-2, -1)
+LOPSIDED = Rule(table=random_table(1))
 TYPES = ["?", "u1", "i2", ">i4", "f2", "f4", ">f8"]
 lengths = st.integers(1, 9) | st.integers(1, 70)
 
@@ -99,15 +100,17 @@ def test_any_byte_but_zero_is_true_in_fortran_order(kernel):
 @pytest.mark.parametrize("shape", [(700, 3), (333, 40), (2000, 70), (2, 900, 17)], ids=str)
 @pytest.mark.parametrize("edges", BOUNDED_EDGES, ids=str)
 @pytest.mark.parametrize("shortcut", [True, False])
-def test_tall_boards_are_turned_and_turned_back(request, kernel, shape, edges, shortcut):
+@pytest.mark.parametrize("rule", ["B3/S23", LOPSIDED], ids=["Life", "lopsided"])
+def test_tall_boards_are_turned_and_turned_back(request, kernel, shape, edges, shortcut, rule):
     if not shortcut:
         request.getfixturevalue("general_path")
     cells = random_cells(shape)
-    expected = evolve(cells, 40, edges=edges)
-    assert_array_equal(step(cells, 40, edges=edges, axes=LAST, engine=kernel), expected)
+    cells = cells[..., ::-1, :] if shape[-1] % 2 else cells
+    expected = evolve(cells, 40, rule, edges)
+    assert_array_equal(step(cells, 40, rule=rule, edges=edges, axes=LAST, engine=kernel), expected)
 
 
-@pytest.mark.parametrize("rule", ["B3/S23", "B0135/S0248"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B0135/S0248", LOPSIDED], ids=str)
 def test_every_shape_that_fits_the_registers(kernel, rule):
     for rows, columns in np.ndindex(33, 33):
         cells = random_cells((rows + 1, columns + 1), rows * 33 + columns)

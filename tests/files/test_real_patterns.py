@@ -12,14 +12,16 @@ CAUSES = {
     "rule: B/S with B0": "has B0",
     "rule: Generations": "Generations",
     "rule: LtL/HROT": "Larger than Life",
-    "rule: MAP": "has B0|no engine",
-    "rule: isotropic non-totalistic": "no engine",
-    "rule: multi-state": "multi-state",
+    "rule: MAP": "has B0",
     "rule: named table/other": "rule table",
-    "rule: von Neumann": "no engine",
     "topology": "topologies",
 }
-SUPPORTED = ["", "macrocell format", "too large"]
+# These have History's marks on a rule with letters. The populations are bgolly's, without marks.
+MARKED = {
+    "golly/five-margolus-media.rle": (264, 1224),
+    "golly/fractal-envelope.rle": (10, 104),
+    "golly/rro-p420.rle": (1557, 1689),
+}
 
 pytestmark = pytest.mark.skipif(not PATTERNS.is_dir(), reason="../shared/patterns is absent")
 
@@ -27,7 +29,10 @@ pytestmark = pytest.mark.skipif(not PATTERNS.is_dir(), reason="../shared/pattern
 def expectations(refused):
     with open(PATTERNS / "expected.tsv", encoding="utf-8") as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
-    return [row for row in rows if (row["refused_for"] not in SUPPORTED) == refused]
+    for row in rows:
+        if row["file"] in MARKED:
+            row["population_0"], row["population_100"] = MARKED[row["file"]]
+    return [row for row in rows if (not row["population_0"]) == refused]
 
 
 def test_populations_agree_with_golly():

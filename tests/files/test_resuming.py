@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from oracle import evolve
 
 import lifestep
-from lifestep import World, dumps, loads, read, write
+from lifestep import Rule, World, dumps, loads, read, write
 
 DATA = Path(__file__).parents[1] / "data"
 EDGES = st.tuples(*[st.sampled_from(["dead", "wrap", "open"])] * 2)
@@ -51,7 +51,7 @@ def everything(world):
 
 @given(st.sampled_from(["npz", "rle", "mc", "cells", "npy", "json"]), rules, EDGES, comments, seeds)
 def test_a_format_keeps_the_run_or_refuses_it(format, rule, edges, notes, seed):
-    rule = rule.replace("B0", "B") if "open" in edges else rule
+    rule = Rule(table=[0, *Rule(rule).table[1:]]) if "open" in edges else rule
     world = World(random_cells((1 + seed % 20, 1 + seed % 37), seed), rule=rule, edges=edges).step(
         3
     )

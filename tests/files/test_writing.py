@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lifestep
-from lifestep import World
+from lifestep import Rule, World
 
 RLE_EDGES = ["open", "dead", "wrap", ("open", "wrap"), ("wrap", "open"), ("dead", "open")]
 boards = st.builds(
@@ -32,7 +32,7 @@ def folder(tmp_path_factory):
 
 @given(
     boards,
-    rules.filter(lambda rule: not rule.startswith("B0")),
+    rules.filter(lambda rule: not Rule(rule).table[0]),
     st.sampled_from(RLE_EDGES),
     st.integers(-(10**15), 10**15),
     st.integers(0, 2**70),

@@ -30,8 +30,9 @@ class Turn(NamedTuple):
         return cells[..., :: -1 if self.flips_rows else 1, :: -1 if self.flips_columns else 1]
 
 
+UNTURNED, TRANSPOSED = Turn(False, False, False), Turn(True, False, False)
 QUARTER_TURNS = (  # anticlockwise, as numpy.rot90
-    Turn(False, False, False),
+    UNTURNED,
     Turn(True, True, False),
     Turn(False, True, True),
     Turn(True, False, True),

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from lifestep._base.codes import SURVIVAL, Code
+from lifestep._base.operations import Turn
 from lifestep._base.rule import digits
 from lifestep._base.rule_tables import (
     BLOCKS,
@@ -168,14 +169,16 @@ def _examples() -> Indices:
         [block | at for row in _LETTERS for block in row.values() for at in (0, CENTRE)]
     )
     examples = np.empty_like(BLOCKS)
-    for symmetry in SYMMETRIES:
-        examples[rearranged(BLOCKS, symmetry)[listed]] = listed
+    for turn in SYMMETRIES:
+        examples[rearranged(BLOCKS, turn)[listed]] = listed
     return examples
 
 
 def _blocks_within(neighbours: int) -> Indices:
     """The blocks that a MAP string lists, in its order."""
-    return np.flatnonzero(BLOCKS & ~(neighbours | CENTRE) == 0)
+    # For hexagons alone, Golly starts from the bottom row.
+    order = rearranged(BLOCKS, Turn(False, neighbours == HEXAGONAL, False))
+    return order.compress(order & ~(neighbours | CENTRE) == 0)
 
 
 def _from_map(text: str) -> Mask:

@@ -4,33 +4,23 @@ The index of a block is its cells in reading order, the first as the highest bit
 each digit is a row.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
+from itertools import product, starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lifestep._base.codes import SURVIVAL, Code
+from lifestep._base.operations import Turn
 from lifestep._base.rule import Rule, code_of, from_code
 from lifestep._base.tensors import as_array
 from lifestep._base.types import Mask
 
-Symmetry = Callable[[NDArray[Any]], NDArray[Any]]
-
 BLOCKS = np.arange(512)
 CENTRE, MOORE, HEXAGONAL, VON_NEUMANN = 0o020, 0o757, 0o653, 0o252
 
-SYMMETRIES: tuple[Symmetry, ...] = (
-    lambda cells: cells,
-    lambda cells: cells[:, ::-1],
-    lambda cells: cells[::-1],
-    lambda cells: cells[::-1, ::-1],
-    lambda cells: cells.T,
-    lambda cells: cells.T[:, ::-1],
-    lambda cells: cells.T[::-1],
-    lambda cells: cells.T[::-1, ::-1],
-)
+SYMMETRIES = tuple(starmap(Turn, product([False, True], repeat=3)))
 
 
 @lru_cache
@@ -77,20 +67,20 @@ def decode(code: Code) -> Mask:
     return table
 
 
-def rearranged(table: NDArray[Any], symmetry: Symmetry) -> NDArray[Any]:
+def rearranged(table: NDArray[Any], turn: Turn) -> NDArray[Any]:
     """What a table holds for each block, moved to that block's image."""
-    places = symmetry(np.arange(9).reshape(3, 3)).ravel()
+    places = turn(np.arange(9).reshape(3, 3)).ravel()
     return table.reshape((2,) * 9).transpose(places).ravel()
 
 
-def turned(rule: Rule, symmetry: Symmetry) -> Rule:
-    """The rule that does to ``symmetry(cells)`` what this one does to the cells."""
+def turned(rule: Rule, turn: Turn) -> Rule:
+    """The rule that does to ``turn(cells)`` what this one does to the cells."""
     if isinstance(code_of(rule), int):
         return rule
-    return from_code(np.packbits(rearranged(rule.table, symmetry)).tobytes())
+    return from_code(np.packbits(rearranged(rule.table, turn)).tobytes())
 
 
 @lru_cache(maxsize=256)
-def symmetries(rule: Rule) -> tuple[Symmetry, ...]:
+def symmetries(rule: Rule) -> tuple[Turn, ...]:
     """Those that leave a rule alone, the identity first. An isotropic rule has all eight."""
-    return tuple(symmetry for symmetry in SYMMETRIES if turned(rule, symmetry) == rule)
+    return tuple(turn for turn in SYMMETRIES if turned(rule, turn) == rule)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lifestep._base.operations import TRANSPOSED
 from lifestep._base.types import Axes
 from lifestep._boards.arrays import ArrayBoard
 from lifestep._boards.axes import axis_order
@@ -15,7 +16,8 @@ def writable_board(board: object, engine: Engine, axes: Axes) -> Board:
     """A board that can be updated where it lies."""
     if isinstance(board, list):
         lists = ListBoard(board, engine, list)
-        lists.transposed = axis_order(lists.shape[1:], axes) == (1, 0)
+        if axis_order(lists.shape[1:], axes) == (1, 0):
+            lists.seen = TRANSPOSED
         return lists
     array = writable_array(board)
     arrays = ArrayBoard(array, engine, axis_order(array.shape, axes))

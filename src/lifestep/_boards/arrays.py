@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base import sizes
+from lifestep._base.operations import Turn
 from lifestep._base.pieces import Piece
 from lifestep._base.types import Cells, Indices
 from lifestep._boards.board import Board, bad_cell
@@ -61,18 +62,20 @@ class ArrayBoard(Board):
                 self.own_bytes = self._stack.view(np.uint8)
 
     def follow_memory(self) -> None:
-        """Undo flips and transposes, to which every rule is blind."""
+        """Undo flips and transposes."""
         view = self.view
         down, across = view.strides[-2:]
         if down >= across > 0:
             return
-        view = view[..., :: -1 if down < 0 else 1, :: -1 if across < 0 else 1]
-        self.transposed = abs(down) < abs(across) and view.shape[-2] > 1
-        self._look_through(view.swapaxes(-1, -2) if self.transposed else view)
+        if transposes := abs(down) < abs(across) and view.shape[-2] > 1:
+            down, across = across, down
+        self.seen = Turn(transposes, down < 0, across < 0)
+        self._look_through(self.seen(view))
 
     def turn(self) -> None:
         """Exchange rows and columns, against the grain of memory."""
-        self.transposed, self._turned = not self.transposed, True
+        transposes, flips_rows, flips_columns = self.seen
+        self.seen, self._turned = Turn(not transposes, flips_columns, flips_rows), True
         self._look_through(self.view.swapaxes(-1, -2))
 
     @property

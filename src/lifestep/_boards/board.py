@@ -8,6 +8,7 @@ from numbers import Number
 import numpy as np
 
 from lifestep._base import sizes
+from lifestep._base.operations import UNTURNED
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.types import Cells
 
@@ -25,7 +26,7 @@ class Board(ABC):
     shape: tuple[int, int, int]
     batch_shape: tuple[int, ...] = ()
     own_bytes: Cells | None = None  # the cells themselves, if they are bytes side by side
-    transposed = False  # whether these rows are the caller's columns
+    seen = UNTURNED  # what turns the caller's rows and columns into these
     thread_safe = False
 
     @abstractmethod

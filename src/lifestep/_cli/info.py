@@ -35,7 +35,7 @@ def _about_file(contents: Contents) -> Facts:
         yield "origin", "row {}, column {}".format(*first.origin)
     yield "population", population(contents.worlds)
     yield "generation", first.generation
-    yield "rule", first.rule
+    yield "rule", first._universe.settings.rule
     yield "edges", edge_names(first)
     for comment in first.comments[:_MOST_COMMENTS]:
         yield "comment", comment[:_LONGEST_COMMENT]

@@ -48,7 +48,8 @@ def population(worlds: list[World]) -> int:
 def summary(worlds: list[World]) -> str:
     return (
         f"generation {max(world.generation for world in worlds)}, population {population(worlds)}, "
-        f"{dimensions(worlds)}, rule {worlds[0].rule}, edges {edge_names(worlds[0])}"
+        f"{dimensions(worlds)}, rule {worlds[0]._universe.settings.rule}, "
+        f"edges {edge_names(worlds[0])}"
     )
 
 

@@ -1,5 +1,6 @@
 from typing import Any, Protocol
 
+from lifestep._base.codes import BatchCode
 from lifestep._base.types import Cells, Counts
 
 class _Record(Protocol):
@@ -8,16 +9,21 @@ class _Record(Protocol):
     written: int
 
 def advance_arrays(
-    record: _Record, generations: int, rule: int, wrap: int, batch: Cells, counts: Counts
+    record: _Record, generations: int, code: BatchCode, wrap: int, batch: Cells, counts: Counts
 ) -> None: ...
 def advance_lists(
     record: _Record,
     generations: int,
-    rule: int,
+    code: BatchCode,
     wrap: int,
     rows: list[list[Any]],
     kinds: tuple[Any, ...],
 ) -> None: ...
 def try_step(
-    board: object, generations: int, rule: int, wrap: int, skip: bool, limits: Counts | None = None
+    board: object,
+    generations: int,
+    code: BatchCode,
+    wrap: int,
+    skip: bool,
+    limits: Counts | None = None,
 ) -> bool: ...

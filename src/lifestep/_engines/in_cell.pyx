@@ -15,6 +15,7 @@ from libc.string cimport memset
 import numpy as np
 
 include "../_base/codes.pxi"
+include "rules.pxi"
 include "signals.pxi"
 include "kernel/vector.pxi"
 include "kernel/checking.pxi"
@@ -30,7 +31,7 @@ cdef enum:
 
 cdef struct Task:
     Py_ssize_t rows, columns
-    uint32_t rule
+    Rule rule
     int wrap
 
 
@@ -67,7 +68,8 @@ cdef inline Py_ssize_t get(list cells, Py_ssize_t column, tuple kinds) except? -
 @cython.boundscheck(True)
 cdef step_lists(list board, tuple kinds, Task task):
     cdef:
-        Py_ssize_t row, column, near, cell, ahead, left, middle, right, state
+        Py_ssize_t row, column, near, cell, ahead, left, middle, right, state, over, under
+        bint lives
         list above, cells, below
     for row in range(task.rows):
         near = past_edge(row - 1, task.rows, task.wrap & WRAP_ROWS)
@@ -79,11 +81,15 @@ cdef step_lists(list board, tuple kinds, Task task):
         for column in range(-2, task.columns):
             near = past_edge(column + 1, task.columns, task.wrap & WRAP_COLUMNS)
             left, middle, cell, ahead = middle, right, ahead, get(cells, near, kinds)
-            right = get(above, near, kinds) + ahead + get(below, near, kinds) & TOTAL
-            if column >= 0:
-                state = cell & ALIVE
-                if task.rule >> (left + middle + right - state + SURVIVAL * state & 31) & 1:
-                    cells[column] = cell | 1 << MARK
+            over, under = get(above, near, kinds), get(below, near, kinds)
+            if task.rule.table:  # then a column is one bit of each octal digit
+                right = (over & ALIVE) << 6 | (ahead & ALIVE) << 3 | under & ALIVE
+                lives = in_table(task.rule.table, left << 2 | middle << 1 | right)
+            else:
+                right, state = over + ahead + under & TOTAL, cell & ALIVE
+                lives = task.rule.mask >> (left + middle + right + (SURVIVAL - 1) * state & 31) & 1
+            if column >= 0 and lives:
+                cells[column] = cell | 1 << MARK
     for row in range(task.rows):
         cells = <list?>board[row]
         for column in range(task.columns):
@@ -92,36 +98,39 @@ cdef step_lists(list board, tuple kinds, Task task):
                 cells[column] = kinds[cell >> MARK]
 
 
-cdef advance_batch(object batch, object counts, uint32_t rule, int wrap):
+cdef advance_batch(object batch, object counts, Py_ssize_t first, Rule rule, int wrap):
     cdef:
         uint8_t[:, :, :] boards
         const int64_t[:] generations
         Py_ssize_t index
     if batch.ndim > 3:
         for index in range(len(batch)):
-            advance_batch(batch[index], counts[index], rule, wrap)
+            advance_batch(batch[index], counts[index], first + index * counts[0].size, rule, wrap)
         return
     boards, generations = batch, counts
     with nogil:
         for index in range(min(boards.shape[0], generations.shape[0])):
-            advance(boards[index], generations[index], rule, wrap)
+            advance(boards[index], generations[index], rule_of_board(rule, first + index), wrap)
 
 
-def advance_arrays(record, int64_t generations, uint32_t rule, int wrap, batch, counts):
+def advance_arrays(record, int64_t generations, code, int wrap, batch, counts):
+    cdef Rule rule = read_rule(code)
+    if rule.each != NULL and rule.boards != counts.size:
+        raise ValueError("one rule per board is needed")
     record.writing = True
-    advance_batch(batch, counts, rule, wrap)
+    advance_batch(batch, counts, 0, rule, wrap)
     record.writing, record.written = False, record.written + generations
 
 
-def advance_lists(record, int64_t generations, uint32_t rule, int wrap, list rows, tuple kinds):
-    cdef Task task = Task(len(rows), len(next(iter(rows), ())), rule, wrap)
+def advance_lists(record, int64_t generations, code, int wrap, list rows, tuple kinds):
+    cdef Task task = Task(len(rows), len(next(iter(rows), ())), read_rule(code), wrap)
     record.writing = True
     for _ in range(generations):
         step_lists(rows, kinds, task)
     record.writing, record.written = False, record.written + generations
 
 
-cdef bint try_lists(list board, int64_t generations, uint32_t rule, int wrap) except -1:
+cdef bint try_lists(list board, int64_t generations, Rule rule, int wrap) except -1:
     cdef Py_ssize_t columns = -1
     for row in board:
         if type(row) is not list or columns not in (-1, len(<list>row)):
@@ -140,7 +149,7 @@ cdef bint try_lists(list board, int64_t generations, uint32_t rule, int wrap) ex
     return True
 
 
-cdef bint try_array(object cells, int64_t generations, uint32_t rule, int wrap) except -1:
+cdef bint try_array(object cells, int64_t generations, Rule rule, int wrap) except -1:
     if cells.ndim != 2 or cells.dtype.char not in "B?" or not cells.flags.writeable:
         return False
     cdef:
@@ -157,8 +166,9 @@ cdef bint try_array(object cells, int64_t generations, uint32_t rule, int wrap) 
     return True
 
 
-def try_step(board, int64_t generations, uint32_t rule, int wrap, bint skip, limits=None):
-    if limits is not None:
+def try_step(board, int64_t generations, code, int wrap, bint skip, limits=None):
+    cdef Rule rule = read_rule(code)
+    if limits is not None or rule.each:
         return False
     if type(board) is list:
         done = try_lists(board, generations, rule, wrap)

@@ -3,6 +3,7 @@
 # Two rows are decided together. All the neighbours of the upper one have then been read, so it
 # takes its next state at once. The lower one is marked, and shifted down with the next pair. Below
 # the mark it keeps just what that pair needs: the sum of each cell and the two beside it.
+# For a table, the three are weighted to make an octal digit.
 
 ctypedef uint8_t[:, ::1] Adjacent  # and at least a vector wide
 ctypedef uint8_t[:, :] Scattered
@@ -64,6 +65,9 @@ cdef inline Row sum_row(
     else:
         left = slide_up(result.cells, cell_at(board, task, near, column - 1))
         right = slide_down(result.cells, cell_at(board, task, near, column + VECTOR))
+    if task.rule.table:
+        left = add(left, left)
+        left = add(add(left, left), result.cells)
     result.sums = add(add(left, right), result.cells)
     return result
 
@@ -82,17 +86,22 @@ cdef inline void write(
             board[row, column + at] = line[at]
 
 
-cdef inline vec living(uint32_t rule, vec excess, vec cells) noexcept nogil:
+cdef inline vec living_by_table(Rule rule, Row above, Row middle, Row below) noexcept nogil:
+    cdef vec lives = look_up(rule.table, join_octal(above.sums, middle.sums), below.sums)
+    return fill_bytes(bit_plane(lives, 7))
+
+
+cdef inline vec living(uint32_t mask, vec excess, vec cells) noexcept nogil:
     """A mask, from the total of each 3 x 3 block less three."""
-    if rule == LIFE:  # a block of three lives; a block of four keeps its centre
+    if mask == LIFE:  # a block of three lives; a block of four keeps its centre
         return at_most(excess, cells)
     cdef:
         # The bit of the rule that decides each cell, less three.
         vec bits = subtract(excess, and_(fill_bytes(cells), splat(<uint8_t>(1 - SURVIVAL))))
         vec lives = splat(0)
-    while rule:
-        lives = or_(lives, at_most(xor(bits, splat(<uint8_t>(lowest_bit(rule) - 3))), splat(0)))
-        rule &= rule - 1
+    while mask:
+        lives = or_(lives, at_most(xor(bits, splat(<uint8_t>(lowest_bit(mask) - 3))), splat(0)))
+        mask &= mask - 1
     return lives
 
 
@@ -105,9 +114,14 @@ cdef inline Pair decide(
         Row lower = sum_row(board, task, row, 1, column, inland)
         Row below = sum_row(board, task, row, 2, column, inland)
         vec lacking = subtract(splat(3), add(upper.sums, lower.sums))
-        vec upper_lives = living(task.rule, subtract(above.sums, lacking), upper.cells)
-        vec lower_lives = living(task.rule, subtract(below.sums, lacking), lower.cells)
+        vec upper_lives, lower_lives
         Pair pair
+    if task.rule.table:
+        upper_lives = living_by_table(task.rule, above, upper, lower)
+        lower_lives = living_by_table(task.rule, upper, lower, below)
+    else:
+        upper_lives = living(task.rule.mask, subtract(above.sums, lacking), upper.cells)
+        lower_lives = living(task.rule.mask, subtract(below.sums, lacking), lower.cells)
     pair.above = high_nibble(above.cells)
     pair.upper = and_(upper_lives, splat(ALIVE))
     if not inland and row == 0:  # the last row may wrap round to this one
@@ -158,21 +172,24 @@ cdef void shift_down(board_t board, Task task, Py_ssize_t row) noexcept nogil:
 
 cdef void step_array(board_t board, Task task) noexcept nogil:
     cdef:
-        Task life = Task(task.rows, task.columns, LIFE, task.wrap)
+        Task life = Task(task.rows, task.columns, rule_of_mask(LIFE), task.wrap)
+        Task counting = Task(task.rows, task.columns, rule_of_mask(task.rule.mask), task.wrap)
         Py_ssize_t pair
     for pair in range((task.rows + 1) // 2):
         if board_t is Scattered or pair == 0 or 2 * pair + 2 >= task.rows:
             step_pair(board, task, 2 * pair, False)
-        elif task.rule == LIFE:  # a constant rule leaves no branch in the loop
+        elif task.rule.mask == LIFE:  # a constant rule leaves no branch in the loop
             step_pair(board, life, 2 * pair, True)
-        else:
+        elif task.rule.table:
             step_pair(board, task, 2 * pair, True)
+        else:
+            step_pair(board, counting, 2 * pair, True)
     shift_down(board, task, 0)
     if task.rows % 2 == 0:
         shift_down(board, task, task.rows - 1)
 
 
-cdef void advance(Scattered board, int64_t generations, uint32_t rule, int wrap) noexcept nogil:
+cdef void advance(Scattered board, int64_t generations, Rule rule, int wrap) noexcept nogil:
     cdef Task task = Task(board.shape[0], board.shape[1], rule, wrap)
     for _ in range(generations if task.rows and task.columns else 0):
         if board.strides[1] == 1 and task.columns >= VECTOR:

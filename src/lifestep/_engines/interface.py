@@ -4,6 +4,7 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
+from lifestep._base.codes import BatchCode
 from lifestep._base.types import Cells, Counts, Indices
 from lifestep._engines.layout import Layout
 
@@ -90,7 +91,7 @@ class Engine(Protocol):
     THREADED: bool  # whether its Sheets are ThreadedSheets
     BAND_ROWS: int  # if so, the rows in a band
 
-    def Sheets(self, layout: Layout, rule: int, wrap: int, skip: bool) -> Sheets: ...  # noqa: N802
+    def Sheets(self, layout: Layout, code: BatchCode, wrap: int, skip: bool) -> Sheets: ...  # noqa: N802
 
     # The rest are shortcuts. Each may decline by returning False, and must for bad input.
 
@@ -98,7 +99,7 @@ class Engine(Protocol):
         self,
         board: object,
         generations: int,
-        rule: int,
+        code: BatchCode,
         wrap: int,
         skip: bool,
         limits: Counts | None = None,

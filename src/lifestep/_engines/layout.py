@@ -78,14 +78,17 @@ def is_quicker_turned(
 
 
 @lru_cache(maxsize=256)
-def choose_layout(boards: int, rows: int, columns: int, vector: int) -> Layout:
+def choose_layout(
+    boards: int, rows: int, columns: int, vector: int, may_interleave: bool = True
+) -> Layout:
     """Whichever layout steps these boards in fewer vector operations."""
     if not (rows and columns):
         boards, rows, columns = 0, 1, 1
     tiles = -(-columns // (8 * vector))
     full_sheets = -(-boards // (8 * vector))
     # Interleaving makes packing dearer.
-    interleaved = boards > 1 and 1.6 * full_sheets * (columns + 2) < boards * _work(columns, vector)
+    pays = boards > 1 and 1.6 * full_sheets * (columns + 2) < boards * _work(columns, vector)
+    interleaved = may_interleave and pays
     if interleaved:
         per_sheet, sheets, span, pitch = 8 * vector, full_sheets, columns * vector, vector
         stride = span + 2 * vector

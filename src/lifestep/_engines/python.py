@@ -8,7 +8,15 @@ import numpy as np
 
 from lifestep._base import sizes
 from lifestep._base.boxes import as_slice, clip
-from lifestep._base.codes import SURVIVAL, WRAP_COLUMNS, WRAP_ROWS
+from lifestep._base.codes import (
+    FIRST_TABLE,
+    SURVIVAL,
+    TABLE_BYTES,
+    WRAP_COLUMNS,
+    WRAP_ROWS,
+    BatchCode,
+    Code,
+)
 from lifestep._base.interrupts import finish, note_generation
 from lifestep._base.pieces import pieces
 from lifestep._base.rows import repeated_rows
@@ -23,6 +31,9 @@ THREADED = False
 _PIECE_BYTES = 1 << 14
 _SHORTCUT_CELLS = 1 << 14
 
+# Where interleaved boards have their own masks, it is a vector for each bit of them.
+_SheetRule = Code | list[bytes]
+
 
 def _add(a: int, b: int, c: int) -> tuple[int, int]:
     """A full adder on every bit at once."""
@@ -30,8 +41,10 @@ def _add(a: int, b: int, c: int) -> tuple[int, int]:
     return odd ^ c, a & b | odd & c
 
 
-def _next_generation(old: bytes | memoryview, pitch: int, stride: int, rule: int) -> bytes:
+def _next_generation(old: bytes | memoryview, pitch: int, stride: int, rule: _SheetRule) -> bytes:
     """Byte i of the result is what byte ``i + stride + pitch`` becomes."""
+    if isinstance(rule, bytes):
+        return _next_by_table(old, pitch, stride, rule)
     left = int.from_bytes(old, "little")
     middle = left >> 8 * pitch
     row_ones, row_twos = _add(left, middle, middle >> 8 * pitch)
@@ -43,13 +56,44 @@ def _next_generation(old: bytes | memoryview, pitch: int, stride: int, rule: int
 
     everything, new = (1 << 8 * len(old)) - 1, 0
     for total in range(10):  # of the 3 x 3 block
-        born, survives = total < 9 and rule >> total & 1, total and rule >> SURVIVAL + total - 1 & 1
-        if born or survives:
-            cells = everything if born and survives else alive if survives else alive ^ everything
+        if cells := _living_at(total, rule, alive, everything):
             for place, digit in enumerate(digits):
                 cells &= digit if total >> place & 1 else digit ^ everything
             new |= cells
     return new.to_bytes(len(old), "little")
+
+
+def _living_at(total: int, rule: int | list[bytes], alive: int, everything: int) -> int:
+    """The cells that would live if their blocks had this total."""
+    if isinstance(rule, int):
+        born, survives = total < 9 and rule >> total & 1, total and rule >> SURVIVAL + total - 1 & 1
+        return (everything if survives else alive ^ everything) if born else survives and alive
+    vectors = everything.bit_length() // (8 * VECTOR_BYTES)
+    born, survives = (int.from_bytes(rule[at] * vectors, "little") for at in (total, 8 + total))
+    return (total < 9 and born & ~alive) | (total and survives & alive)
+
+
+def _next_by_table(old: bytes | memoryview, pitch: int, stride: int, table: bytes) -> bytes:
+    packed, states = np.frombuffer(old, np.uint8), np.unpackbits(np.frombuffer(table, np.uint8))
+    new = np.zeros(len(packed) - 2 * (stride + pitch), np.uint8)
+    for bit in range(8):
+        cells = (packed >> bit & 1).astype(np.uint16)
+        rows = 4 * cells[: -2 * pitch] + 2 * cells[pitch:-pitch] + cells[2 * pitch :]
+        blocks = 64 * rows[: -2 * stride] + 8 * rows[stride:-stride] + rows[2 * stride :]
+        new |= (states << bit).take(blocks)
+    return new.tobytes()
+
+
+def _rules_of_sheets(layout: Layout, each: bytes, tables: bytes) -> list[_SheetRule]:
+    numbers = np.frombuffer(each, np.uint32)
+    if layout.interleaved:
+        masks = np.resize(numbers, (layout.sheets, 1, layout.per_sheet))
+        planes = np.packbits(masks >> np.arange(2 * SURVIVAL)[:, None] & 1, 2, "little")
+        return [list(map(bytes, sheet)) for sheet in planes]
+    rows = np.frombuffer(tables, np.uint8).reshape(-1, TABLE_BYTES)
+    return [
+        mask if mask < FIRST_TABLE else bytes(rows[mask - FIRST_TABLE]) for mask in numbers.tolist()
+    ]
 
 
 def _whole_rows(cells: Cells, board: int, row: int) -> tuple[Indices, range, range]:
@@ -58,8 +102,9 @@ def _whole_rows(cells: Cells, board: int, row: int) -> tuple[Indices, range, ran
 
 
 class Sheets:
-    def __init__(self, layout: Layout, rule: int, wrap: int, skip: bool) -> None:
-        self._layout, self._rule, self._wrap = layout, rule, wrap
+    def __init__(self, layout: Layout, code: BatchCode, wrap: int, skip: bool) -> None:
+        self._layout, self._wrap = layout, wrap
+        self._rules = _rules_of_sheets(layout, *code) if isinstance(code, tuple) else [code]
         # One tuple, so that Ctrl-C cannot fall between a new buffer and its generation.
         self._state = layout.allocate(), 0
 
@@ -173,14 +218,17 @@ class Sheets:
     def advance(self, generations: int, limits: Counts | None = None) -> None:
         layout = self._layout
         reach, piece = layout.stride + layout.pitch, max(_PIECE_BYTES, 2 * layout.stride)
+        run = (layout.size - layout.vector) // len(self._rules)  # bytes under one rule
         for done in range(generations):
             self._mend()
             old, new = self.cells.data, layout.allocate()
-            for start in range(reach, layout.size - reach, piece):
-                stop = min(start + piece, layout.size - reach)
-                around = old[start - reach : stop + reach]
-                result = _next_generation(around, layout.pitch, layout.stride, self._rule)
-                new.data[start:stop] = result[: stop - start]
+            for index, rule in enumerate(self._rules):
+                end = (index + 1) * run + layout.vector - reach
+                for start in range(index * run + reach, end, piece):
+                    stop = min(start + piece, end)
+                    around = old[start - reach : stop + reach]
+                    result = _next_generation(around, layout.pitch, layout.stride, rule)
+                    new.data[start:stop] = result[: stop - start]
             if limits is not None:
                 self._hold_back(new, limits <= done)
             self._state = new, self.generation + 1
@@ -220,14 +268,20 @@ class Sheets:
 
 
 def try_step(
-    board: object, generations: int, rule: int, wrap: int, skip: bool, limits: Counts | None = None
+    board: object,
+    generations: int,
+    code: BatchCode,
+    wrap: int,
+    skip: bool,
+    limits: Counts | None = None,
 ) -> bool:
     """Small lists of ints with dead edges need no packing: a cell can be a byte of the integer."""
     if type(board) is not list or wrap or generations != 1 or set(map(type, board)) != {list}:
         return False
     columns = len(board[0])
     if (
-        not 0 < len(board) * columns <= _SHORTCUT_CELLS
+        isinstance(code, tuple)
+        or not 0 < len(board) * columns <= _SHORTCUT_CELLS
         or set(map(len, board)) != {columns}
         or repeated_rows(board)
         or set(map(type, chain.from_iterable(board))) != {int}
@@ -236,7 +290,7 @@ def try_step(
         return False
     stride = columns + 1
     border = bytes(stride + 1)
-    new = _next_generation(border + b"\0".join(map(bytes, board)) + border, 1, stride, rule)
+    new = _next_generation(border + b"\0".join(map(bytes, board)) + border, 1, stride, code)
     new = new.translate(b"\0\1" * 128)
     written = []
 

@@ -1,19 +1,23 @@
 """An engine, with all that it is to be told."""
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 from lifestep import _engines
 from lifestep._base.arguments import MAX_CELLS, edge_pair, thread_count, whole_number
-from lifestep._base.codes import WRAP_COLUMNS, WRAP_ROWS
-from lifestep._base.rule import Rule, as_rule, code_of, has_b0
-from lifestep._base.types import Edges
+from lifestep._base.board_rules import BoardRules, Rules, as_rules
+from lifestep._base.codes import WRAP_COLUMNS, WRAP_ROWS, BatchCode
+from lifestep._base.operations import Turn
+from lifestep._base.rule import Rule, code_of, has_b0
+from lifestep._base.types import Edges, Indices
 from lifestep._engines.interface import Engine
+from lifestep._engines.layout import Layout, choose_layout
 
 
 class Settings(NamedTuple):
     """How boards are stepped, already checked."""
 
-    rule: Rule
+    rule: Rule | BoardRules
     edges: tuple[str, str]
     workers: int  # as given, so that -1 means every core of whichever machine runs it
     engine_name: str
@@ -25,10 +29,8 @@ class Settings(NamedTuple):
         return _engines.load(self.engine_name)
 
     @property
-    def mask(self) -> int:
-        mask = code_of(self.rule)
-        assert isinstance(mask, int)
-        return mask
+    def code(self) -> BatchCode:
+        return code_of(self.rule) if isinstance(self.rule, Rule) else self.rule.code
 
     @property
     def wrap(self) -> int:
@@ -38,19 +40,42 @@ class Settings(NamedTuple):
     def open(self) -> tuple[bool, bool]:
         return self.edges[0] == "open", self.edges[1] == "open"
 
+    def layout(self, boards: int, rows: int, columns: int) -> Layout:
+        code = self.code
+        own_tables = isinstance(code, tuple) and bool(code[1])
+        return choose_layout(boards, rows, columns, self.engine.VECTOR_BYTES, not own_tables)
+
+    def over(self, batch_shape: tuple[int, ...]) -> Self:
+        """With rules for boards broadcast over a batch. Engines can be given no others."""
+        rule = self.rule
+        return self if isinstance(rule, Rule) else self._replace(rule=rule.over(batch_shape))
+
+    def take(self, boards: Indices | slice) -> Self:
+        """For a batch of these boards, numbered as if flattened."""
+        rule = self.rule
+        return self if isinstance(rule, Rule) else self._replace(rule=rule.take(boards))
+
+    def turned(self, turn: Turn) -> Self:
+        """For boards that are seen this way round, so that they still do the same."""
+        rule = self.rule
+        if not isinstance(self.code, int):
+            from lifestep._base.rule_tables import turned
+
+            change = partial(turned, turn=turn)
+            rule = change(rule) if isinstance(rule, Rule) else rule.with_tables(change)
+        return self._replace(rule=rule, edges=self.edges[::-1] if turn.transposes else self.edges)
+
 
 def check_settings(
-    rule: str | Rule,
+    rule: Rules | BoardRules,
     edges: Edges,
     workers: int,
     engine: str | None,
     skip: bool,
     max_cells: int = MAX_CELLS,
 ) -> Settings:
-    rule, pair = as_rule(rule), edge_pair(edges)
-    if not isinstance(code_of(rule), int):
-        raise ValueError(f"rule {rule} is not a B/S rule, and no engine takes it")
-    if "open" in pair and has_b0(rule):
+    rule, pair = as_rules(rule), edge_pair(edges)
+    if "open" in pair and isinstance(rule, Rule) and has_b0(rule):
         raise ValueError(f"rule {rule} has B0, which would fill an open plane; bound the edges")
     workers = whole_number(workers, "workers", least=None)
     thread_count(workers)
@@ -60,7 +85,7 @@ def check_settings(
 
 def world_settings(
     old: Settings | None,
-    rule: str | Rule | None,
+    rule: Rules | None,
     edges: Edges | None,
     workers: int | None,
     engine: str | None,

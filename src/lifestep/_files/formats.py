@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import BinaryIO, NamedTuple
 
 from lifestep._base.errors import AdviceError
-from lifestep._base.rule import as_rule
+from lifestep._base.rule import Rule, as_rule
 from lifestep._files import json_lists, macrocell, npy, npz, plaintext, png, rle_writing
 from lifestep._files.comments import MOST_COMMENTS
 from lifestep._pictures.render import require_pillow
@@ -25,8 +25,8 @@ class Format(NamedTuple):
 
 def _beyond_cells(world: World) -> str | None:
     """An array is read as Life with dead edges."""
-    if world.rule != as_rule("Life"):
-        return f"rule {world.rule}"
+    if (rule := world._universe.settings.rule) != as_rule("B3/S23"):
+        return f"rule {rule}" if isinstance(rule, Rule) else "a rule for each board"
     return None if world.edges == "dead" else f"edges={world.edges!r}"
 
 

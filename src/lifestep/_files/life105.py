@@ -39,7 +39,7 @@ def read_header(text: Text, request: Request) -> Pattern:
 
 
 def changes_rule(line: str, header: Pattern) -> bool:
-    is_life = header.rule in (None, as_rule("Life"))
+    is_life = header.rule in (None, as_rule("B3/S23"))
     return line[:2].upper() == "#R" or (line.upper() == "#N" and not is_life)
 
 

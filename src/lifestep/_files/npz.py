@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib import format as numpy_format
 
 from lifestep._base.arguments import check_shape
+from lifestep._base.board_rules import spelled
 from lifestep._engines.settings import world_settings
 from lifestep._files import npy
 from lifestep._files.comments import decode, encode
@@ -55,7 +56,7 @@ def read(stream: BinaryIO, request: Request) -> tuple[World, bool]:
 def _restore(arrays: dict[str, Any], request: Request) -> World:
     if arrays[_MARK].item() != _FORMAT:
         raise ValueError("the archive was written by a newer lifestep; upgrade to read it")
-    rule, edges = arrays["rule"].item(), arrays["edges"].tolist()
+    rule, edges = arrays["rule"].tolist(), arrays["edges"].tolist()
     settings = world_settings(
         None, rule, edges, request.workers, request.engine, None, request.max_cells
     )
@@ -72,7 +73,7 @@ def write(stream: BinaryIO, world: World) -> None:
     comments = encode("".join(line + "\n" for line in world.comments))
     arrays = {
         _MARK: _FORMAT,
-        "rule": str(world.rule),
+        "rule": spelled(world._universe.settings.rule),
         "edges": world._universe.settings.edges,
         "generation": str(world.generation),  # it may be too large for any dtype
         "comments": np.frombuffer(comments, np.uint8),

@@ -85,8 +85,9 @@ def place_world(world: World, request: Request) -> World:
     universe = world._universe
     edges, is_open = universe.settings.edges, universe.settings.open
     if request.shape is None and (request.edges in (None, edges) or not any(is_open)):
-        settings = request.settings(world.rule, edges)
-        unchanged = (settings["rule"], settings["edges"]) == (world.rule, edges)
+        settings = request.settings(None, edges)
+        settings["rule"] = request.rule  # None keeps the world's, which may be one for each board
+        unchanged = request.rule in (None, universe.settings.rule) and settings["edges"] == edges
         return world if unchanged else World(world, **settings)
     if universe.batch_shape:
         raise ValueError("a batch cannot be centred on another shape; leave the shape out")

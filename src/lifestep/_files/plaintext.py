@@ -89,7 +89,7 @@ def _patches(text: Text, drawing: Drawing, pen: Pen) -> Iterator[Patch]:
 
 def objection(world: World) -> str | None:
     check_box(world._universe.box())
-    return None if world.rule == as_rule("Life") else f"rule {world.rule}: it always means Life"
+    return None if world.rule == as_rule("B3/S23") else f"rule {world.rule}: it always means Life"
 
 
 def write(stream: BinaryIO, world: World) -> None:

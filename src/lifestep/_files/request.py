@@ -51,7 +51,7 @@ class Request:
     def settings(self, rule: Rule | None = None, edges: Edges = "dead") -> dict[str, Any]:
         """`World`'s keywords, given the file's rule and edges."""
         return {
-            "rule": self.rule or rule or "Life",
+            "rule": self.rule or rule or "B3/S23",
             "edges": self.edges or edges,
             "max_cells": self.max_cells,
             "workers": self.workers,

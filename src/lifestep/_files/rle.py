@@ -16,10 +16,9 @@ from lifestep._files.request import Request
 from lifestep._files.text import PAGE, LineError, Text
 
 _HEADER = r"x\s*=\s*([0-9]{1,30})[\s,]*y\s*=\s*([0-9]{1,30})[\s,]*((?:[a-z_]+\s*=.*?)?),?"
-_FIELD = r"(?:^|[\s,])([A-Za-z_]+) ?="
-RULE_LINE = (
-    r"#r(?:[ \t]|[bBsS]?[0-9/]|Life)|#R +\S*/"  # "#R x y" is a position, which Golly ignores
-)
+_FIELD = r"(?:^|[\s,])([A-Za-z_]+) ?=(?!=)"  # a MAP string may end with two
+# "#R x y" is a position, which Golly ignores.
+RULE_LINE = r"#r(?:[ \t]|[bBsS]?[0-9/]|Life|MAP)|#R +(?:\S*(?:/|_[bBsS][0-9])|MAP)"
 _COMMENT = rf"(?m)^[ \t]*(?!{RULE_LINE})#.*"
 _DRAWING = r"(?:[ \t]*[.boA]{1,59}[ \t]*\n)+[ \t]*[.boA]{1,59}\s*!"
 _EXTENSIONS = {"pos": r"(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})", "gen": r"([0-9]{1,4000})"}

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifestep._base.arguments import MAX_GENERATIONS
+from lifestep._base.board_rules import Rules
+from lifestep._base.codes import BatchCode
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import reporting
-from lifestep._base.rule import Rule
+from lifestep._base.rule import Rule, as_rule
 from lifestep._base.tensors import as_array, is_tensor, note_change
 from lifestep._base.types import Axes, Counts, Edges, Progress
 from lifestep._boards.axes import MOST_CHANNELS, axis_order
@@ -46,7 +48,7 @@ def step(
     board: AnyBoard,
     generations: ArrayLike = 1,
     *,
-    rule: str | Rule = "B3/S23",
+    rule: Rules = "B3/S23",
     edges: Edges = "dead",
     axes: Axes = None,
     workers: int = 1,
@@ -64,7 +66,7 @@ def step(
     generations
         How many. For a batch it may be an array with a count for each board.
     rule
-        Any B/S rule; see `Rule`.
+        Text or a `Rule`. For a batch it may be a sequence, with a rule for each board.
     edges
         ``"dead"``, ``"wrap"``, or a pair of them for (rows, columns).
     axes
@@ -106,6 +108,7 @@ def step(
     limits = None
     if type(most) is not int:
         most, limits = _plain_counts(generations, view)
+    settings = None
     # Looking at a small board from Python takes longer than stepping it, so the engine goes first.
     if (
         0 <= most <= MAX_GENERATIONS
@@ -113,19 +116,26 @@ def step(
         and (progress is False or progress is True or callable(progress))
     ):
         try:
-            try_step, mask, wrap = _shortcut(
-                rule, tuple(edges) if type(edges) is list else edges, workers, engine
+            try_step, code, wrap = _shortcut(
+                rule,  # type: ignore[arg-type]
+                tuple(edges) if type(edges) is list else edges,
+                workers,
+                engine,
             )
-        except TypeError:
-            pass  # an argument is unhashable or wrong; the general path deals with both
-        else:
-            if (workers == 1 or _is_quickest_alone(view, most)) and try_step(
-                view, most, mask, wrap, skip, limits
-            ):
-                if progress is not False:
-                    _report_end(progress, most)
-                return board
-    step_generally(cells, generations, _bounded(rule, edges, workers, engine, skip), axes, progress)
+        except TypeError:  # there are many rules, or an argument is unhashable or wrong
+            try_step = None
+        if try_step is None:
+            settings = _bounded(rule, edges, workers, engine, skip)
+            settings = settings.over(view.shape[:-2] if type(view) is _ARRAY else ())
+            try_step, code, wrap = settings.engine.try_step, settings.code, settings.wrap
+        if (workers == 1 or _is_quickest_alone(view, most)) and try_step(
+            view, most, code, wrap, skip, limits
+        ):
+            if progress is not False:
+                _report_end(progress, most)
+            return board
+    settings = settings or _bounded(rule, edges, workers, engine, skip)
+    step_generally(cells, generations, settings, axes, progress)
     return board
 
 
@@ -160,9 +170,9 @@ def _pinning(tensor: Any, progress: Progress) -> Progress:
 @lru_cache(maxsize=256)
 def _shortcut(
     rule: str | Rule, edges: Edges, workers: int, engine: str | None
-) -> tuple[Callable[..., bool], int, int]:
-    settings = _bounded(rule, edges, workers, engine, True)
-    return settings.engine.try_step, settings.mask, settings.wrap
+) -> tuple[Callable[..., bool], BatchCode, int]:
+    settings = _bounded(as_rule(rule), edges, workers, engine, True)
+    return settings.engine.try_step, settings.code, settings.wrap
 
 
 def _plain_counts(generations: Any, view: Any) -> tuple[int, Counts | None]:
@@ -195,9 +205,7 @@ def _is_quickest_alone(board: Any, generations: int) -> bool:
     return type(rows[0]) is list and len(rows) * len(rows[0]) * generations < _THREADED_WORK
 
 
-def _bounded(
-    rule: str | Rule, edges: Edges, workers: int, engine: str | None, skip: bool
-) -> Settings:
+def _bounded(rule: Rules, edges: Edges, workers: int, engine: str | None, skip: bool) -> Settings:
     settings = check_settings(rule, edges, workers, engine, skip)
     if "open" in settings.edges:
         raise ValueError("a board cannot grow in place; use lifestep.World(board, edges='open')")

@@ -38,8 +38,8 @@ def step_in_cell(job: Job) -> None:
 def _advance_lists(job: Job, board: ListBoard, generations: int) -> None:
     from lifestep._engines.in_cell import advance_lists  # absent where nothing was compiled
 
-    rule, wrap, kinds = job.settings.mask, job.settings.wrap, tuple(chain(*board.kinds.values()))
-    advance = partial(advance_lists, job, generations, rule, wrap, board.rows, kinds)
+    code, wrap, kinds = job.settings.code, job.settings.wrap, tuple(chain(*board.kinds.values()))
+    advance = partial(advance_lists, job, generations, code, wrap, board.rows, kinds)
     if all(kind.__module__ in ("builtins", "numpy") for kind in board.kinds):
         advance()
     else:  # a cell's own methods are Python code, in which an interrupt could strike
@@ -56,4 +56,4 @@ def _advance_arrays(job: Job, board: ArrayBoard, generations: int) -> None:
         counts = np.broadcast_to(np.int64(generations), cells.shape[:-3])
     else:
         counts = (job.limits - job.written).clip(0, generations).reshape(cells.shape[:-3])
-    advance_arrays(job, generations, job.settings.mask, job.settings.wrap, lowest_bytes, counts)
+    advance_arrays(job, generations, job.settings.code, job.settings.wrap, lowest_bytes, counts)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lifestep._base.operations import TRANSPOSED
 from lifestep._base.types import Counts
 from lifestep._boards.arrays import ArrayBoard
 from lifestep._engines.layout import is_quicker_turned
@@ -19,7 +20,7 @@ def step_packed(job: Job) -> None:
         board.shape, vector, job.generations, threads
     ):
         board.turn()
-        job.settings = settings._replace(edges=settings.edges[::-1])
+        job.settings = settings.turned(TRANSPOSED)
     _run_stage(job, job.generations, None)
 
 
@@ -30,7 +31,7 @@ def step_unevenly(job: Job) -> None:
     """
     board, limits = job.board, job.limits
     assert isinstance(board, ArrayBoard) and limits is not None  # lists are never a batch
-    running = np.arange(len(limits))
+    running, settings = np.arange(len(limits)), job.settings
     while len(running):
         some = np.sort(limits[:: 1 + len(limits) // _SAMPLE])
         until = min(int(some[len(some) // 2]), 2 * int(limits.min()))
@@ -38,6 +39,7 @@ def step_unevenly(job: Job) -> None:
         _run_stage(job, min(until, job.generations), limits)
         running, limits = running[limits > job.written], limits[limits > job.written]
         board.choose(running)
+        job.settings = settings.take(running)
 
 
 def _run_stage(job: Job, until: int, limits: Counts | None) -> None:

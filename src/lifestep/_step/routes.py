@@ -39,8 +39,9 @@ def step_generally(
     if reader == _engines.IN_CELL:  # it needs a list's kinds of cell, which only Python notes
         reader = "python" if isinstance(cells, list) else _engines.fastest_packed_name()
     board = writable_board(cells, _engines.load(reader), axes)
-    if board.transposed:
-        settings = settings._replace(edges=settings.edges[::-1])
+    settings = settings.over(board.batch_shape)
+    if any(board.seen):
+        settings = settings.turned(board.seen)
 
     limits = None
     if type(generations) is not int and np.ndim(generations):

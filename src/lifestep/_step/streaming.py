@@ -8,10 +8,10 @@ from operator import call
 import numpy as np
 
 from lifestep._base import sizes
+from lifestep._base.board_rules import BoardRules
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.types import Cells
 from lifestep._boards.board import Board
-from lifestep._engines.layout import choose_layout
 from lifestep._engines.settings import Settings
 from lifestep._step.job import Job
 from lifestep._storage.rectangle import Rectangle
@@ -48,18 +48,41 @@ def _in_turn(count: int, prepare: Callable[[int], object], write: Callable[[int]
     return resume
 
 
+class _Scratch:
+    """A small rectangle. It is used again and again, unless boards have their own rules."""
+
+    def __init__(self, boards: int, rows: int, columns: int, settings: Settings) -> None:
+        self._size, self._settings = (rows, columns), settings._replace(skip=False)
+        self._renew(slice(0, boards))
+
+    def _renew(self, boards: slice) -> None:
+        self.rectangle = Rectangle(
+            (boards.stop - boards.start, *self._size), self._settings.take(boards)
+        )
+        self.rectangle.sheets.advance(0)  # takes the second buffer
+
+    def for_boards(self, boards: slice) -> Rectangle:
+        if isinstance(self._settings.rule, BoardRules):
+            self._renew(boards)
+        return self.rectangle
+
+
 def _by_boards(board: Board, settings: Settings, workers: Workers) -> Work:
     _, rows, columns = board.shape
     at_once = _boards_at_once(board, settings)
 
     def share(parts: list[Piece]) -> Work:
-        scratch = _scratch((at_once, rows, columns), settings)
+        scratch = _Scratch(at_once, rows, columns, settings)
 
         def prepare(part: int) -> None:
-            scratch.load_piece(board, parts[part], at=(0, 0))
-            scratch.sheets.advance(1)
+            rectangle = scratch.for_boards(parts[part].boards)
+            rectangle.load_piece(board, parts[part], at=(0, 0))
+            rectangle.sheets.advance(1)
 
-        return _in_turn(len(parts), prepare, lambda n: scratch.store_piece(board, parts[n], (0, 0)))
+        def write(part: int) -> None:
+            scratch.rectangle.store_piece(board, parts[part], (0, 0))
+
+        return _in_turn(len(parts), prepare, write)
 
     parts = list(pieces(board.shape, at_once * rows * columns))
     shares = [share(parts[first :: workers.threads]) for first in range(workers.threads)]
@@ -70,32 +93,27 @@ def _by_rows(board: Board, settings: Settings, workers: Workers, height: int) ->
     boards, rows, columns = board.shape
     ends = sorted({rows * share // workers.threads for share in range(workers.threads + 1)})
     unwrapped = settings._replace(edges=("dead", settings.edges[1]))
-    scratches = [_scratch((1, height + 2, columns), unwrapped) for _ in ends[1:]]
+    scratches = [_Scratch(1, height + 2, columns, unwrapped) for _ in ends[1:]]
     shares: list[Work] = []
 
     def prepare(index: int) -> None:
         # The rows around each share are saved before any thread can overwrite them.
+        rectangles = (scratch.for_boards(slice(index, index + 1)) for scratch in scratches)
         shares[:] = [
-            _rows(board, scratch, index, range(*span), *_around(board, settings, index, *span))
-            for scratch, span in zip(scratches, pairwise(ends), strict=True)
+            _rows(board, rectangle, index, range(*span), *_around(board, settings, index, *span))
+            for rectangle, span in zip(rectangles, pairwise(ends), strict=True)
         ]
 
     return _in_turn(boards, prepare, lambda _: workers.each(call, shares))
 
 
-def _scratch(shape: tuple[int, int, int], settings: Settings) -> Rectangle:
-    rectangle = Rectangle(shape, settings._replace(skip=False))
-    rectangle.sheets.advance(0)  # takes the second buffer
-    return rectangle
-
-
 def _boards_at_once(board: Board, settings: Settings) -> int:
     """As many as fit in a piece and, with their padding, in a small buffer; in whole sheets."""
     boards, rows, columns = board.shape
-    count, vector = min(boards, board.piece_cells // (rows * columns)), settings.engine.VECTOR_BYTES
-    while count > 1 and choose_layout(count, rows, columns, vector).size > sizes.STREAMED_BYTES:
+    count = min(boards, board.piece_cells // (rows * columns))
+    while count > 1 and settings.layout(count, rows, columns).size > sizes.STREAMED_BYTES:
         count //= 2
-    return count - count % choose_layout(count, rows, columns, vector).per_sheet or count
+    return count - count % settings.layout(count, rows, columns).per_sheet or count
 
 
 def _around(board: Board, settings: Settings, index: int, top: int, end: int) -> list[Cells]:

@@ -2,7 +2,6 @@
 
 from math import prod
 
-from lifestep._engines.layout import choose_layout
 from lifestep._engines.settings import Settings
 from lifestep._engines.tree import quadtree_for
 from lifestep._storage.growing import Growing
@@ -21,4 +20,4 @@ def empty_universe(shape: tuple[int, ...], settings: Settings) -> Universe:
 
 def storage_cells(shape: tuple[int, ...], settings: Settings) -> int:
     """What a board or batch counts for against `max_cells`, padding included."""
-    return 8 * choose_layout(prod(shape[:-2]), *shape[-2:], settings.engine.VECTOR_BYTES).size
+    return 8 * settings.layout(prod(shape[:-2]), *shape[-2:]).size

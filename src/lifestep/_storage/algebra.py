@@ -76,7 +76,7 @@ def moved(universe: Universe, down: int, across: int) -> Universe:
 
 def turned(universe: Universe, turn: Turn, order: Indices) -> Universe:
     """With the boards in another order. On the plane, the box's top left corner stays put."""
-    settings, box = universe.settings, universe.box()
+    settings, box = universe.settings.take(order.reshape(universe.batch_shape)), universe.box()
     if _suits_nodes(box, universe):
         nodes = node_algebra.turned(universe.to_nodes(), turn)
         down, across = (old.start - new.start for old, new in zip(box, nodes.box(), strict=True))

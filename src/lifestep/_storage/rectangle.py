@@ -15,7 +15,6 @@ from lifestep._base.pieces import Piece, pieces
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._boards.board import Board
 from lifestep._engines.interface import ThreadedSheets
-from lifestep._engines.layout import choose_layout
 from lifestep._engines.settings import Settings
 from lifestep._storage.sharing import share_bands, share_sheets
 from lifestep._storage.universe import Universe
@@ -30,8 +29,8 @@ class Rectangle(Universe):
         engine = settings.engine
         self.shape, self.batch_shape, self.settings = shape, shape[:-2], settings
         self.boards = prod(self.batch_shape)
-        self.layout = choose_layout(self.boards, *shape[-2:], engine.VECTOR_BYTES)
-        self.sheets = engine.Sheets(self.layout, settings.mask, settings.wrap, settings.skip)
+        self.layout = settings.layout(self.boards, *shape[-2:])
+        self.sheets = engine.Sheets(self.layout, settings.code, settings.wrap, settings.skip)
         self.group = self.layout.per_sheet
         self._slice_generations = max(1, engine.SLICE_BYTES // self.layout.size)
 
@@ -173,7 +172,8 @@ class Rectangle(Universe):
         return twin
 
     def take(self, boards: Indices) -> Self:
-        taken, group = type(self)((len(boards), *self.shape[-2:]), self.settings), self.group
+        taken = type(self)((len(boards), *self.shape[-2:]), self.settings.take(boards))
+        group = self.group
         for some, lines in taken.cut(self.box()):
             wanted, size = boards[some], (lines.stop - lines.start, self.shape[-1])
             cells, sheet = (np.empty((count, *size), np.uint8) for count in (len(wanted), group))

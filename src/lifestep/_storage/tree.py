@@ -42,7 +42,7 @@ class Tree(Universe):
     def _plant(self, nodes: Nodes, generation: int) -> Quadtree:
         kind = quadtree_for(self.settings.engine_name)
         assert kind is not None
-        return kind(nodes, self.settings.mask, self._limit, generation)
+        return kind(nodes, self.settings.code, self._limit, generation)
 
     @property
     def generation(self) -> int:

@@ -4,21 +4,38 @@ import numpy as np
 
 from lifestep._base.arguments import whole_number
 from lifestep._base.boxes import Box, extent
+from lifestep._base.codes import LIFE
 from lifestep._base.operations import QUARTER_TURNS, Operation, Turn
+from lifestep._base.rule import Rule, from_code
+from lifestep._engines.settings import Settings
 from lifestep._storage import algebra
 from lifestep._storage.universe import Universe
-from lifestep._world.state import convert
+from lifestep._world.state import convert, from_board
+
+
+def operand(board: object, left: Universe) -> Universe:
+    """A caller's board or batch, on the terms of the universe that it is to be combined with."""
+    settings = left.settings
+    if isinstance(settings.rule, Rule):
+        return from_board(board, settings, None)
+    cells = from_board(board, settings._replace(rule=from_code(LIFE)), None)
+    batch_shape = _shared_batch(left, cells)
+    return algebra.broadcast(cells, batch_shape, settings.over(batch_shape))
+
+
+def _check_same(name: str, one: Settings, other: Settings) -> None:
+    if (mine := getattr(one, name)) != (theirs := getattr(other, name)):
+        raise ValueError(
+            f"the worlds differ in their {name}: {mine} and {theirs}; convert one, "
+            f"as in World(b, {name}=a.{name})"
+        )
 
 
 def combined(one: Universe, other: Universe, operation: Operation, in_place: bool) -> Universe:
-    settings = one.settings
-    for name in "rule", "edges":
-        if (mine := getattr(settings, name)) != (theirs := getattr(other.settings, name)):
-            raise ValueError(
-                f"the worlds differ in their {name}: {mine} and {theirs}; convert one, "
-                f"as in World(b, {name}=a.{name})"
-            )
+    _check_same("edges", one.settings, other.settings)
     batch_shape = _shared_batch(one, other)
+    settings = one.settings.over(batch_shape)
+    _check_same("rule", settings, other.settings.over(batch_shape))
     if in_place and batch_shape != one.batch_shape:
         raise ValueError(
             f"the result is a batch of shape {batch_shape}, which does not fit the left world"

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from lifestep._base.arguments import check_shape
 from lifestep._base.blocks import Block
+from lifestep._base.board_rules import spelled
 from lifestep._base.boxes import box_at
 from lifestep._base.nodes import Nodes
 from lifestep._base.types import Axes
@@ -27,7 +28,7 @@ Arrays = dict[str, Any]
 def new_universe(shape: tuple[int, ...], settings: Settings) -> Universe:
     if len(shape) > 2 and any(settings.open):
         raise ValueError("a batch cannot have open edges; make a World of each board")
-    return empty_universe(shape, settings)
+    return empty_universe(shape, settings.over(shape[:-2]))
 
 
 def from_board(cells: object, settings: Settings, axes: Axes) -> Universe:
@@ -87,7 +88,8 @@ def from_arrays(arrays: Arrays, settings: Settings, limited: bool = False) -> Un
 
 def convert(universe: Universe, settings: Settings) -> Universe:
     """A copy with other settings."""
-    if settings == universe.settings:
+    settings = settings.over(universe.batch_shape)
+    if settings == universe.settings and type(settings.rule) is type(universe.settings.rule):
         return universe.copy()
     if any(was and not now for was, now in zip(universe.settings.open, settings.open, strict=True)):
         raise ValueError(
@@ -117,7 +119,7 @@ def to_state(universe: Universe) -> dict[str, Any]:
         "format": _FORMAT,
         **{name: v.tobytes() if isinstance(v, np.ndarray) else v for name, v in arrays.items()},
         "generation": universe.generation,
-        "rule": str(settings.rule),
+        "rule": spelled(settings.rule),
         "edges": settings.edges,
         # All but a few cores may be more than the next machine has.
         "workers": max(-1, settings.workers),

@@ -17,6 +17,7 @@ from lifestep._base.arguments import (
     check_shape,
     whole_number,
 )
+from lifestep._base.board_rules import Rules
 from lifestep._base.boxes import extent
 from lifestep._base.interrupts import note_generation
 from lifestep._base.operations import Operation, difference
@@ -87,7 +88,7 @@ class World:
         self,
         cells: object,
         *,
-        rule: str | Rule | None = None,
+        rule: Rules | None = None,
         edges: Edges | None = None,
         axes: Axes = None,
         workers: int | None = None,
@@ -109,7 +110,7 @@ class World:
         cls,
         shape: Iterable[int] | None = None,
         *,
-        rule: str | Rule = "B3/S23",
+        rule: Rules = "B3/S23",
         edges: Edges = "dead",
         workers: int = 1,
         engine: str | None = None,
@@ -163,8 +164,10 @@ class World:
         return rows.start, columns.start
 
     @property
-    def rule(self) -> Rule:
-        return self._universe.settings.rule
+    def rule(self) -> Any:
+        """A `Rule`; or a read-only array of them, in the batch's shape, if a sequence was given."""
+        rule = self._universe.settings.rule
+        return rule if isinstance(rule, Rule) else rule.rules
 
     @property
     def edges(self) -> Edges:
@@ -367,7 +370,7 @@ class World:
 
     def _combine(self, other: object, operation: Operation, in_place: bool = False) -> Self:
         if not isinstance(other, World):
-            other = World._of(from_board(other, self._universe.settings, None))
+            other = World._of(algebra.operand(other, self._universe))
         first, second = self._locks_with(other)
         with first, second:
             result = algebra.combined(self._universe, other._universe, operation, in_place)
@@ -414,8 +417,9 @@ class World:
 
     def __repr__(self) -> str:
         with self._lock():
+            rule = self._universe.settings.rule
             return (
-                f"<World {' x '.join(map(str, self.shape))}, {self.rule}, edges={self.edges!r}, "
+                f"<World {' x '.join(map(str, self.shape))}, {rule}, edges={self.edges!r}, "
                 f"generation {self.generation}, population {self._universe.populations().sum()}>"
             )
 

@@ -7,7 +7,7 @@ generations alone as the rim is deep. Between these rounds, all is stored and se
 import numpy as np
 
 from lifestep._base.arguments import check_generations
-from lifestep._base.rule import Rule
+from lifestep._base.board_rules import Rules, spelled
 from lifestep._base.types import Axes, Edges
 from lifestep._boards.axes import axis_order
 from lifestep._boards.sharing import readable_array
@@ -31,7 +31,7 @@ def step(
     array: dask.array.Array,
     generations: int = 1,
     *,
-    rule: str | Rule = "B3/S23",
+    rule: Rules = "B3/S23",
     edges: Edges = "dead",
     axes: Axes = None,
 ) -> dask.array.Array:
@@ -46,6 +46,7 @@ def step(
     readable_array(np.broadcast_to(np.zeros((), array.dtype), array.shape))
     order, generations = axis_order(array.shape, axes), check_generations(generations)
     settings = check_settings(rule, edges, 1, None, True)
+    settings = settings.over(tuple(array.shape[axis] for axis in order[:-2]))
     if "open" in settings.edges:
         raise ValueError("a Dask array cannot grow; its edges must be 'dead' or 'wrap'")
     if not array.size:
@@ -53,7 +54,7 @@ def step(
 
     unmoved, arguments = (
         order == tuple(range(array.ndim)),
-        (generations, str(settings.rule), settings.edges),
+        (generations, spelled(settings.rule), settings.edges),
     )
     boards = array if unmoved else array.transpose(order)
     name = f"lifestep-{tokenize(boards, *arguments)}"

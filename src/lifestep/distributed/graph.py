@@ -39,9 +39,11 @@ def plan_tasks(
     name: str,
     order: tuple[int, ...],
     generations: int,
-    rule: str,
+    rule: Any,
     edges: tuple[str, str],
 ) -> Iterator[tuple[Any, Any]]:
+    """`rule` is text, or nested lists of it in the shape of the batch."""
+    rules = np.array(rule, object)
     starts = [[0, *accumulate(chunks)] for chunks in array.chunks]
     groups = [_group(chunks, prod(map(max, array.chunks[:-2]))) for chunks in array.chunks[-2:]]
     counts = tuple(map(len, groups))
@@ -62,13 +64,15 @@ def plan_tasks(
             (partial(tasks.join, across=len(columns)), *[(f"{name}-pack", *c) for c in chunks]),
         )
 
+        boards = [slice(*start[at : at + 2]) for start, at in zip(starts, block[:-2], strict=False)]
+        own_rule = rules[*boards].tolist() if rules.ndim else rule
         neighbours = dict(_neighbours(block, counts, edges))
         for done, depth in enumerate(depths):
             if neighbours:
                 yield (f"{name}-rim", done, *block), (partial(tasks.rim, depth=depth), state)
             rims = [(f"{name}-rim", done, *neighbour) for neighbour in neighbours.values()]
             advance = partial(
-                tasks.advance, sides=[*neighbours], depth=depth, rule=rule, edges=own_edges
+                tasks.advance, sides=[*neighbours], depth=depth, rule=own_rule, edges=own_edges
             )
             yield (f"{name}-bits", done + 1, *block), (advance, state, *rims)
             state = (f"{name}-bits", done + 1, *block)

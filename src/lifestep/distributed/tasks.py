@@ -45,7 +45,7 @@ def rim(block: Block, depth: int) -> dict[Side, Block]:
 
 
 def advance(
-    block: Block, *rims: dict[Side, Block], sides: list[Side], depth: int, rule: str, edges: Edges
+    block: Block, *rims: dict[Side, Block], sides: list[Side], depth: int, rule: Any, edges: Edges
 ) -> Block:
     parts = {(0, 0): block} | {side: rim[side] for side, rim in zip(sides, rims, strict=True)}
     downs, acrosses = (sorted(set(steps)) for steps in zip(*parts, strict=True))

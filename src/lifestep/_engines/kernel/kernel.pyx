@@ -27,12 +27,14 @@ from libc.string cimport memchr, memcmp, memcpy, memset
 import numpy as np
 
 include "../../_base/codes.pxi"
+include "../rules.pxi"
 include "../signals.pxi"
 include "vector.pxi"
 include "checking.pxi"
 
 # Generations of packed cells.
 include "stepping/logic.pxi"
+include "stepping/cases.pxi"
 include "stepping/registers.pxi"
 include "stepping/sheet.pxi"
 include "stepping/seams.pxi"
@@ -50,6 +52,7 @@ include "packing/arrays.pxi"
 include "packing/lists.pxi"
 
 # Packing, stepping and unpacking in one call.
+include "in_place/turning.pxi"
 include "in_place/scratch.pxi"
 include "in_place/sheets.pxi"
 include "in_place/squares.pxi"

@@ -66,6 +66,11 @@ OP vec vec_put_bit(vec a, vec bit, int k) { /* the instruction needs a literal *
          : k == 4 ? vsliq_n_u8(a, bit, 4) : k == 5 ? vsliq_n_u8(a, bit, 5) : k == 6 ? vsliq_n_u8(a, bit, 6)
          : vsliq_n_u8(a, bit, 7);
 }
+OP vec vec_push_bit(vec a, vec top) { return vsriq_n_u8(top, a, 1); }
+OP vec vec_join_octal(vec high, vec low) { return vsliq_n_u8(low, high, 3); }
+OP vec vec_look_up(const uint8_t *table, vec byte, vec bit) {
+    return vshlq_u8(vqtbl4q_u8(vld1q_u8_x4(table), byte), vreinterpretq_s8_u8(bit));
+}
 OP vec vec_count_bits(vec a) { return vcntq_u8(a); }
 OP vec vec_fill_bytes(vec bits) { return vtstq_u8(bits, bits); }
 OP vec vec_high_nibble(vec a) { return vshrq_n_u8(a, 4); }
@@ -104,6 +109,10 @@ typedef __m512i vec;
 OP int vec_any(vec a) { return _mm512_test_epi64_mask(a, a) != 0; }
 OP vec vec_at_most(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmple_epu8_mask(a, b)); }
 OP vec deal(vec a) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 3, 6, 2, 5, 1, 4, 0), a); }
+OP vec entries(const uint8_t *p) { return _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(const void *)p)); }
+OP vec by_bit(vec a, int k, vec set, vec clear) {
+    return _mm512_mask_blend_epi8(_mm512_test_epi8_mask(a, _mm512_set1_epi8((char)(1 << k))), clear, set);
+}
 OP vec collect(vec a) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), a); }
 OP vec lanes_from(int offset, uint16_t kept, vec a) {
     const vec lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
@@ -119,6 +128,10 @@ typedef __m256i vec;
 OP int vec_any(vec a) { return !_mm256_testz_si256(a, a); }
 OP vec vec_at_most(vec a, vec b) { return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a); }
 OP vec deal(vec a) { return _mm256_permute4x64_epi64(a, 0xD8); }
+OP vec entries(const uint8_t *p) { return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(const void *)p)); }
+OP vec by_bit(vec a, int k, vec set, vec clear) {
+    return _mm256_blendv_epi8(clear, set, _mm256_sll_epi16(a, _mm_cvtsi32_si128(7 - k)));
+}
 OP vec collect(vec a) { return deal(a); }
 OP vec vec_lanes_before(vec a) { return _mm256_alignr_epi8(a, _mm256_permute2x128_si256(a, a, 0x08), 12); }
 OP vec vec_lanes_after(vec a) { return _mm256_alignr_epi8(_mm256_permute2x128_si256(a, a, 0x81), a, 4); }
@@ -161,6 +174,16 @@ OP vec vec_evens(vec a, vec b) {
 OP vec vec_odds(vec a, vec b) {
     return collect(LANEWISE(packus_epi16)(vec_shift_right(a, 8), vec_shift_right(b, 8)));
 }
+#if VECTOR > 16
+OP vec of_32(const uint8_t *table, vec byte) {
+    return by_bit(byte, 4, LANEWISE(shuffle_epi8)(entries(table + 16), byte), LANEWISE(shuffle_epi8)(entries(table), byte));
+}
+OP vec vec_look_up(const uint8_t *table, vec byte, vec bit) {
+    static const uint8_t masks[16] = {128, 64, 32, 16, 8, 4, 2, 1};
+    const vec found = by_bit(byte, 5, of_32(table + 32, byte), of_32(table, byte));
+    return LANEWISE(adds_epu8)(vec_and(found, LANEWISE(shuffle_epi8)(entries(masks), bit)), vec_splat(0x7F));
+}
+#endif
 
 #elif defined(LIFESTEP_SCALAR)
 
@@ -211,6 +234,19 @@ OP vec vec_or_not(vec a, vec b) { return vec_or(a, vec_xor(b, vec_splat(0xFF)));
 OP vec vec_bit_plane(vec a, int k) { return vec_and(vec_shift_right(a, k), vec_splat(1)); }
 OP vec vec_high_nibble(vec a) { return vec_and(vec_shift_right(a, 4), vec_splat(15)); }
 OP vec vec_put_bit(vec a, vec bit, int k) { return vec_or(a, vec_shift_left(bit, k)); }
+OP vec vec_push_bit(vec a, vec top) { return vec_or(vec_and(top, vec_splat(0x80)), vec_and(vec_shift_right(a, 1), vec_splat(0x7F))); }
+OP vec vec_join_octal(vec high, vec low) { return vec_or(vec_shift_left(high, 3), low); }
+#if VECTOR <= 16 /* which has no shuffle of bytes */
+static inline vec vec_look_up(const uint8_t *table, vec byte, vec bit) {
+    static const uint8_t masks[8] = {128, 64, 32, 16, 8, 4, 2, 1};
+    uint8_t bytes[VECTOR], bits[VECTOR];
+    int i;
+    vec_store(bytes, byte);
+    vec_store(bits, bit);
+    for (i = 0; i < VECTOR; i++) bytes[i] = (uint8_t)((table[bytes[i] & 63] & masks[bits[i] & 7]) + 0x7F);
+    return vec_load(bytes);
+}
+#endif
 OP vec add_fields(vec a, int width, uint8_t low) {
     return vec_add(vec_and(a, vec_splat(low)), vec_and(vec_shift_right(a, width), vec_splat(low)));
 }

@@ -29,6 +29,10 @@ cdef extern from "vector.h" nogil:
     vec shift_right "vec_shift_right"(vec a, int places)
     vec bit_plane "vec_bit_plane"(vec a, int k)  # a >> k & 1
     vec put_bit "vec_put_bit"(vec a, vec bit, int k)  # a | bit << k, where a < 1 << k
+    vec push_bit "vec_push_bit"(vec a, vec top)  # a >> 1, exactly, under the top bit of `top`
+    vec join_octal "vec_join_octal"(vec high, vec low)  # 8 * high + low, for two digits below 8
+    # The top bit is that of table[byte] << bit, for bytes below 64 and bits below 8.
+    vec look_up "vec_look_up"(const uint8_t* table, vec byte, vec bit)
     vec count_bits "vec_count_bits"(vec a)
     vec fill_bytes "vec_fill_bytes"(vec bits)  # 1 becomes 0xFF
     vec high_nibble "vec_high_nibble"(vec a)  # a >> 4, exactly

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.boxes import Box
+from lifestep._base.codes import BatchCode
 from lifestep._base.nodes import Nodes
 from lifestep._base.types import Cells, Counts
 
@@ -29,7 +30,7 @@ class Quadtree(Protocol):
     work: int  # nodes worked out so far
     early_work: int  # those of them that stopped short of their results
 
-    def __init__(self, nodes: Nodes, rule: int, limit: int, generation: int) -> None: ...
+    def __init__(self, nodes: Nodes, code: BatchCode, limit: int, generation: int) -> None: ...
 
     def nodes(self) -> Nodes:
         """The pattern alone. Equal patterns give equal arrays."""

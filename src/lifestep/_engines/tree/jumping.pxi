@@ -23,19 +23,19 @@ cdef struct Level:
 
 
 cdef struct Jump:
-    AnyRule table
+    Cases cases
+    Rule rule
     Store* store
     Level* levels
-    bint is_life
     int effort, work, early_work  # nodes: the most to work out, those done, those stopped short
 
 
-cdef void start_jump(Jump* jump, Store* store, uint32_t rule, int effort) noexcept nogil:
+cdef void start_jump(Jump* jump, Store* store, Rule rule, int effort) noexcept nogil:
     jump.levels = <Level*>PyMem_RawMalloc(LEVELS * sizeof(Level))
     if not jump.levels:
         store.stopped = OUT_OF_MEMORY
-    tabulate(&jump.table, rule)
-    jump.store, jump.is_life = store, rule == LIFE
+    prepare_case(&jump.cases, &rule)
+    jump.store, jump.rule = store, rule
     jump.effort, jump.work, jump.early_work = effort, 0, 0
     store.is_jumping = True
     if jump.levels and (store.leaves.move.target.size or store.nodes.move.target.size):
@@ -50,14 +50,21 @@ cdef inline void count_work(Jump* jump, int nodes) noexcept nogil:
         jump.store.stopped = SLICE_ENDED
 
 
+cdef void advance_by_table(const ByTable* rule, Square* square, int generations) noexcept nogil:
+    """Too long to inline."""
+    for _ in range(generations):
+        step_square(rule, square, NULL)
+
+
 cdef inline void advance_square(const Jump* jump, Square* square, int generations) noexcept nogil:
-    cdef Life life
-    if jump.is_life:
+    if jump.rule.mask == LIFE:
         for _ in range(generations):
-            step_square(&life, square, NULL)
+            step_square(&jump.cases.life, square, NULL)
+    elif jump.rule.table:
+        advance_by_table(&jump.cases.by_table, square, generations)
     else:
         for _ in range(generations):
-            step_square(&jump.table, square, NULL)
+            step_square(&jump.cases.by_count, square, NULL)
 
 
 cdef void step_leaves(

@@ -13,11 +13,13 @@ cdef class Quadtree:
         readonly int64_t work, early_work
         Store store
         Root root
-        uint32_t rule
+        Rule rule
+        object code  # which the rule points into
 
-    def __cinit__(self, nodes, uint32_t rule, size_t limit, generation):
+    def __cinit__(self, nodes, code, size_t limit, generation):
         cdef Store* store = &self.store
-        self.rule, self.generation, store.limit = rule, generation, <size_t>-1
+        self.rule, self.code = read_rule(code), code
+        self.generation, store.limit = generation, <size_t>-1
         open_pool(store, <Leaf*>NULL, <size_t>len(nodes.leaves))
         open_pool(store, <Quarters*>NULL, <size_t>sum(map(len, nodes.levels)))
         self.check()

@@ -32,8 +32,10 @@ from lifestep._base.nodes import CENTRE, Nodes, area_of, beyond_the_plane, level
 from lifestep._engines.tree import OutOfRoomError
 
 include "../../_base/codes.pxi"
+include "../rules.pxi"
 include "../kernel/vector.pxi"
 include "../kernel/stepping/logic.pxi"
+include "../kernel/stepping/cases.pxi"
 include "../kernel/stepping/registers.pxi"
 
 # What is stored.

@@ -24,6 +24,7 @@ cdef inline double vectors_in_strips(Py_ssize_t rows, Py_ssize_t columns) noexce
 cdef inline void turn_boards(Array* array, Task* task) noexcept nogil:
     swap_axes(array, ROWS, COLUMNS)
     task.wrap = task.wrap >> 1 | (task.wrap & 1) << 1
+    task.turns ^= TRANSPOSED
 
 
 cdef inline Route choose_route(Array* array, Task* task) noexcept nogil:
@@ -42,6 +43,7 @@ cdef inline Route choose_route(Array* array, Task* task) noexcept nogil:
     elif (
         boards > 1
         and not task.limits
+        and not (task.rule.each and task.rule.table)
         and 1.6 * divide_up(boards, 8 * VECTOR) * rows * (columns + 2) < boards * straight
         and (task.generations > 1 or (rows + 2) * (columns + 2) * VECTOR <= INTERLEAVED_BYTES)
     ):
@@ -121,11 +123,16 @@ cdef bint step_pieces(Scratch* scratch, const Array* array, Route route, Task ta
     cdef:
         Py_ssize_t outer, inner
         Array piece
+        Rule rule = task.rule
+        uint8_t table[TABLE_BYTES]
     if not array.is_bool and not all_cells_valid(array):
         return False
     for outer in range(divide_up(array.shape[OUTER], route.outer)):
         if task.limits:
             task.generations = task.limits[outer]
+        if rule.each:
+            task.rule = rule_of_sheet(rule, outer * route.outer, route.outer > 1)
+            turn_rule(&task.rule, task.turns, table)
         for inner in range(divide_up(array.shape[INNER], route.inner) if task.generations else 0):
             piece = part(array[0], OUTER, outer * route.outer, route.outer)
             piece = part(piece, INNER, inner * route.inner, route.inner)
@@ -145,7 +152,9 @@ cdef int step_array(Array* array, Task task, double most_vectors) noexcept nogil
         Scratch scratch
         uint8_t stack[STACK_BYTES]
         uint8_t* memory = stack
+        uint8_t table[TABLE_BYTES]
         bint valid
+    turn_rule(&task.rule, task.turns, table)
     measure_piece(&scratch.sheet, &piece, route, task)
     if cell_count(&piece) < cell_count(array):
         sheets = divide_up(cell_count(array), cell_count(&piece))
@@ -174,7 +183,7 @@ cdef int step_array(Array* array, Task task, double most_vectors) noexcept nogil
     if route.outer > 1:
         memset(scratch.buffers, 0, buffers)  # dead seams are never mended
 
-    if sheets == 1 and not route.streamed_rows and not task.limits:
+    if sheets == 1 and not (route.streamed_rows or task.limits or task.rule.each):
         valid = step_piece(&scratch, array, route, task)  # packing checks the cells
     else:
         valid = step_pieces(&scratch, array, route, task)
@@ -185,10 +194,10 @@ cdef int step_array(Array* array, Task task, double most_vectors) noexcept nogil
 
 cdef int step_bytes(
     uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride,
-    int64_t generations, uint32_t rule, int wrap, bint skip,
+    int64_t generations, uint32_t mask, int wrap, bint skip,
 ) noexcept nogil:
     cdef Array array = describe_bytes(cells, rows, columns, row_stride)
-    return step_array(&array, Task(generations, rule, wrap, skip, NULL), INFINITY)
+    return step_array(&array, Task(generations, rule_of_mask(mask), wrap, skip, NULL, 0), INFINITY)
 
 
 def step_bytes_address():

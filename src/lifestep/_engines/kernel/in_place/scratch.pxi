@@ -6,10 +6,11 @@ cdef enum:
 
 cdef struct Task:
     int64_t generations
-    uint32_t rule
+    Rule rule
     int wrap
     bint skip
     const int64_t* limits  # each board's own count of generations, or NULL
+    int turns  # how the boards are seen, which the rule must follow
 
 
 cdef struct Scratch:

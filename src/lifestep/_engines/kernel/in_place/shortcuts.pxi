@@ -16,11 +16,12 @@ cdef bint try_array(Array* array, Task task) noexcept:
         int axis, status
     if task.limits and work > 8.0 * VECTOR * most:
         return False
-    # Every rule looks the same in a mirror, so flips and transposes can be undone.
+    # Flips and transposes are undone, to follow memory.
     for axis in range(ROWS, AXES):
         if array.strides[axis] < 0:
             array.cells += (array.shape[axis] - 1) * array.strides[axis]
             array.strides[axis] = -array.strides[axis]
+            task.turns |= ROWS_FLIPPED * (axis == ROWS) | COLUMNS_FLIPPED * (axis == COLUMNS)
     if array.shape[ROWS] > 1 and (
         array.shape[COLUMNS] == 1 or array.strides[ROWS] < array.strides[COLUMNS]
     ):
@@ -76,22 +77,23 @@ cdef bint limits_fit(const Array* array, const int64_t[::1] limits, int64_t most
     return limits.shape[0] == array.shape[OUTER]
 
 
-def try_step(board, int64_t generations, uint32_t rule, int wrap, bint skip, limits=None):
+def try_step(board, int64_t generations, code, int wrap, bint skip, limits=None):
     cdef:
-        Task task = Task(generations, rule, wrap, skip, NULL)
+        Task task = Task(generations, read_rule(code), wrap, skip, NULL, 0)
         const int64_t[::1] counts
         Py_buffer view
         Array array
         bint done = False
     if type(board) is list:
-        done = limits is None and try_lists(<list>board, task)
+        done = limits is None and not task.rule.each and try_lists(<list>board, task)
     elif type(board) is ndarray:
         if limits is not None:
             counts = limits
             task.limits = &counts[0] if counts.shape[0] else NULL
         if get_buffer(board, &view, PyBUF_RECORDS):
             done = (
-                describe_array(&array, &view, limits is None)
+                describe_array(&array, &view, limits is None and not task.rule.each)
+                and (not task.rule.each or task.rule.boards == array.shape[OUTER])
                 and (limits is None or limits_fit(&array, counts, generations))
                 and not may_overlap(&array)
                 and try_array(&array, task)

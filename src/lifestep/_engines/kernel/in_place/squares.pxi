@@ -32,7 +32,7 @@ cdef inline bint pack_square(Square* square, const Array* board, Py_ssize_t size
             at = min(word * size, columns - size)
             cells = word_at(<uint8_t*>board.cells + row * board.strides[ROWS] + at, size)
             # The product has the eight cells side by side in its top byte.
-            bits |= <uint32_t>(cells * word_at(BIT_OF_MIRRORED_BYTE, 8) >> 56) << at
+            bits |= <uint32_t>(cells * word_at(BIT_OF_BYTE, 8) >> 56) << 24 >> at
             seen |= cells
         square.lanes[lane_of(row)] = bits
     return not seen & ~LOW_BITS
@@ -48,7 +48,7 @@ cdef inline void unpack_square(const Square* square, Array board, Py_ssize_t siz
         bits = square.lanes[lane_of(row)]
         for word in range(divide_up(columns, size)):
             at = min(word * size, columns - size)
-            cells = (bits >> at & 0xFF) * LOW_BITS & word_at(BIT_OF_BYTE, 8)
+            cells = (bits << at >> 24) * LOW_BITS & word_at(BIT_OF_MIRRORED_BYTE, 8)
             cells = cells + 0x7F * LOW_BITS >> 7 & LOW_BITS
             memcpy(board.cells + row * board.strides[ROWS] + at, &cells, size)
 
@@ -86,8 +86,7 @@ cdef bint step_as_square(const Array* board, Task task) noexcept nogil:
     """A board of adjacent bytes. False if one is not 0 or 1."""
     cdef:
         Square square, allowed
-        Life life
-        AnyRule table
+        Cases cases
         bint wide = board.shape[COLUMNS] >= 8
         int row
     memset(&square, 0, sizeof(Square))
@@ -95,12 +94,14 @@ cdef bint step_as_square(const Array* board, Task task) noexcept nogil:
         return False
     memset(&allowed, 0, sizeof(Square))
     for row in range(board.shape[ROWS]):
-        allowed.lanes[lane_of(row)] = ~<uint32_t>0 >> SQUARE_SIDE - board.shape[COLUMNS]
-    if task.rule == LIFE:
-        advance_square(&life, &square, &allowed, task)
+        allowed.lanes[lane_of(row)] = ~<uint32_t>0 << SQUARE_SIDE - board.shape[COLUMNS]
+    prepare_case(&cases, &task.rule)
+    if task.rule.mask == LIFE:
+        advance_square(&cases.life, &square, &allowed, task)
+    elif task.rule.table:
+        advance_square(&cases.by_table, &square, &allowed, task)
     else:
-        tabulate(&table, task.rule)
-        advance_square(&table, &square, &allowed, task)
+        advance_square(&cases.by_count, &square, &allowed, task)
     if wide:
         unpack_square(&square, board[0], 8)
     else:

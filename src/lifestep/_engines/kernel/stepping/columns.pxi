@@ -24,9 +24,9 @@ cdef inline Row sum_row(const uint8_t* cells, Py_ssize_t pitch) noexcept nogil:
 
 cdef inline void write_row(
     const rule_t* rule, extra_t* extra, uint8_t* target, Row upper, Row lower, Row outer,
-    vec cells,
+    bint is_lower,
 ) noexcept nogil:
-    cdef vec result = next_cells(rule, upper, lower, outer, cells)
+    cdef vec result = next_cells(rule, upper, lower, outer, is_lower)
     if extra_t is Changes:
         extra.bottom = xor(result, load(target))
         extra.anywhere = or_(extra.anywhere, extra.bottom)
@@ -50,11 +50,11 @@ cdef inline Walk step_pair(
     cdef:
         Row upper = walk.upper, lower = sum_row(walk.source + walk.stride, walk.pitch)
         Row below = sum_row(walk.source + 2 * walk.stride, walk.pitch)
-    write_row(rule, extra, walk.target, upper, lower, walk.above, upper.cells)
+    write_row(rule, extra, walk.target, upper, lower, walk.above, False)
     if extra_t is Changes:
         if at_top:
             extra.top = extra.bottom
-    write_row(rule, extra, walk.target + walk.stride, upper, lower, below, lower.cells)
+    write_row(rule, extra, walk.target + walk.stride, upper, lower, below, True)
     walk.source += 2 * walk.stride
     walk.target += 2 * walk.stride
     walk.above, walk.upper = lower, below
@@ -78,7 +78,7 @@ cdef inline void step_column(
         walk = step_pair(rule, extra, walk, rows < 4)
     if rows & 1:
         lower = sum_row(walk.source + stride, pitch)
-        write_row(rule, extra, walk.target, walk.upper, lower, walk.above, walk.upper.cells)
+        write_row(rule, extra, walk.target, walk.upper, lower, walk.above, False)
         if extra_t is Changes:
             if rows == 1:
                 extra.top = extra.bottom

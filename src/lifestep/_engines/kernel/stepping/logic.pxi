@@ -7,33 +7,51 @@
 cdef struct Life:
     char nothing
 
-cdef struct AnyRule:
+cdef struct ByCount:
     # The next state, by the number of live cells in the 3 x 3 block.
     vec if_dead[10]
     vec if_alive[10]
 
+cdef struct ByTable:
+    uint8_t table[TABLE_BYTES]
+
 ctypedef fused rule_t:
     Life
-    AnyRule
+    ByCount
+    ByTable
+
+
+cdef struct Triples:
+    # Each cell and the two beside it as an octal digit. Nibbles of `at_k` are for bits k and k + 4.
+    vec at_0, at_1, at_2, at_3
 
 
 cdef struct Row:
+    # The compiler leaves out whatever a rule does not read.
     vec cells
     vec ones, twos  # each cell plus its left and right neighbours, in binary
+    Triples triples
 
 
-cdef void tabulate(AnyRule* table, uint32_t rule) noexcept nogil:
-    cdef int total
-    for total in range(9):
-        table.if_dead[total] = splat(0xFF * (rule >> total & 1))
-        table.if_alive[total + 1] = splat(0xFF * (rule >> SURVIVAL + total & 1))
+cdef inline Triples spread_three(vec left, vec cells, vec right) noexcept nogil:
+    cdef:
+        vec even_bits = splat(0x55), low_pairs = splat(0x33)
+        vec even = select(even_bits, right, add(cells, cells))
+        vec odd = select(even_bits, shift_right(right, 1), cells)
+        vec even_left = and_(left, even_bits), odd_left = and_not(left, even_bits)
+        Triples triples
+    triples.at_0 = select(low_pairs, even, shift_left(even_left, 2))
+    triples.at_1 = select(low_pairs, odd, add(odd_left, odd_left))
+    triples.at_2 = select(low_pairs, shift_right(even, 2), even_left)
+    triples.at_3 = select(low_pairs, shift_right(odd, 2), shift_right(odd_left, 1))
+    return triples
 
 
 cdef inline Row sum_three(vec left, vec cells, vec right) noexcept nogil:
     cdef:
         Row row
         vec sides_differ = gate(xor(left, right))
-    row.cells = cells
+    row.cells, row.triples = cells, spread_three(left, cells, right)
     if GATES == ANY_THREE_INPUTS:
         row.ones, row.twos = xor3(left, cells, right), any_gate(left, cells, right, 0xE8)
     else:
@@ -78,7 +96,7 @@ cdef inline vec life_by_selects(Row upper, Row lower, Row outer, vec cells) noex
     return select(unlike, adds_one, kept)
 
 
-cdef inline vec look_up(const AnyRule* rule, int even, vec ones, vec cells) noexcept nogil:
+cdef inline vec by_total(const ByCount* rule, int even, vec ones, vec cells) noexcept nogil:
     """The next state where the block's total is `even` or one more."""
     cdef vec if_even = rule.if_dead[even], if_odd = rule.if_alive[even + 1]
     if even > 0:
@@ -88,8 +106,8 @@ cdef inline vec look_up(const AnyRule* rule, int even, vec ones, vec cells) noex
     return select(ones, if_odd, if_even)
 
 
-cdef inline vec next_by_table(
-    const AnyRule* rule, Row upper, Row lower, Row outer, vec cells
+cdef inline vec next_by_count(
+    const ByCount* rule, Row upper, Row lower, Row outer, vec cells
 ) noexcept nogil:
     cdef:
         vec ones_differ = xor(upper.ones, lower.ones), twos_differ = xor(upper.twos, lower.twos)
@@ -99,18 +117,51 @@ cdef inline vec next_by_table(
         vec carried_fours = select(twos_differ, outer.twos, upper.twos)
         vec twos = xor(carried_twos, odd_twos)
         vec more_fours = and_(carried_twos, odd_twos)
-        vec below_four = select(twos, look_up(rule, 2, ones, cells), look_up(rule, 0, ones, cells))
-        vec from_four = select(twos, look_up(rule, 6, ones, cells), look_up(rule, 4, ones, cells))
-        vec without_fours = select(carried_fours, look_up(rule, 8, ones, cells), below_four)
+        vec to_three = select(twos, by_total(rule, 2, ones, cells), by_total(rule, 0, ones, cells))
+        vec from_four = select(twos, by_total(rule, 6, ones, cells), by_total(rule, 4, ones, cells))
+        vec without_fours = select(carried_fours, by_total(rule, 8, ones, cells), to_three)
     return select(xor(carried_fours, more_fours), from_four, without_fours)
 
 
-cdef inline vec next_cells(
-    const rule_t* rule, Row upper, Row lower, Row outer, vec cells
+cdef inline vec by_nibbles(
+    const ByTable* rule, vec above, vec middle, vec below, bint high
 ) noexcept nogil:
-    """Step `cells`, which is one of the pair of rows; `outer` is the row on its other side."""
-    if rule_t is AnyRule:
-        return next_by_table(rule, upper, lower, outer, cells)
+    if high:
+        above, middle, below = high_nibble(above), high_nibble(middle), high_nibble(below)
+    else:
+        above, middle, below = and_(above, splat(7)), and_(middle, splat(7)), and_(below, splat(7))
+    return look_up(rule.table, join_octal(above, middle), below)
+
+
+cdef inline vec push_four(
+    const ByTable* rule, vec bits, Triples above, Triples middle, Triples below, bint high
+) noexcept nogil:
+    cdef vec first = by_nibbles(rule, above.at_0, middle.at_0, below.at_0, high)
+    bits = push_bit(bits, first) if high else first
+    bits = push_bit(bits, by_nibbles(rule, above.at_1, middle.at_1, below.at_1, high))
+    bits = push_bit(bits, by_nibbles(rule, above.at_2, middle.at_2, below.at_2, high))
+    return push_bit(bits, by_nibbles(rule, above.at_3, middle.at_3, below.at_3, high))
+
+
+cdef inline vec next_by_table(
+    const ByTable* rule, Triples above, Triples middle, Triples below
+) noexcept nogil:
+    """Each bit of the vector in turn has the bytes to itself, and is looked up in them."""
+    cdef vec low_bits = push_four(rule, splat(0), above, middle, below, False)
+    return push_four(rule, low_bits, above, middle, below, True)
+
+
+cdef inline vec next_cells(
+    const rule_t* rule, Row upper, Row lower, Row outer, bint is_lower
+) noexcept nogil:
+    """Step one of the pair of rows; `outer` is the row on its other side."""
+    cdef vec cells = lower.cells if is_lower else upper.cells
+    if rule_t is ByTable:
+        if is_lower:
+            return next_by_table(rule, upper.triples, lower.triples, outer.triples)
+        return next_by_table(rule, outer.triples, upper.triples, lower.triples)
+    elif rule_t is ByCount:
+        return next_by_count(rule, upper, lower, outer, cells)
     elif GATES == ANY_THREE_INPUTS:
         return life_by_truth_tables(upper, lower, outer, cells)
     elif GATES == SELECTS:

@@ -12,7 +12,7 @@ cdef enum:
 
 cdef union Square:
     vec vectors[SQUARE_VECTORS]
-    uint32_t lanes[SQUARE_SIDE]  # by lane_of(row); the columns are the bits, in either order
+    uint32_t lanes[SQUARE_SIDE]  # by lane_of(row); the first column is the highest bit
 
 
 cdef inline int lane_of(int row) noexcept nogil:
@@ -20,7 +20,7 @@ cdef inline int lane_of(int row) noexcept nogil:
 
 
 cdef inline Row sum_lanes(vec cells) noexcept nogil:
-    return sum_three(lanes_doubled(cells), cells, lanes_halved(cells))
+    return sum_three(lanes_halved(cells), cells, lanes_doubled(cells))
 
 
 cdef inline void step_square(
@@ -34,14 +34,16 @@ cdef inline void step_square(
         int pair, k
     above.ones, above.twos = lanes_before(last.ones), lanes_before(last.twos)
     beyond.ones, beyond.twos = lanes_after(upper.ones), lanes_after(upper.twos)
+    above.triples = sum_lanes(lanes_before(last.cells)).triples
+    beyond.triples = sum_lanes(lanes_after(upper.cells)).triples
     for pair in range(SQUARE_VECTORS // 2):
         k = 2 * pair
         if k + 2 < SQUARE_VECTORS:
             lower, below = sum_lanes(cells[k + 1]), sum_lanes(cells[k + 2])
         else:
             lower, below = last, beyond
-        cells[k] = next_cells(rule, upper, lower, above, upper.cells)
-        cells[k + 1] = next_cells(rule, upper, lower, below, lower.cells)
+        cells[k] = next_cells(rule, upper, lower, above, False)
+        cells[k + 1] = next_cells(rule, upper, lower, below, True)
         if allowed:
             cells[k] = and_(cells[k], allowed.vectors[k])
             cells[k + 1] = and_(cells[k + 1], allowed.vectors[k + 1])

@@ -11,7 +11,7 @@ cdef struct Sheet:
     Py_ssize_t stride  # bytes from a cell to the one below
     Py_ssize_t full_strips, overhang  # columns == full_strips * span + overhang
     Py_ssize_t bands, tiles, words  # per sheet; per band; 64-bit words of flags per band
-    uint32_t rule
+    Rule rule
     bint interleaved, wrap_rows, wrap_columns, skip
     uint8_t* cells[2]  # the first cell of each buffer
     uint64_t* awake[2]
@@ -21,8 +21,15 @@ cdef inline Py_ssize_t divide_up(Py_ssize_t total, Py_ssize_t part) noexcept nog
     return (total + part - 1) // part
 
 
+cdef inline Rule rule_of_sheet(Rule rule, Py_ssize_t first, bint interleaved) noexcept nogil:
+    """For the sheet that starts with a board. Only masks can differ within one."""
+    if not (rule.each and interleaved):
+        return rule_of_board(rule, first)
+    return Rule(FIRST_TABLE, NULL, rule.each + first, min(rule.boards - first, 8 * VECTOR))
+
+
 cdef inline void measure_sheet(
-    Sheet* sheet, Py_ssize_t rows, Py_ssize_t columns, bint interleaved, uint32_t rule, int wrap,
+    Sheet* sheet, Py_ssize_t rows, Py_ssize_t columns, bint interleaved, Rule rule, int wrap,
     bint skip,
 ) noexcept nogil:
     """Fill in everything but the buffers, as layout.py lays them out."""

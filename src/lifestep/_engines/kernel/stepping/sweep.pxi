@@ -86,14 +86,14 @@ cdef void sweep(
     Py_ssize_t taper,
 ) noexcept nogil:
     """Carry out a plan on some bands, which lose `taper` bands at each end per generation."""
-    cdef:
-        Life life
-        AnyRule table
-    if sheet.rule == LIFE:
-        sweep_with(sheet, &life, clock, plan, first, last, taper)
+    cdef Cases cases
+    prepare_case(&cases, &sheet.rule)
+    if sheet.rule.mask == LIFE:
+        sweep_with(sheet, &cases.life, clock, plan, first, last, taper)
+    elif sheet.rule.table:
+        sweep_with(sheet, &cases.by_table, clock, plan, first, last, taper)
     else:
-        tabulate(&table, sheet.rule)
-        sweep_with(sheet, &table, clock, plan, first, last, taper)
+        sweep_with(sheet, &cases.by_count, clock, plan, first, last, taper)
 
 
 cdef void advance_sheet(const Sheet* sheet, uint64_t clock, int64_t generations) noexcept nogil:

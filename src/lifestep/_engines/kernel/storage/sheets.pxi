@@ -11,7 +11,7 @@ cdef struct Place:
 cdef class Sheets:
     cdef:
         public object generation
-        object layout
+        object layout, code
         list buffers
         uint64_t[::1] flags
         uint8_t* starts[2]
@@ -19,13 +19,19 @@ cdef class Sheets:
         Py_ssize_t boards, sheets, per_sheet
         uint64_t clock  # generations taken, whose last bit says which buffer is the present
 
-    def __cinit__(self, layout, uint32_t rule, int wrap, bint skip):
+    def __cinit__(self, layout, code, int wrap, bint skip):
+        cdef Rule rule = read_rule(code)
+        if rule.each != NULL and (
+            rule.boards != layout.boards or rule.table != NULL and layout.interleaved
+        ):
+            raise ValueError("the rules do not fit the layout")
         measure_sheet(&self.form, layout.rows, layout.columns, layout.interleaved, rule, wrap, skip)
-        self.layout, self.generation, self.buffers = layout, 0, []
+        self.layout, self.code, self.generation, self.buffers = layout, code, 0, []
         self.boards, self.sheets, self.per_sheet = layout.boards, layout.sheets, layout.per_sheet
         self.add_buffer()
         self.flags = np.zeros(2 * self.sheets * self.form.bands * self.form.words + 1, np.uint64)
-        if rule & 1:  # under B0, even empty tiles change
+        if rule.each != NULL or (in_table(rule.table, 0) if rule.table else rule.mask & 1):
+            # Under B0, even empty tiles change.
             self.touch(0, self.boards, 0, self.form.rows)
 
     cdef add_buffer(self):
@@ -41,6 +47,7 @@ cdef class Sheets:
         cdef:
             Sheet sheet = self.form
             int turn
+        sheet.rule = rule_of_sheet(sheet.rule, index * self.per_sheet, sheet.interleaved)
         for turn in range(2):
             sheet.cells[turn] = self.starts[turn] + index * sheet_bytes(&sheet) + first_cell(&sheet)
             sheet.awake[turn] = &self.flags[(2 * index + turn) * sheet.bands * sheet.words]
