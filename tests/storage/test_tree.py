@@ -210,7 +210,7 @@ def test_equal_cells_match_whatever_their_past(kernel):
 
 def test_nodes_that_are_alike_or_oversized_load_as_any_others(kernel):
     nodes = planted(kernel, GOSPER_GUN, -5, -20).to_nodes()
-    doubled = Nodes(np.concatenate([nodes.leaves] * 2), nodes.levels)._widened(40)
+    doubled = Nodes(np.concatenate([nodes.leaves] * 2), nodes.levels).widened(40)
     tree = planted(kernel, [[0]])
     tree.load_nodes(doubled)
     assert tree.match(planted(kernel, GOSPER_GUN, -5, -20))
