@@ -35,7 +35,8 @@ def run(code):
 
 @posix_only
 def test_a_handler_installed_from_c_stays():
-    before = "import faulthandler, signal; faulthandler.register(signal.SIGINT)"
+    # Dumping a thread that is just ending can crash Python itself.
+    before = "import faulthandler, signal; faulthandler.register(signal.SIGINT, all_threads=False)"
     after = "signal.raise_signal(signal.SIGINT)"
     assert "most recent call first" in run(before + EVERY_KIND_OF_WRITE + after).stderr
 
