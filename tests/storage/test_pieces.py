@@ -51,3 +51,15 @@ def test_rows_longer_than_a_piece(shape, dtype):
     cells = random_cells(shape).astype(dtype)
     expected = evolve(cells, edges="wrap")
     assert np.array_equal(step(cells, edges="wrap"), expected)
+
+
+@given(st.integers(1, 300), st.integers(1, 400), st.sampled_from([64, 999, 10**6]), seeds)
+def test_densities(rows, columns, size, seed):
+    side = [2, 3, 9, 16, 17, 256, 2**70][seed % 7]
+    cells = random_cells((rows + 1, columns), seed, density=[0.01, 0.5, 1][seed % 3])
+    with pytest.MonkeyPatch.context() as patch:
+        shrink(patch, size)
+        found = World(cells)._universe.densities((range(1, rows + 1), range(columns)), side)
+    expected = np.zeros((-(-rows // side), -(-columns // side)), int)
+    np.add.at(expected, tuple(np.argwhere(cells[1:]).T // min(side, 999)), 1)
+    assert found.tolist() == expected.tolist()

@@ -1,6 +1,5 @@
 """Playing a world in a notebook."""
 
-import io
 from base64 import b64encode
 from dataclasses import dataclass
 from itertools import chain
@@ -9,6 +8,7 @@ from typing import Any
 from lifestep._base.arguments import check_generations
 from lifestep._files import gif
 from lifestep._files.animation import Style, check_style, film
+from lifestep._pictures.render import as_png
 from lifestep._world import World
 
 _MOST_BYTES = 50 * 10**6  # a notebook holds its pictures, and a browser holds the notebook
@@ -51,9 +51,8 @@ def show(
         ) from None
 
     images = film(world, generations, style, window)
-    first, still = next(images), io.BytesIO()
-    first.copy().save(still, "PNG")  # saving leaves its options on the image
-    bundle = {"image/png": b64encode(still.getvalue()).decode()}  # also for where HTML cannot go
+    first = next(images)
+    bundle = {"image/png": b64encode(as_png(first)).decode()}  # also for where HTML cannot go
     if generations >= every:
         data = bytearray()
         for part in gif.encode(chain([first], images), fps):

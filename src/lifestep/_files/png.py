@@ -2,9 +2,9 @@
 
 from typing import BinaryIO
 
-from lifestep._pictures.render import as_png
+from lifestep._pictures.render import picture
 from lifestep._world import World
 
 
 def write(stream: BinaryIO, world: World) -> None:
-    stream.write(as_png(world._universe))
+    stream.write(picture(world._universe))

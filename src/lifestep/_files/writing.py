@@ -12,6 +12,8 @@ from lifestep._files.formats import FORMATS, Writer, writer
 from lifestep._files.replacing import FilePath, name_of, replacing
 from lifestep._world import World
 
+_COMPRESSION = 4  # five times as fast as 6, for files a tenth larger
+
 
 def write(path: FilePath | IO[Any], world_or_board: object, *, format: str | None = None) -> None:
     """Save a world, or a board as Life with dead edges.
@@ -97,6 +99,10 @@ def save(path: FilePath, worlds: Sequence[World], write_world: Writer, compress:
 
 
 def send(file: BinaryIO, worlds: Sequence[World], write_world: Writer, compress: bool) -> None:
-    with gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else nullcontext(file) as stream:
+    with (
+        gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0)
+        if compress
+        else nullcontext(file) as stream
+    ):
         for world in worlds:
             write_world(cast(BinaryIO, stream), world)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lifestep._base.boxes import Box, extent
-from lifestep._base.types import Cells
+from lifestep._base.types import Cells, Counts
 from lifestep._storage.universe import Universe
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ _DEAD_COLOUR, _LIVE_COLOUR = (255, 255, 255), (16, 32, 64)
 _PALETTE = np.linspace(_DEAD_COLOUR, _LIVE_COLOUR, 256).astype(np.uint8).tobytes()
 _FAINTEST = 64  # the shade of a dot with any life in it, so that a lone glider still shows
 _GAP = 96  # the shade between boards
+_COMPRESSION = 4  # four times as fast as Pillow's default, for files a tenth larger
 _LONGEST_ROW = 16  # boards, when the batch's own last axis is kept as a row
 
 # In pixels
@@ -104,26 +105,32 @@ def _shades(universe: Universe, framing: Framing) -> Cells:
     if side == 1:
         return universe.read(boards, box) * np.uint8(255)
     each = map(universe.take, boards[:, None]) if universe.boards > 1 else [universe]
-    alive = np.array([board.densities(box, side) for board in each])
+    return np.array([_shade(board.densities(box, side), box, side) for board in each])
+
+
+def _shade(alive: Counts, box: Box, side: int) -> Cells:
     # As floats, since a square of the open plane may have more cells than an integer can count.
-    down, across = (
-        np.array([min(side, extent(span) - at) for at in range(0, extent(span), side)], float)
-        for span in box
-    )
-    share = np.minimum(alive / np.outer(down, across), 1)
-    shades: Cells = (_FAINTEST * (alive > 0) + (255 - _FAINTEST) * share).astype(np.uint8)
-    return shades
+    shades = alive.astype(np.float32)
+    shades *= (255 - _FAINTEST) / side**2
+    for lines, span in zip((shades, shades.T), box, strict=True):
+        lines[-1] *= side / (extent(span) % side or side)  # the last squares are cut short
+    np.minimum(shades, 255 - _FAINTEST, out=shades)
+    return np.rint(shades, out=shades).astype(np.uint8) + (alive > 0) * np.uint8(_FAINTEST)
 
 
-def as_png(universe: Universe) -> bytes:
-    image = draw(universe, frame(universe, universe.box()))
-    image.save(stream := io.BytesIO(), "PNG")
+def picture(universe: Universe) -> bytes:
+    return as_png(draw(universe, frame(universe, universe.box())))
+
+
+def as_png(image: "Image") -> bytes:
+    """A copy is saved, since saving leaves its options on the image."""
+    image.copy().save(stream := io.BytesIO(), "PNG", compress_level=_COMPRESSION)
     return stream.getvalue()
 
 
 def notebook_png(universe: Universe) -> bytes | None:
     """A world's picture, or None for no cells at all, or without Pillow."""
     try:
-        return as_png(universe) if universe.boards and all(universe.box()) else None
+        return picture(universe) if universe.boards and all(universe.box()) else None
     except ImportError:
         return None

@@ -118,12 +118,13 @@ class Universe(ABC):
 
     def densities(self, window: Box, side: int) -> Counts:
         """The population of each square of a lone board's window, from its corner on."""
-        tops, lefts = (np.arange(0, len(span), side) for span in window)
-        alive = np.zeros((len(tops), len(lefts)), np.int64)
+        side = min(side, max(1, *map(len, window)))
+        alive = np.zeros([-(-len(span) // side) for span in window], np.int64)
         for piece, (cells,) in self.scan(window):
             if cells.any():
-                sums = np.add.reduceat(cells, lefts, axis=1, dtype=np.int64)
-                np.add.at(alive, np.r_[piece.rows] // side, sums)
+                top, lead = divmod(piece.rows.start, side)
+                sums = _sum_runs(_sum_runs(cells, side, lead, side).T, side, 0, side**2).T
+                alive[top : top + len(sums)] += sums
         return alive
 
     def to_nodes(self, shift: tuple[int, int] = (0, 0)) -> Nodes:
@@ -184,3 +185,16 @@ class Universe(ABC):
 
         Both have the same engine and edges, and the same shape along bounded axes.
         """
+
+
+def _sum_runs(lines: Any, length: int, lead: int, most: int) -> Any:
+    """Totals, none over `most`, of each `length` lines in turn; the first lacks `lead` of them."""
+    starts = np.arange(-lead, len(lines), length).clip(0)
+    dtype = np.min_scalar_type(min(most, 2**32 - 1))  # NumPy adds narrow integers many at a time
+    if length > 8 and lines.strides[0] < 256:  # reduceat is quick only along long, close runs
+        return np.add.reduceat(lines, starts, dtype=dtype)
+    totals = np.zeros_like(lines, dtype, shape=(len(starts), lines.shape[1]))
+    for first in range(min(length, len(lines))):
+        run, part = (lead + first) // length, lines[first::length]
+        totals[run : run + len(part)] += part
+    return totals
