@@ -28,16 +28,16 @@ class BoardRules:
             numbers[by_table] = [places[table] for table in used]
         self._numbers, self._tables = numbers, tables
 
-    def _code_of(self, number: int) -> Code:
+    def _decode(self, number: int) -> Code:
         return number if number < FIRST_TABLE else self._tables[number - FIRST_TABLE]
 
     @cached_property
-    def code(self) -> BatchCode:
-        """That of a single rule, if there is just one."""
+    def _code(self) -> BatchCode:
+        """As engines take it: that of a single rule, if there is just one."""
         numbers = self._numbers
         if numbers.size and numbers.min() < numbers.max():
             return numbers.tobytes(), b"".join(self._tables)
-        return self._code_of(int(numbers.flat[0])) if numbers.size else LIFE
+        return self._decode(int(numbers.flat[0])) if numbers.size else LIFE
 
     def over(self, batch_shape: tuple[int, ...]) -> "BoardRules":
         if batch_shape == self._numbers.shape:
@@ -56,7 +56,7 @@ class BoardRules:
 
     def _as_array(self, convert: Callable[[Rule], object]) -> NDArray[np.object_]:
         numbers, places = np.unique(self._numbers, return_inverse=True)
-        distinct = (convert(from_code(self._code_of(number))) for number in numbers.tolist())
+        distinct = (convert(from_code(self._decode(number))) for number in numbers.tolist())
         array = np.fromiter(distinct, object)[places].reshape(self._numbers.shape)
         array.setflags(write=False)
         return array
@@ -67,14 +67,14 @@ class BoardRules:
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, BoardRules):
-            return self.code == other.code
-        return self.code == code_of(other) if isinstance(other, Rule) else NotImplemented
+            return self._code == other._code
+        return self._code == code_of(other) if isinstance(other, Rule) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self.code)
+        return hash(self._code)
 
     def __str__(self) -> str:
-        code = self.code
+        code = self._code
         if isinstance(code, tuple):
             return f"{len(np.unique(self._numbers)):,} rules"
         return str(from_code(code))

@@ -135,11 +135,16 @@ def code_of(rule: object) -> Code:
         return rule._code
     if not isinstance(rule, str):
         raise TypeError(f"rule must be text like 'B3/S23' or a Rule, not {reprlib.repr(rule)}")
-    if plain := _PLAIN.fullmatch(rule):
+    return _read(rule)
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str) -> Code:
+    if plain := _PLAIN.fullmatch(text):
         return _from_digits(plain[1]) | _from_digits(plain[2]) << SURVIVAL
     from lifestep._base import rule_spelling
 
-    return rule_spelling.parse(rule)
+    return rule_spelling.parse(text)
 
 
 def from_code(code: Code) -> Rule:

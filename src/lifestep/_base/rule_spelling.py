@@ -95,7 +95,6 @@ def _squeezed(name: str) -> str:
 _NAMED = {_squeezed(name): text for name, text in NAMES.items()}
 
 
-@lru_cache(maxsize=256)
 def parse(text: str) -> Code:
     try:
         return _parse(text)

@@ -8,7 +8,7 @@ from lifestep._base.arguments import MAX_CELLS, edge_pair, thread_count, whole_n
 from lifestep._base.board_rules import BoardRules, Rules, as_rules
 from lifestep._base.codes import WRAP_COLUMNS, WRAP_ROWS, BatchCode
 from lifestep._base.operations import Turn
-from lifestep._base.rule import Rule, code_of, has_b0
+from lifestep._base.rule import Rule, has_b0
 from lifestep._base.types import Edges, Indices
 from lifestep._engines.interface import Engine
 from lifestep._engines.layout import Layout, choose_layout
@@ -30,7 +30,7 @@ class Settings(NamedTuple):
 
     @property
     def code(self) -> BatchCode:
-        return code_of(self.rule) if isinstance(self.rule, Rule) else self.rule.code
+        return self.rule._code
 
     @property
     def wrap(self) -> int:
@@ -41,7 +41,7 @@ class Settings(NamedTuple):
         return self.edges[0] == "open", self.edges[1] == "open"
 
     def layout(self, boards: int, rows: int, columns: int) -> Layout:
-        code = self.code
+        code = self.rule._code
         own_tables = isinstance(code, tuple) and bool(code[1])
         return choose_layout(boards, rows, columns, self.engine.VECTOR_BYTES, not own_tables)
 

@@ -21,6 +21,7 @@ from lifestep._engines.settings import Settings, check_settings
 from lifestep._step.routes import step_generally
 
 AnyBoard = TypeVar("AnyBoard")
+_Shortcut = tuple[Callable[..., bool], BatchCode, int]  # try_step, with its rule and edges
 
 _ARRAY = np.ndarray  # looking it up in NumPy would show in the time of a small call
 _THREADED_WORK = 1 << 25  # cell updates below which more workers are no help
@@ -108,7 +109,6 @@ def step(
     limits = None
     if type(most) is not int:
         most, limits = _plain_counts(generations, view)
-    settings = None
     # Looking at a small board from Python takes longer than stepping it, so the engine goes first.
     if (
         0 <= most <= MAX_GENERATIONS
@@ -117,25 +117,17 @@ def step(
     ):
         try:
             try_step, code, wrap = _shortcut(
-                rule,  # type: ignore[arg-type]
-                tuple(edges) if type(edges) is list else edges,
-                workers,
-                engine,
+                rule, tuple(edges) if type(edges) is list else edges, workers, engine
             )
         except TypeError:  # there are many rules, or an argument is unhashable or wrong
-            try_step = None
-        if try_step is None:
-            settings = _bounded(rule, edges, workers, engine, skip)
-            settings = settings.over(view.shape[:-2] if type(view) is _ARRAY else ())
-            try_step, code, wrap = settings.engine.try_step, settings.code, settings.wrap
+            rule, (try_step, code, wrap) = _uncached(view, rule, edges, workers, engine)
         if (workers == 1 or _is_quickest_alone(view, most)) and try_step(
             view, most, code, wrap, skip, limits
         ):
             if progress is not False:
                 _report_end(progress, most)
             return board
-    settings = settings or _bounded(rule, edges, workers, engine, skip)
-    step_generally(cells, generations, settings, axes, progress)
+    step_generally(cells, generations, _bounded(rule, edges, workers, engine, skip), axes, progress)
     return board
 
 
@@ -167,12 +159,27 @@ def _pinning(tensor: Any, progress: Progress) -> Progress:
     return lambda done: (tensor.numpy(), progress(done))
 
 
-@lru_cache(maxsize=256)
-def _shortcut(
-    rule: str | Rule, edges: Edges, workers: int, engine: str | None
-) -> tuple[Callable[..., bool], BatchCode, int]:
-    settings = _bounded(as_rule(rule), edges, workers, engine, True)
+def _as_shortcut(settings: Settings) -> _Shortcut:
     return settings.engine.try_step, settings.code, settings.wrap
+
+
+def _look_up(rule: str | Rule, edges: Edges, workers: int, engine: str | None) -> _Shortcut:
+    return _as_shortcut(_bounded(as_rule(rule), edges, workers, engine, True))
+
+
+_shortcut: Callable[..., _Shortcut] = lru_cache(maxsize=256)(_look_up)
+
+
+def _uncached(
+    view: Any, rule: Rules, edges: Edges, workers: int, engine: str | None
+) -> tuple[Any, _Shortcut]:
+    """Also returns the rules as they were read, which may have taken a while."""
+    try:
+        settings = _bounded(rule, edges, workers, engine, True)
+        settings = settings.over(view.shape[:-2] if type(view) is _ARRAY else ())
+    except (TypeError, ValueError) as error:
+        raise error from None  # what the cache made of the arguments is no part of it
+    return settings.rule, _as_shortcut(settings)
 
 
 def _plain_counts(generations: Any, view: Any) -> tuple[int, Counts | None]:

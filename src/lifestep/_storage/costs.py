@@ -11,8 +11,8 @@ nothing. All costs are in seconds.
 from lifestep._base.boxes import Box, area, extent
 from lifestep._base.nodes import LEAF_SIDE
 
-_NODE = 400e-9  # the most to work out a node
-_VECTOR = 2.5e-9  # the most to step a vector of the rectangle
+_NODE = 400e-9  # the most to work out a node of Life
+_VECTOR = 2.5e-9  # the same for a vector of the rectangle; other rules raise both
 _WARMING = 1e-6  # for each leaf, until a new tree shows its worth
 _MOVE, _MOVED_CELL = 200e-6, 0.3e-9  # to change storage, and for each cell of the box
 _TRIAL_SHARE = 16  # the rectangle runs for this many times the cost of a trial

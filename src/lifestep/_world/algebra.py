@@ -7,6 +7,7 @@ from lifestep._base.boxes import Box, extent
 from lifestep._base.codes import LIFE
 from lifestep._base.operations import QUARTER_TURNS, Operation, Turn
 from lifestep._base.rule import Rule, from_code
+from lifestep._boards import readable_board
 from lifestep._engines.settings import Settings
 from lifestep._storage import algebra
 from lifestep._storage.universe import Universe
@@ -16,7 +17,9 @@ from lifestep._world.state import convert, from_board
 def operand(board: object, left: Universe) -> Universe:
     """A caller's board or batch, on the terms of the universe that it is to be combined with."""
     settings = left.settings
-    if isinstance(settings.rule, Rule):
+    if isinstance(settings.rule, Rule) or (
+        readable_board(board, settings.engine, None).batch_shape == left.batch_shape
+    ):
         return from_board(board, settings, None)
     cells = from_board(board, settings._replace(rule=from_code(LIFE)), None)
     batch_shape = _shared_batch(left, cells)

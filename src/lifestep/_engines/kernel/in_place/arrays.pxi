@@ -123,16 +123,17 @@ cdef bint step_pieces(Scratch* scratch, const Array* array, Route route, Task ta
     cdef:
         Py_ssize_t outer, inner
         Array piece
-        Rule rule = task.rule
-        uint8_t table[TABLE_BYTES]
+        const Rule* rules = task.rule
+        Rule own
+        Turned turned
     if not array.is_bool and not all_cells_valid(array):
         return False
     for outer in range(divide_up(array.shape[OUTER], route.outer)):
         if task.limits:
             task.generations = task.limits[outer]
-        if rule.each:
-            task.rule = rule_of_sheet(rule, outer * route.outer, route.outer > 1)
-            turn_rule(&task.rule, task.turns, table)
+        if rules.each:
+            own = rule_of_sheet(rules[0], outer * route.outer, route.outer > 1)
+            task.rule = turned_rule(&own, task.turns, &turned)
         for inner in range(divide_up(array.shape[INNER], route.inner) if task.generations else 0):
             piece = part(array[0], OUTER, outer * route.outer, route.outer)
             piece = part(piece, INNER, inner * route.inner, route.inner)
@@ -152,9 +153,9 @@ cdef int step_array(Array* array, Task task, double most_vectors) noexcept nogil
         Scratch scratch
         uint8_t stack[STACK_BYTES]
         uint8_t* memory = stack
-        uint8_t table[TABLE_BYTES]
+        Turned turned
         bint valid
-    turn_rule(&task.rule, task.turns, table)
+    task.rule = turned_rule(task.rule, task.turns, &turned)
     measure_piece(&scratch.sheet, &piece, route, task)
     if cell_count(&piece) < cell_count(array):
         sheets = divide_up(cell_count(array), cell_count(&piece))
@@ -196,8 +197,10 @@ cdef int step_bytes(
     uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride,
     int64_t generations, uint32_t mask, int wrap, bint skip,
 ) noexcept nogil:
-    cdef Array array = describe_bytes(cells, rows, columns, row_stride)
-    return step_array(&array, Task(generations, rule_of_mask(mask), wrap, skip, NULL, 0), INFINITY)
+    cdef:
+        Array array = describe_bytes(cells, rows, columns, row_stride)
+        Rule rule = rule_of_mask(mask)
+    return step_array(&array, Task(generations, &rule, wrap, skip, NULL, 0), INFINITY)
 
 
 def step_bytes_address():

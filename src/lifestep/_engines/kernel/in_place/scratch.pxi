@@ -6,7 +6,7 @@ cdef enum:
 
 cdef struct Task:
     int64_t generations
-    Rule rule
+    const Rule* rule
     int wrap
     bint skip
     const int64_t* limits  # each board's own count of generations, or NULL

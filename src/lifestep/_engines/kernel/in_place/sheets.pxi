@@ -15,7 +15,7 @@ cdef void step_out(
         Cases cases
         Nothing nothing = Nothing(0)
         Fetching fetching
-    prepare_case(&cases, &sheet.rule)
+    prepare_case(&cases, sheet.rule)
     while top < rows:
         height, source = min(rows - top, CACHED_ROWS), sheet.cells[0] + top * sheet.stride
         eighth = height * array.strides[ROWS] >> 3

@@ -79,21 +79,22 @@ cdef bint limits_fit(const Array* array, const int64_t[::1] limits, int64_t most
 
 def try_step(board, int64_t generations, code, int wrap, bint skip, limits=None):
     cdef:
-        Task task = Task(generations, read_rule(code), wrap, skip, NULL, 0)
+        Rule rule = read_rule(code)
+        Task task = Task(generations, &rule, wrap, skip, NULL, 0)
         const int64_t[::1] counts
         Py_buffer view
         Array array
         bint done = False
     if type(board) is list:
-        done = limits is None and not task.rule.each and try_lists(<list>board, task)
+        done = limits is None and not rule.each and try_lists(<list>board, task)
     elif type(board) is ndarray:
         if limits is not None:
             counts = limits
             task.limits = &counts[0] if counts.shape[0] else NULL
         if get_buffer(board, &view, PyBUF_RECORDS):
             done = (
-                describe_array(&array, &view, limits is None and not task.rule.each)
-                and (not task.rule.each or task.rule.boards == array.shape[OUTER])
+                describe_array(&array, &view, limits is None and not rule.each)
+                and (not rule.each or rule.boards == array.shape[OUTER])
                 and (limits is None or limits_fit(&array, counts, generations))
                 and not may_overlap(&array)
                 and try_array(&array, task)

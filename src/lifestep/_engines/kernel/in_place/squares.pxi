@@ -95,7 +95,7 @@ cdef bint step_as_square(const Array* board, Task task) noexcept nogil:
     memset(&allowed, 0, sizeof(Square))
     for row in range(board.shape[ROWS]):
         allowed.lanes[lane_of(row)] = ~<uint32_t>0 << SQUARE_SIDE - board.shape[COLUMNS]
-    prepare_case(&cases, &task.rule)
+    prepare_case(&cases, task.rule)
     if task.rule.mask == LIFE:
         advance_square(&cases.life, &square, &allowed, task)
     elif task.rule.table:

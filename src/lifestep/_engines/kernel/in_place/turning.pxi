@@ -7,6 +7,11 @@ cdef enum:
     TRANSPOSED = 4
 
 
+cdef struct Turned:
+    Rule rule
+    uint8_t table[TABLE_BYTES]
+
+
 cdef inline int exchange_bits(int bits, int lower, int places) noexcept nogil:
     cdef int differ = (bits ^ bits >> places) & lower
     return bits ^ differ ^ differ << places
@@ -27,8 +32,10 @@ cdef void turn_table(const uint8_t* table, int turns, uint8_t* turned) noexcept 
         turned[seen >> 3] |= in_table(table, block) << 7 - (seen & 7)
 
 
-cdef inline void turn_rule(Rule* rule, int turns, uint8_t* room) noexcept nogil:
+cdef inline const Rule* turned_rule(const Rule* rule, int turns, Turned* room) noexcept nogil:
     """Counts look the same every way round. The rules of a batch are turned one by one."""
-    if turns and rule.table and not rule.each:
-        turn_table(rule.table, turns, room)
-        rule.table = room
+    if not turns or not rule.table or rule.each:
+        return rule
+    turn_table(rule.table, turns, room.table)
+    room.rule = Rule(FIRST_TABLE, &room.table[0], NULL, 0)
+    return &room.rule

@@ -52,7 +52,7 @@ cdef bint convert_boxed(PyObject** items, uint8_t* narrow, Py_ssize_t count, bin
     return True
 
 
-cdef inline bint convert_cells(
+cdef bint convert_row(
     PyObject** items, uint8_t* narrow, Py_ssize_t count, bint widen
 ) noexcept:
     """0, 1, False and True each exist once, so they can be read and written as addresses."""
@@ -85,6 +85,11 @@ cdef inline bint convert_cells(
         Py_SET_REFCNT(alive, Py_REFCNT(alive) + births)
         Py_SET_REFCNT(dead, Py_REFCNT(dead) - births)
     return True
+
+
+# Inlined below many checks, its loops look cold to GCC, which then leaves them scalar.
+cdef bint (*convert_cells)(PyObject**, uint8_t*, Py_ssize_t, bint) noexcept
+convert_cells = convert_row
 
 
 @cython.boundscheck(True)

@@ -17,16 +17,22 @@ cdef void count_by(ByCount* counts, uint32_t mask) noexcept nogil:
 cdef void count_by_each(ByCount* counts, const uint32_t* masks, Py_ssize_t boards) noexcept nogil:
     """Give each board's bit of the vectors its own rule."""
     cdef:
-        uint8_t planes[2 * SURVIVAL][VECTOR]
+        uint8_t bytes_of[8][3][VECTOR]  # by a board's bit, the byte of its mask, the board's byte
         Py_ssize_t board
-        int bit
-    memset(planes, 0, sizeof(planes))
+        int bit, k
+        vec plane
+    memset(bytes_of, 0, sizeof(bytes_of))
     for board in range(boards):
-        for bit in range(2 * SURVIVAL):
-            planes[bit][board >> 3] |= (masks[board] >> bit & 1) << (board & 7)
-    for bit in range(9):
-        counts.if_dead[bit] = load(planes[bit])
-        counts.if_alive[bit + 1] = load(planes[SURVIVAL + bit])
+        for k in range(3):
+            bytes_of[board & 7][k][board >> 3] = <uint8_t>(masks[board] >> 8 * k)
+    for bit in range(2 * SURVIVAL):
+        plane = splat(0)
+        for k in range(8):
+            plane = push_bit(plane, shift_left(load(bytes_of[k][bit >> 3]), 7 - (bit & 7)))
+        if bit < SURVIVAL:
+            counts.if_dead[bit] = plane
+        else:
+            counts.if_alive[bit - SURVIVAL + 1] = plane
 
 
 cdef inline void prepare_case(Cases* cases, const Rule* rule) noexcept nogil:

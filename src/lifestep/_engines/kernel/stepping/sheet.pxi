@@ -11,7 +11,7 @@ cdef struct Sheet:
     Py_ssize_t stride  # bytes from a cell to the one below
     Py_ssize_t full_strips, overhang  # columns == full_strips * span + overhang
     Py_ssize_t bands, tiles, words  # per sheet; per band; 64-bit words of flags per band
-    Rule rule
+    const Rule* rule
     bint interleaved, wrap_rows, wrap_columns, skip
     uint8_t* cells[2]  # the first cell of each buffer
     uint64_t* awake[2]
@@ -29,8 +29,8 @@ cdef inline Rule rule_of_sheet(Rule rule, Py_ssize_t first, bint interleaved) no
 
 
 cdef inline void measure_sheet(
-    Sheet* sheet, Py_ssize_t rows, Py_ssize_t columns, bint interleaved, Rule rule, int wrap,
-    bint skip,
+    Sheet* sheet, Py_ssize_t rows, Py_ssize_t columns, bint interleaved, const Rule* rule,
+    int wrap, bint skip,
 ) noexcept nogil:
     """Fill in everything but the buffers, as layout.py lays them out."""
     sheet.rows, sheet.columns, sheet.interleaved = rows, columns, interleaved

@@ -87,7 +87,7 @@ cdef void sweep(
 ) noexcept nogil:
     """Carry out a plan on some bands, which lose `taper` bands at each end per generation."""
     cdef Cases cases
-    prepare_case(&cases, &sheet.rule)
+    prepare_case(&cases, sheet.rule)
     if sheet.rule.mask == LIFE:
         sweep_with(sheet, &cases.life, clock, plan, first, last, taper)
     elif sheet.rule.table:

@@ -15,17 +15,21 @@ cdef class Sheets:
         list buffers
         uint64_t[::1] flags
         uint8_t* starts[2]
+        Rule rule  # which points into the code
         Sheet form  # what every sheet has in common
         Py_ssize_t boards, sheets, per_sheet
         uint64_t clock  # generations taken, whose last bit says which buffer is the present
 
     def __cinit__(self, layout, code, int wrap, bint skip):
         cdef Rule rule = read_rule(code)
+        self.rule = rule
         if rule.each != NULL and (
             rule.boards != layout.boards or rule.table != NULL and layout.interleaved
         ):
             raise ValueError("the rules do not fit the layout")
-        measure_sheet(&self.form, layout.rows, layout.columns, layout.interleaved, rule, wrap, skip)
+        measure_sheet(
+            &self.form, layout.rows, layout.columns, layout.interleaved, &self.rule, wrap, skip
+        )
         self.layout, self.code, self.generation, self.buffers = layout, code, 0, []
         self.boards, self.sheets, self.per_sheet = layout.boards, layout.sheets, layout.per_sheet
         self.add_buffer()
@@ -47,7 +51,6 @@ cdef class Sheets:
         cdef:
             Sheet sheet = self.form
             int turn
-        sheet.rule = rule_of_sheet(sheet.rule, index * self.per_sheet, sheet.interleaved)
         for turn in range(2):
             sheet.cells[turn] = self.starts[turn] + index * sheet_bytes(&sheet) + first_cell(&sheet)
             sheet.awake[turn] = &self.flags[(2 * index + turn) * sheet.bands * sheet.words]
@@ -311,8 +314,12 @@ cdef class Sheets:
         cdef:
             Py_ssize_t number
             Sheet sheet
+            Rule own
         for number in range(first, last):
             sheet = self.sheet(number)
+            if self.rule.each:
+                own = rule_of_sheet(self.rule, number * self.per_sheet, sheet.interleaved)
+                sheet.rule = &own
             if limits == NULL:
                 advance_sheet(&sheet, self.clock, generations)
             else:
