@@ -1,4 +1,4 @@
-"""Builds the kernel and the quadtree once for each instruction set of the target architecture.
+"""Builds the kernel, the quadtree and the survey once for each instruction set of the target.
 
 LIFESTEP_REQUIRE_COMPILED=1   a failed compile is fatal, as it always is under cibuildwheel
 LIFESTEP_SANITIZE=1           bounds checks, AddressSanitizer and UndefinedBehaviorSanitizer
@@ -26,6 +26,11 @@ VECTOR_ENGINES = {
     "avx512": ("x86_64", ["-mavx512f", "-mavx512bw"], ["/arch:AVX512"]),
     "neon": ("arm64", [], []),
     "neon_sha3": ("arm64", ["-march=armv8.2-a+sha3"], []),
+}
+PER_ENGINE = {
+    "": "kernel/kernel.pyx",
+    "tree.tree_": "tree/tree.pyx",
+    "survey.survey_": "survey/survey.pyx",
 }
 DIRECTIVES = (
     f"language_level=3,boundscheck={SANITIZE},initializedcheck={SANITIZE},"
@@ -72,7 +77,7 @@ class BuildEngines(build_ext):
     def build_extension(self, ext: Extension) -> None:
         # Without this, a failed compile would leave the last build's binary in the wheel.
         Path(self.get_ext_fullpath(ext.name)).unlink(missing_ok=True)
-        name = ext.name.rpartition(".")[2].removeprefix("tree_")
+        name = ext.name.rpartition(".")[2].removeprefix("tree_").removeprefix("survey_")
         architecture, flags, msvc_flags = VECTOR_ENGINES.get(name, (None, [], []))
         ext = copy.copy(ext)
         ext.sources = [translate(ext.name, ext.sources[0])]
@@ -99,7 +104,7 @@ setup(
     ext_modules=[
         *(
             extension(f"_engines.{prefix}{name}", f"_engines/{source}")
-            for prefix, source in (("", "kernel/kernel.pyx"), ("tree.tree_", "tree/tree.pyx"))
+            for prefix, source in PER_ENGINE.items()
             for name in ("scalar", *vector_engines())
         ),
         extension("_engines.in_cell", "_engines/in_cell.pyx"),

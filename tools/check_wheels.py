@@ -41,7 +41,7 @@ from check_wheels_workshop import (
 FILES = ROOT / "tools/check_wheels_files"
 ENGINES = ROOT / "src/lifestep/_engines"
 PYTHONS = ["cp311", "cp312", "cp313", "cp314", "cp314t", "cp315", "cp315t"]
-ALWAYS_BUILT = {"scalar", "tree_scalar", "in_cell", "cpu", "capi"}
+ALWAYS_BUILT = {"scalar", "tree_scalar", "survey_scalar", "in_cell", "cpu", "capi"}
 VECTOR_MODULES = {"x86_64": {"sse2", "avx2", "avx512"}, "aarch64": {"neon", "neon_sha3"}}
 # QEMU's processors, and the vector engines that each must be offered.
 PROCESSORS = {
@@ -55,8 +55,8 @@ PROCESSORS = {
 }
 
 
-def with_trees(engines: set[str]) -> set[str]:
-    return engines | {f"tree_{name}" for name in engines}
+def with_companions(engines: set[str]) -> set[str]:
+    return {f"{prefix}{name}" for prefix in ("", "tree_", "survey_") for name in engines}
 
 
 def compiled_modules(wheel: Path) -> set[str]:
@@ -124,7 +124,7 @@ def contents(shop: Workshop) -> str:
     )
     expect(
         compiled_modules(shop.wheel),
-        ALWAYS_BUILT | with_trees(VECTOR_MODULES[HOST]),
+        ALWAYS_BUILT | with_companions(VECTOR_MODULES[HOST]),
         "compiled modules",
     )
     sizes = [f"{file.stat().st_size / 1e6:.1f} MB" for file in (shop.sdist, shop.wheel)]
@@ -141,8 +141,9 @@ def platforms(shop: Workshop) -> str:
         )
         expect(ALWAYS_BUILT - set(flags), set(), f"missing on {arguments}")
         for name in set(flags) - ALWAYS_BUILT:
-            if not name.startswith("tree_"):
-                expect(flags.pop(f"tree_{name}"), flags[name], f"the tree's flags for {name}")
+            if not name.startswith(("tree_", "survey_")):
+                for module in with_companions({name}) - {name}:
+                    expect(flags.pop(module), flags[name], f"the flags for {module}")
         expect({"-arch"} & set(flags["scalar"]), set(), f"scalar's flags on {arguments}")
         return {name: flags[name] for name in flags if name not in ALWAYS_BUILT}
 
@@ -287,7 +288,9 @@ def old_compiler(shop: Workshop) -> str:
     shop.install(python, "--editable", source, CC=compiler)
     built = {file.name.partition(".")[0] for file in source.glob("src/**/*.so")}
     expect(
-        built, ALWAYS_BUILT | with_trees(VECTOR_MODULES[HOST] - {"neon_sha3", "avx512"}), "modules"
+        built,
+        ALWAYS_BUILT | with_companions(VECTOR_MODULES[HOST] - {"neon_sha3", "avx512"}),
+        "modules",
     )
     return known_answers(shop, python)
 

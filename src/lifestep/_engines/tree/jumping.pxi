@@ -50,23 +50,6 @@ cdef inline void count_work(Jump* jump, int nodes) noexcept nogil:
         jump.store.stopped = SLICE_ENDED
 
 
-cdef void advance_by_table(const ByTable* rule, Square* square, int generations) noexcept nogil:
-    """Too long to inline."""
-    for _ in range(generations):
-        step_square(rule, square, NULL)
-
-
-cdef inline void advance_square(const Jump* jump, Square* square, int generations) noexcept nogil:
-    if jump.rule.mask == LIFE:
-        for _ in range(generations):
-            step_square(&jump.cases.life, square, NULL)
-    elif jump.rule.table:
-        advance_by_table(&jump.cases.by_table, square, generations)
-    else:
-        for _ in range(generations):
-            step_square(&jump.cases.by_count, square, NULL)
-
-
 cdef void step_leaves(
     Jump* jump, const Id* nodes, int count, int generations, Id* results
 ) noexcept nogil:
@@ -82,7 +65,7 @@ cdef void step_leaves(
             prefetch_near(leaf_at(store, quarter(quarters, k >> 1, k & 1)))
     for at in range(count):
         fill_square(store, quarters_of(store, nodes[at]), &square)
-        advance_square(jump, &square, generations)
+        advance_whole_square(&jump.cases, &jump.rule, &square, generations)
         cut_centre(&square, &leaves[at])
     find_all(store, leaves, count, results)
 

@@ -38,7 +38,7 @@ cdef void tally_leaves(Jump* jump, Id node, uint32_t* counts) noexcept nogil:
         int generation
     fill_square(jump.store, quarters_of(jump.store, node), &square)
     for generation in range(SQUARE_GENERATIONS):
-        advance_square(jump, &square, 1)
+        advance_whole_square(&jump.cases, &jump.rule, &square, 1)
         cut_centre(&square, &leaf)
         counts[generation] = leaf_population(&leaf)
 

@@ -48,3 +48,22 @@ cdef inline void step_square(
             cells[k] = and_(cells[k], allowed.vectors[k])
             cells[k + 1] = and_(cells[k + 1], allowed.vectors[k + 1])
         above, upper = lower, below
+
+
+cdef void advance_by_table(const ByTable* rule, Square* square, int generations) noexcept nogil:
+    """Too long to inline."""
+    for _ in range(generations):
+        step_square(rule, square, NULL)
+
+
+cdef inline void advance_whole_square(
+    const Cases* cases, const Rule* rule, Square* square, int generations
+) noexcept nogil:
+    if rule.mask == LIFE:
+        for _ in range(generations):
+            step_square(&cases.life, square, NULL)
+    elif rule.table:
+        advance_by_table(&cases.by_table, square, generations)
+    else:
+        for _ in range(generations):
+            step_square(&cases.by_count, square, NULL)
