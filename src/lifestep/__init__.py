@@ -10,16 +10,20 @@ from lifestep._step import game_of_life, step
 from lifestep._world import Cycle, World
 
 if TYPE_CHECKING:
+    from lifestep._analysis import Identity, census, identify
     from lifestep._files import animate, dumps, loads, read, show, write
 
 __all__ = [
     "Cycle",
+    "Identity",
     "Rule",
     "World",
     "animate",
+    "census",
     "dumps",
     "engines",
     "game_of_life",
+    "identify",
     "loads",
     "read",
     "show",
@@ -38,7 +42,8 @@ def __getattr__(name: str) -> Any:
     if name in ("capi", "distributed", "testing"):
         return import_module(f"{__name__}.{name}")
     if name in __all__:
-        return getattr(import_module(f"{__name__}._files"), name)
+        layer = "_analysis" if name in ("Identity", "census", "identify") else "_files"
+        return getattr(import_module(f"{__name__}.{layer}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

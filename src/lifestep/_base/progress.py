@@ -14,8 +14,8 @@ def silent(done: int) -> None:
 
 
 @contextmanager
-def reporting(progress: Progress, total: int) -> Iterator[Report]:
-    """What to call with the number of generations done so far."""
+def reporting(progress: Progress, total: int | None, unit: str = "gen") -> Iterator[Report]:
+    """What to call with the number of generations, or other units, done so far."""
     if callable(progress):
         yield progress
     elif progress is True:
@@ -25,7 +25,7 @@ def reporting(progress: Progress, total: int) -> Iterator[Report]:
             # tqdm's own would leave a thread running, and fix multiprocessing's start method.
             monitor_interval, _lock = 0, threading.RLock()
 
-        with Bar(total=total, unit="gen", miniters=0) as bar:
+        with Bar(total=total, unit=unit, miniters=0) as bar:
             yield lambda done: bar.update(done - bar.n)
     elif progress is False:
         yield silent

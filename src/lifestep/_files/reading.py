@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable
 from itertools import islice
 from typing import IO, Any, BinaryIO, NamedTuple
@@ -10,7 +11,7 @@ from lifestep._base.arguments import MAX_CELLS
 from lifestep._base.errors import prefixed
 from lifestep._base.rule import Rule
 from lifestep._base.types import Edges
-from lifestep._files import json_lists, life105, life106, macrocell, npy, npz, plaintext, rle
+from lifestep._files import json_lists, life105, life106, macrocell, names, npy, npz, plaintext, rle
 from lifestep._files.comments import encode
 from lifestep._files.compression import first_bytes, uncompressed
 from lifestep._files.placing import Pattern, place_pattern
@@ -65,11 +66,12 @@ def read(
     """
     request = Request(rule, edges, shape, max_cells)
     if hasattr(path, "read"):
-        return _only_world(_as_stream(path.read()), name_of(path) or "the file", request)
+        name = name_of(path) or "the file"
+        return _only_world(load(io.BytesIO(_as_bytes(path.read())), name, request, most=2), name)
     if "\n" in (name := os.fsdecode(path)) and not os.path.exists(name):
         raise ValueError("the name has several lines; if it is a pattern's text, use loads")
     with open(path, "rb") as stream:
-        return _only_world(stream, name, request)
+        return _only_world(load(stream, name, request, most=2), name)
 
 
 def loads(
@@ -80,29 +82,51 @@ def loads(
     shape: tuple[int, int] | None = None,
     max_cells: int = MAX_CELLS,
 ) -> World:
-    """`read`, from the text itself.
+    """`read`, from the text itself, or from an apgcode or the name of a classic pattern.
 
     Examples
     --------
     >>> loads("bo$2bo$3o!")
     <World 3 x 3, B3/S23, edges='open', generation 0, population 5>
+    >>> loads("Beehive") == loads("xs6_696").rotated()
+    True
     """
-    return _only_world(_as_stream(text), "the text", Request(rule, edges, shape, max_cells))
+    request = Request(rule, edges, shape, max_cells)
+    return _only_world(load_text(_as_bytes(text), "the text", request, most=2), "the text")
 
 
-def _as_stream(content: object) -> BinaryIO:
+def _as_bytes(content: object) -> bytes:
     if isinstance(content, str):
-        return io.BytesIO(encode(content))
+        return encode(content)
     if not isinstance(content, bytes | bytearray | memoryview):
         raise TypeError(f"text is of type {type(content).__name__}; it must be str or bytes")
-    return io.BytesIO(content)
+    return bytes(content)
 
 
-def _only_world(stream: BinaryIO, name: str, request: Request) -> World:
-    world, *others = load(stream, name, request, most=2).worlds
+def _only_world(contents: Contents, name: str) -> World:
+    world, *others = contents.worlds
     if others:
         raise ValueError(f"{name}: the file holds several boards; a World is one, so split it")
     return world
+
+
+def load_text(text: bytes, name: str, request: Request, most: int | None = None) -> Contents:
+    """As `load`, but it may also be an apgcode or a pattern's name."""
+    if not re.fullmatch(rb"\s*+[^$!#\n]++\s*+", text):
+        return load(io.BytesIO(text), name, request, most)
+    line = text.decode(errors="replace")
+    try:
+        runs = names.spelled_out(line)
+    except ValueError as error:
+        raise prefixed(f"{name}: ", error) from None
+    try:
+        return load(io.BytesIO(runs.encode() if runs else text), name, request, most)
+    except ValueError:
+        if runs or re.fullmatch(r"[\d\sbo]+", line) or not (near := names.nearest(line, 0)):
+            raise
+        raise ValueError(
+            f"{name}: no pattern is named {line.strip()!r}; the nearest are {near}"
+        ) from None
 
 
 def load(stream: BinaryIO, name: str, request: Request, most: int | None = None) -> Contents:

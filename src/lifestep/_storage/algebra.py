@@ -1,7 +1,7 @@
 """New universes from old ones: combined, broadcast, moved or turned.
 
-Equal rectangles combine as they are packed. An open pattern that is vast or sparse goes by its
-nodes. All else goes a piece at a time.
+Equal rectangles combine as they are packed. An open pattern that is a tree, vast or sparse
+goes by its nodes. All else goes a piece at a time.
 """
 
 from collections.abc import Callable
@@ -102,6 +102,8 @@ def _suits_nodes(box: Box, *universes: Universe) -> bool:
     settings = universes[0].settings
     if not all(settings.open) or area(box) <= min(_FEW_CELLS, settings.max_cells // 4):
         return False
+    if all(universe.is_made_of_nodes for universe in universes):
+        return True
     population = sum(universe.populations().item() for universe in universes)
     return area(box) > min(_SPARSEST * population, _MOST_CELLS, settings.max_cells // 4)
 

@@ -193,6 +193,10 @@ class Plane(Universe):
     ) -> None:
         self._edit(lambda held: held.load_nodes(nodes, shift, limited))
 
+    @property
+    def is_made_of_nodes(self) -> bool:
+        return isinstance(self._held, Tree)
+
     def box(self) -> Box:
         return self._held.box()
 

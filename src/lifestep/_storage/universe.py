@@ -41,6 +41,11 @@ class Universe(ABC):
     @abstractmethod
     def generation(self, generation: int) -> None: ...
 
+    @property
+    def is_made_of_nodes(self) -> bool:
+        """Whether `to_nodes` costs less than reading the box."""
+        return False
+
     @abstractmethod
     def box(self) -> Box:
         """All of each bounded axis, and the live part of each open one."""

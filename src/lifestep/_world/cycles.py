@@ -32,6 +32,11 @@ def settle(universe: Universe, limit: int, workers: Workers, report: Report) -> 
     return Cycle(starts.reshape(universe.batch_shape), periods.reshape(universe.batch_shape))
 
 
+def divisors(number: int) -> list[int]:
+    small = [n for n in range(1, isqrt(number) + 1) if number % n == 0]
+    return sorted({*small, *(number // n for n in small)})
+
+
 def _stride(generations: int) -> int:
     """A power of two near the square root."""
     return 1 << generations.bit_length() // 2
@@ -114,8 +119,7 @@ class _Search:
         if not multiple:
             return 0
         present = self._universe.copy()
-        small = [n for n in range(1, isqrt(multiple) + 1) if multiple % n == 0]
-        for period in sorted({*small, *(multiple // n for n in small)}):
+        for period in divisors(multiple):
             if self._returns(present, period):
                 return period
         return 0

@@ -1,0 +1,33 @@
+"""What lifelib computed, which lies in a folder beside the checkout."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+from lifestep import census, identify, loads, read
+
+SHARED = Path(__file__).parents[3] / "shared"
+
+pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/answers is absent")
+
+
+def rows(name):
+    with open(SHARED / "answers" / name, encoding="utf-8") as table:
+        found = list(csv.DictReader(table, delimiter="\t"))
+    assert found
+    return found
+
+
+def test_apgcodes():
+    for row in rows("apgcodes.tsv"):
+        moved = int(row["rows_moved"]), int(row["columns_moved"])
+        found = identify(read(SHARED / "patterns" / row["file"]))
+        assert found[2:] == (int(row["period"]), moved, row["apgcode"]), row["file"]
+        assert identify(loads(row["apgcode"])).code == row["apgcode"]
+
+
+def test_censuses():
+    for row in rows("census.tsv"):
+        objects = (item.split(":") for item in row["objects"].split())
+        assert census(loads(row["soup"])) == {code: int(n) for code, n in objects}, row["soup"]
