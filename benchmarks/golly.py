@@ -8,8 +8,6 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 import lifestep
 from benchmarks.timing import Entrant
 
@@ -23,8 +21,8 @@ def _bgolly(path: Path, generations: int, *options: str | Path) -> None:
     subprocess.run(command, check=True, capture_output=True)
 
 
-def _live_part(cells: np.ndarray) -> np.ndarray:
-    return lifestep.World(cells, edges="open").to_numpy()
+def _at_the_origin(world: lifestep.World) -> lifestep.World:
+    return world.moved(*(-start for start in world.origin))
 
 
 def enter(world: lifestep.World, generations: int, checked: int | None = None) -> Entrant:
@@ -45,7 +43,7 @@ def enter(world: lifestep.World, generations: int, checked: int | None = None) -
     def verify(end: Path) -> bool:
         # Golly writes no position, so the live cells are compared wherever they lie.
         theirs, ours = lifestep.read(end, edges="open"), world.copy().step(checked)
-        return np.array_equal(theirs.to_numpy(), _live_part(ours.to_numpy()))
+        return _at_the_origin(theirs) == _at_the_origin(lifestep.World(ours, edges="open"))
 
     return Entrant(
         f"Golly, {world.edges}",

@@ -34,3 +34,11 @@ def test_settled_density(run):
 def test_edit_while_running(run, capsys):
     run("edit_while_running.py")
     assert capsys.readouterr().out == "launched 50, caught 42, in flight 8\n"
+
+
+def test_glider_collisions(run, capsys):
+    outcomes = run("glider_collisions.py")["outcomes"]
+    assert outcomes["1 eater", "side on"] and outcomes["1 boat", "head on"]
+    assert not outcomes["1 eater", "head on"] and not outcomes["1 boat", "side on"]
+    assert len({left for left, _ in outcomes}) == 22
+    assert "  nothing\n" in capsys.readouterr().out

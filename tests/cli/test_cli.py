@@ -1,4 +1,3 @@
-import io
 import os
 import subprocess
 import sys
@@ -11,22 +10,9 @@ from PIL import Image
 
 import lifestep
 from lifestep import World
-from lifestep._cli import main
 
 COMMAND = [sys.executable, "-m", "lifestep"]
 FOREVER = "--soup 1 --size 999 --edges wrap --rule B2/S -n 999999999999"
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    """Runs a command in an empty folder; gives its status, output and messages."""
-    monkeypatch.chdir(tmp_path)
-
-    def cli(arguments, given=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given.encode())))
-        return main(arguments.split()), *capsys.readouterr()
-
-    return cli
 
 
 def test_json_through_a_real_pipe():
@@ -208,6 +194,10 @@ def test_info(cli):
         "generation: 6",
         "rule:       B3/S23",
         "edges:      open",
+        "kind:       oscillator",
+        "period:     2",
+        "apgcode:    xp2_7",
+        "name:       blinker",
         "comment:    Name: Blinker",
     ]
     assert f"{lifestep.engines()[0]} (default)" in cli("info")[1]

@@ -4,14 +4,13 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import TextIO, cast
 
-from lifestep._cli import info, run, watch
 from lifestep._cli.messages import explain, say
 from lifestep._cli.options import parser
 from lifestep._cli.signals import handling, leave
 
-_COMMANDS = {"run": run.run, "watch": watch.watch, "info": info.info}
 _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
 
@@ -21,7 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with handling(SIGTERM=leave, SIGHUP=leave):
             try:
                 options = parser().parse_args(arguments)
-                return _COMMANDS[options.command](options)
+                module = import_module(f"{__name__}.{options.command}")  # no other is paid for
+                return int(getattr(module, options.command)(options))
             finally:
                 _flush(sys.stdout)
     except KeyboardInterrupt:

@@ -4,17 +4,23 @@ import platform
 from argparse import Namespace
 from collections.abc import Iterator
 from importlib.util import find_spec
+from time import monotonic
 
 import numpy as np
 
 from lifestep import __version__
+from lifestep._analysis.identity import MAX_GENERATIONS, Identity, common_names, identify_reporting
 from lifestep._base.arguments import thread_count
+from lifestep._base.errors import AdviceError
+from lifestep._base.rule import Rule
 from lifestep._cli.messages import dimensions, edge_names, output, population, printable
 from lifestep._cli.start import starting_worlds
 from lifestep._engines import engines
 from lifestep._files.reading import Contents
+from lifestep._world import World
 
 _MOST_COMMENTS, _LONGEST_COMMENT = 20, 200
+_SECONDS = 2  # to find what a pattern is
 
 Facts = Iterator[tuple[str, object]]
 
@@ -37,8 +43,39 @@ def _about_file(contents: Contents) -> Facts:
     yield "generation", first.generation
     yield "rule", first._universe.settings.rule
     yield "edges", edge_names(first)
+    if len(contents.worlds) == 1 and not first._universe.batch_shape:
+        yield from _about_fate(first)
     for comment in first.comments[:_MOST_COMMENTS]:
         yield "comment", comment[:_LONGEST_COMMENT]
+
+
+def _about_fate(world: World) -> Facts:
+    deadline = monotonic() + _SECONDS
+
+    def check_time(done: int) -> None:
+        if monotonic() > deadline:
+            raise TimeoutError
+
+    try:
+        if world.edges == "open":
+            identity = identify_reporting(world, None, MAX_GENERATIONS, check_time)
+        else:
+            start, period = world.copy().settle(MAX_GENERATIONS, progress=check_time)
+            identity = Identity("cycle" if period else "unknown", start, period, (0, 0), None)
+    except (TimeoutError, AdviceError):
+        yield "kind", f"unknown, within {_SECONDS} seconds and the limit on storage"
+        return
+    yield "kind", identity.kind
+    if identity.start > world.generation:
+        yield "from", f"generation {identity.start}"
+    if identity.period > 1:
+        yield "period", identity.period
+    if any(identity.displacement):
+        yield "moves", "{} rows, {} columns a period".format(*identity.displacement)
+    if identity.code:
+        yield "apgcode", identity.code
+        if world.rule == Rule("Life") and (name := common_names().get(identity.code)):
+            yield "name", name
 
 
 def _about_installation() -> Facts:

@@ -54,14 +54,14 @@ def summary(worlds: list[World]) -> str:
 
 
 @contextmanager
-def progress_bar(total: int, task: str) -> Iterator[Report]:
+def progress_bar(total: int | None, task: str, unit: str = "gen") -> Iterator[Report]:
     """A bar on a terminal, once the work has taken a second."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield silent
         return
     from tqdm import tqdm
 
-    with tqdm(desc=task, total=total, unit="gen", delay=1, leave=False) as bar:
+    with tqdm(desc=task, total=total, unit=unit, delay=1, leave=False) as bar:
         yield lambda done: bar.update(done - bar.n)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from decimal import Decimal
 from typing import NoReturn
 
@@ -9,6 +10,9 @@ from lifestep import __version__
 from lifestep._base.arguments import MAX_CELLS, MAX_GENERATIONS
 
 SETTLE_LIMIT = 10_000
+_FILE = "a pattern or an array, - for standard input, an apgcode, or a name like glider"
+
+Add = Callable[..., object]
 
 
 class _Parser(ArgumentParser):
@@ -50,10 +54,13 @@ def parser() -> ArgumentParser:
     top.add_argument("--version", action="version", version=f"lifestep {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
 
-    def command(name: str, purpose: str) -> ArgumentParser:
+    def command(
+        name: str, purpose: str, add_input: Callable[[Add], None] = _add_world_options
+    ) -> ArgumentParser:
         description = f"{purpose.capitalize()}."
         added = commands.add_parser(name, help=purpose, description=description, allow_abbrev=False)
-        _add_world_options(added)
+        add_input(add := added.add_argument_group("the input").add_argument)
+        _add_settings(add)
         return added
 
     add = command("run", "advance a pattern and print or save the result").add_argument
@@ -78,18 +85,34 @@ def parser() -> ArgumentParser:
     add("--every", type=_positive, default=1, metavar="N", help="generations a frame (default: 1)")
     add("--fps", type=float, default=10, help="frames a second (default: 10)")
 
-    command("info", "describe a file, or with none the installation")
+    command("info", "say what a pattern is, or with none describe the installation")
+
+    add = command("census", "count the objects that patterns leave", _add_many).add_argument
+    add(
+        "-n", "--generations", type=_count, default=100_000, metavar="N",
+        help="the limit for each pattern (default: 100000)",
+    )  # fmt: skip
+    add("--csv", action="store_true", help="print CSV instead of a table")
     return top
 
 
-def _add_world_options(command: ArgumentParser) -> None:
-    add = command.add_argument_group("the world").add_argument
-    add("file", nargs="?", metavar="FILE", help="a pattern or an array; - is standard input")
+def _add_world_options(add: Add) -> None:
+    add("file", nargs="?", metavar="FILE", help=_FILE)
     add("--soup", type=_count, metavar="SEED", help="start from random cells instead of a file")
-    add("--density", type=float, help="the share of a soup that is alive (default: 0.5)")
     add("--size", type=_size, metavar="ROWSxCOLUMNS", help="the soup, or a board to centre FILE on")
-    add("--rule", help="like B36/S23 (default: the file's, or Life)")
     add("--edges", type=_edges, help="dead, wrap, open, or a pair for rows,columns")
+
+
+def _add_many(add: Add) -> None:
+    add("files", nargs="*", metavar="FILE", help=f"{_FILE}; a file may hold many patterns")
+    add("--soups", type=_count, metavar="N", help="so many random soups instead of files")
+    add("--seed", type=_count, help="of the first soup; the others follow it (default: 0)")
+    add("--size", type=_size, metavar="ROWSxCOLUMNS", help="of each soup (default: 16x16)")
+
+
+def _add_settings(add: Add) -> None:
+    add("--density", type=float, help="the share of a soup that is alive (default: 0.5)")
+    add("--rule", help="like B36/S23 or HighLife (default: the file's, or Life)")
     add("--workers", type=int, default=1, metavar="N", help="threads; -1 is all (default: 1)")
     add("--engine", metavar="NAME", help="one of those that 'lifestep info' lists")
     add("--max-cells", type=_positive, default=MAX_CELLS, metavar="N", help="the storage limit")

@@ -1,11 +1,16 @@
-"""The worlds that a command starts from: a file, standard input or a soup."""
+"""The worlds that a command starts from: a file, standard input, a named pattern or a soup."""
 
 import io
+import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
 
 from lifestep._boards.soup import soup
-from lifestep._files.reading import Contents, load
+from lifestep._files.names import nearest, spelled_out
+from lifestep._files.reading import Contents, load, load_text
 from lifestep._files.request import Request
 from lifestep._world import World
 
@@ -28,13 +33,26 @@ def starting_worlds(options: Namespace, soup_size: tuple[int, int] = (64, 64)) -
         return Contents("soup", [World(cells, **request.settings())])
     if options.density is not None:
         raise ValueError("--density is for a soup; leave it out, or give --soup SEED for the file")
-    if options.file == "-":
+    with opened(options.file) as (stream, name):
+        if options.file == "-":  # read whole, since on Windows a pipe claims that it can seek
+            return load_text(stream.read(), name, request)
+        return load(stream, name, request)
+
+
+@contextmanager
+def opened(name: str) -> Iterator[tuple[BinaryIO, str]]:
+    """A file, standard input, or else a named pattern; and what to call it."""
+    if name == "-":
         if sys.stdin is None:
             raise ValueError("standard input is closed")
-        # Read whole, since on Windows a pipe claims that it can seek.
-        return load(io.BytesIO(sys.stdin.buffer.read()), "standard input", request)
-    with open(options.file, "rb") as stream:
-        return load(stream, options.file, request)
+        yield sys.stdin.buffer, "standard input"
+    elif not os.path.isfile(name) and (runs := spelled_out(name)):
+        yield io.BytesIO(runs.encode()), name
+    elif not os.path.lexists(name) and (near := nearest(name, 0.5)):
+        raise ValueError(f"{name}: no such file or pattern; the nearest patterns are {near}")
+    else:
+        with open(name, "rb") as stream:
+            yield stream, name
 
 
 def only_board(worlds: list[World], purpose: str) -> World:

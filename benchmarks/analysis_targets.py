@@ -1,0 +1,151 @@
+"""Algebra, `identify` and `census`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+import lifestep
+from benchmarks import golly
+from benchmarks.baselines import numpy_step
+from benchmarks.targets import Race, Target
+from benchmarks.timing import Entrant, Work
+from lifestep import World
+
+_PERIODIC = {
+    "glider": "xq4_153",
+    "pulsar": "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
+    "a spaceship of period 9, 29x17": (
+        "xq9_y24a9a4z8866gh1u0u1hg6688z1so26043034062os1zx8biuxuib8zy1lo949olzxce4c666c4ec"
+    ),
+    "an oscillator of period 28, 36x36": (
+        "xp28_y633y833zy68sq6y46qs8z33y0ca76yc67acy033zzggy0ckooycookcy0ggz"
+        "11y2104emoy4ome401y211zy6ggy8ggzy611y811"
+    ),
+}
+_LIFESPANS = {"acorn": 5206, "rabbits": 17331, "Lidka": 29055}
+_APART, _GOLLYS_GENERATIONS = 4096, 4096
+
+
+def _taking_census(soups: int, workers: int) -> Entrant:
+    seeds = count(1)
+
+    def verify(found: Counter[str]) -> bool:
+        return abs(found.total() / found["xs4_33"] - 3.24) < 0.1  # Catagolue's share of blocks
+
+    return Entrant(
+        "one worker",
+        lambda: lifestep.soup((soups, 16, 16), rng=0),
+        partial(lifestep.census, workers=workers),
+        verify,
+        vary=lambda: lifestep.soup((soups, 16, 16), rng=next(seeds)),
+    )
+
+
+def census() -> Iterator[Target]:
+    """Each call has new soups of 16x16, and knows no objects at its start. Golly only runs its
+    soups, 4,096 cells apart on one plane, for 4,096 generations."""
+    if golly.PRESENT:
+        plane = World.empty(edges="open")
+        for number, cells in enumerate(lifestep.soup((1024, 16, 16), rng=0)):
+            top, left = (_APART * place for place in divmod(number, 32))
+            plane[top : top + 16, left : left + 16] = cells
+        rival = replace(golly.enter(plane, _GOLLYS_GENERATIONS, checked=256), name="Golly")
+        yield Race("census of 1,024 soups", _taking_census(1024, 1), rival, 2)
+    two, one = (_taking_census(10_000, workers) for workers in (2, 1))
+    yield Race("census of 10,000 soups, two workers", two, one, 1.8)
+
+
+def _in_turn(pattern: World) -> Callable[[], World]:
+    """A new phase or way round at each call."""
+    calls = count()
+    return lambda: pattern.step().rotated(next(calls))
+
+
+def identify() -> Iterator[Target]:
+    work = Work((40, 40), 30)
+
+    def thirty_steps(board: np.ndarray) -> np.ndarray:
+        for _ in range(work.generations):
+            numpy_step(board)
+        return board
+
+    rival = Entrant(
+        "30 NumPy steps of 40x40",
+        work.start.copy,
+        thirty_steps,
+        partial(np.array_equal, work.end),
+        calls=8,
+        vary=work.varied(np.copy),
+    )
+    for name, code in _PERIODIC.items():
+        ours = Entrant(
+            "identify",
+            _in_turn(lifestep.loads(code)),
+            lifestep.identify,
+            lambda found, code=code: found.code == code,
+            calls=8,
+        )
+        yield Race(f"identify {name}", ours, rival)
+    for name, lifespan in _LIFESPANS.items():
+        fresh = partial(lifestep.loads, name)
+        final = fresh().step(lifespan).population
+        yield Race(
+            f"identify {name}",
+            Entrant("identify", fresh, lifestep.identify, lambda it, n=lifespan: it.start == n),
+            Entrant(
+                "populations for its lifespan",
+                fresh,
+                partial(World.populations, generations=lifespan),
+                lambda series, final=final: series[-1] == final,
+            ),
+            1 / 3,
+        )
+
+
+def algebra() -> Iterator[Target]:
+    work = Work((4096, 4096), 2)
+    other, worlds = World(work.end).step(), work.varied(lambda cells: World(cells).step())
+    damage = np.count_nonzero(work.start != other.to_numpy())
+    first = partial(World, work.start)
+    yield Race(
+        "4096x4096, (a ^ b).population",
+        Entrant("xor", first, lambda a: (a ^ other).population, damage.__eq__, vary=worlds),
+        Entrant(
+            "two generations",
+            first,
+            lambda world: world.step(2),
+            partial(np.array_equal, work.end),
+            vary=worlds,
+        ),
+    )
+
+    work, rng = Work((1024, 1024)), np.random.default_rng(0)
+
+    def on_a_world(world: World) -> World:
+        world ^= (world ^ world.copy().step()) & lifestep.soup(world.shape, 0.9, rng=rng)
+        return world
+
+    def in_numpy(board: np.ndarray) -> np.ndarray:
+        numpy_step(following := board.copy())
+        board[...] = np.where(rng.random(board.shape) < 0.9, following, board)
+        return board
+
+    def is_mostly_stepped(result: object) -> bool:
+        changed, due = np.asarray(result) != work.start, work.end != work.start
+        return not (changed & ~due).any() and abs(changed.sum() / due.sum() - 0.9) < 0.01
+
+    yield Race(
+        "1024x1024, a random 90% of cells updated",
+        *(
+            Entrant(name, partial(make, work.start), run, is_mostly_stepped, vary=work.varied(make))
+            for name, make, run in (("World", World, on_a_world), ("NumPy", np.copy, in_numpy))
+        ),
+        5,
+    )
+
+
+GROUPS = [census, identify, algebra]

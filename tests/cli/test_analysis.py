@@ -1,0 +1,103 @@
+import csv
+import gzip
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lifestep
+from lifestep._cli import info
+
+
+def facts(printed):
+    return {name: fact.strip() for name, fact in (n.split(":", 1) for n in printed.splitlines())}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("xq4_6frc", {"kind": "spaceship", "period": "4", "name": "lightweight spaceship"}),
+        ("glider", {"moves": "1 rows, 1 columns a period", "apgcode": "xq4_153"}),
+        ("r-pentomino", {"kind": "ash", "from": "generation 1103"}),
+        ("glider --size 8 --edges wrap", {"kind": "cycle", "period": "32"}),
+        ("block --rule B3/S3", {"apgcode": "xs4_33", "name": None}),
+    ],
+)
+def test_info_says_what_a_pattern_is(cli, arguments, expected):
+    status, printed, _ = cli(f"info {arguments}")
+    assert status == 0 and {name: facts(printed).get(name) for name in expected} == expected
+
+
+@pytest.mark.parametrize("arguments", ["Lidka", "--soup 1 --size 500"])
+def test_info_gives_up_in_time(cli, monkeypatch, arguments):
+    monkeypatch.setattr(info, "_SECONDS", 0)
+    assert facts(cli(f"info {arguments}")[1])["kind"].startswith("unknown, within 0 seconds")
+
+
+def test_a_name_stands_for_a_file_that_does_not_exist(cli):
+    assert "population 3," in cli("run blinker")[2]
+    Path("blinker").write_text("2o$2o!")
+    assert "population 4," in cli("run blinker")[2]
+    assert "no such file or pattern; the nearest patterns are 'glider'" in cli("run gilder")[2]
+    assert "No such file" in cli("run glider.rle")[2]
+
+
+def test_a_census_of_files_and_a_stream(cli):
+    Path("=pair.gz").write_bytes(gzip.compress(b"2o$2o2$2o$2o!\ntoad\n"))
+    np.save("batch.npy", np.array([np.eye(5), np.ones((5, 5))], np.uint8)[:, :2, :2])
+    status, printed, said = cli("census =pair.gz - Gosper-gun", "block\n3o!\n")
+    assert (status, said) == (0, "patterns 5, objects 6, kinds 4\n")
+    assert printed.splitlines() == [
+        "object         name     count     share  input",
+        "xs4_33         block        3  50.0000%  =pair.gz",
+        "linear growth               1  16.6667%  Gosper-gun",
+        "xp2_7          blinker      1  16.6667%  standard input:2",
+        "xp2_7e         toad         1  16.6667%  =pair.gz:2",
+    ]
+    assert cli("census batch.npy =pair.gz --csv")[1].splitlines()[1:] == [
+        "xs4_33,block,3,0.75,batch.npy[1]",
+        "xp2_7e,toad,1,0.25,./=pair.gz:2",
+    ]
+
+
+def test_each_seed_gives_its_object_again(cli):
+    printed = cli("census --soups 300 --seed 7 --csv")[1]
+    assert cli("census --soups 300 --seed 7 --csv --workers 2")[1] == printed
+    rows = list(csv.DictReader(printed.splitlines()))
+    soups = {str(seed): lifestep.soup((16, 16), rng=seed) for seed in range(7, 307)}
+    assert {row["object"]: int(row["count"]) for row in rows} == lifestep.census(soups.values())
+    assert all(row["object"] in lifestep.census(soups[row["seed"]]) for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "either FILEs"),
+        ("glider --soups 3", "either FILEs"),
+        ("glider --size 4", "are for --soups"),
+        ("--soups 3 --rule B0/S", "has B0"),
+        ("--soups 3 --density 2", "density is 2"),
+        ("--soups 3 --workers 0", "workers is 0"),
+    ],
+)
+def test_mistakes_are_named(cli, arguments, message):
+    status, printed, said = cli(f"census {arguments}")
+    assert (status, printed) == (2, "") and message in said
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_ctrl_c_prints_what_there_is(workers):
+    command = [sys.executable, "-m", "lifestep", "census", "-", "--csv", "--workers", workers]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, **pipes) as process:
+        process.stdin.write((b"block" + b" " * 60 + b"\n") * 4000)  # far more than a pipe holds
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+        printed, said = process.stdout.read().decode(), process.stderr.read().decode()
+    (row,) = csv.DictReader(printed.splitlines())
+    assert row["name"] == "block" and f"patterns {int(row['count']):,}," in said
