@@ -78,7 +78,10 @@ def clang() -> Iterator[Target]:
 
 def _import_milliseconds() -> float:
     code = "import numpy, time; t = time.time(); import lifestep; print(time.time() - t)"
-    runs = [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(7)]
+    with tempfile.TemporaryDirectory() as folder:  # an installed package has its bytecode
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        command = [sys.executable, "-c", code]
+        runs = [float(subprocess.check_output(command, env=environment)) for _ in range(8)][1:]
     return 1000 * float(np.median(runs))
 
 

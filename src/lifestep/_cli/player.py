@@ -10,6 +10,7 @@ from lifestep._storage.universe import Universe
 from lifestep._storage.workers import workers_for
 
 SLOWEST, FASTEST = 0.01, 1000  # frames a second
+_MOST_LAG = 0.2  # seconds lost to drawing that are made up, with frames that are not drawn
 
 
 class Player:
@@ -17,9 +18,11 @@ class Player:
         self.every, self.fps, self.paused = every, fps, False
         self._universe, self._left, self._usual_fps = universe, generations, fps
         self._owed = 0  # generations until the next frame
+        self._began = time.monotonic()  # when the present frame was due
         self._changed = asyncio.Event()
 
     def pause(self) -> None:
+        self._began = time.monotonic()
         self._change(not self.paused)
 
     def step(self) -> None:
@@ -47,9 +50,8 @@ class Player:
     async def play(self, redraw: Callable[[], None]) -> None:
         """Until the last generation has had its time on the screen."""
         with workers_for(self._universe.settings) as workers:
-            began = time.monotonic()
             while True:
-                wait = began + 1 / self.fps - time.monotonic()
+                wait = self._began + 1 / self.fps - time.monotonic()
                 if self._owed and self._left:  # a slice at a time, so that keys are heard
                     done = self._universe.advance(min(self._owed, self._left), workers)
                     self._owed, self._left = self._owed - done, self._left - done
@@ -61,6 +63,7 @@ class Player:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._changed.wait(), None if self.paused else wait)
                 elif self._left:
-                    began, self._owed = time.monotonic(), self.every
+                    self._began = time.monotonic() + max(wait, -_MOST_LAG)
+                    self._owed = self.every
                 else:
                     return

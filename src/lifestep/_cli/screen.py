@@ -1,5 +1,6 @@
 """The screen and the keys of `lifestep watch`."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -38,11 +39,12 @@ def play(view: View, player: Player) -> None:
         Layout(HSplit(windows)),
         key_bindings=(keys := KeyBindings()),
         full_screen=True,
-        min_redraw_interval=_SHORTEST_FRAME,
         max_render_postpone_time=None,
         refresh_interval=_LONGEST_FRAME,
         input=create_input(always_prefer_tty=True),  # standard input may have held the pattern
     )
+
+    _ration_drawing(app)
 
     def leave(error: BaseException | None = None) -> None:
         if app.is_running and not app.is_done:
@@ -85,6 +87,21 @@ def play(view: View, player: Player) -> None:
 
     with handling(SIGTERM=signalled, SIGHUP=signalled, SIGQUIT=signalled), suppress(EOFError):
         app.run(start, set_exception_handler=False)
+
+
+def _ration_drawing(app: Application[None]) -> None:
+    """Leave at least a third of the time for stepping."""
+    drawing_since = 0.0
+
+    def before_drawing(app: Application[None]) -> None:
+        nonlocal drawing_since
+        drawing_since = time.monotonic()
+
+    def after_drawing(app: Application[None]) -> None:
+        app.min_redraw_interval = max(_SHORTEST_FRAME, 1.5 * (time.monotonic() - drawing_since))
+
+    app.before_render += before_drawing
+    app.after_render += after_drawing
 
 
 def _status(view: View, player: Player) -> str:
