@@ -138,6 +138,20 @@ def test_a_jump_is_the_same_in_the_least_slices(kernel):
     assert tree.match(stepped(planted(kernel, R_PENTOMINO), 203))
 
 
+@pytest.mark.parametrize("side", [2**14, 2**16, 2**17, 2**25, 2**31])
+def test_large_populations_are_counted_inside_a_jump(kernel, side):
+    """Blocks, which never change, and a pattern that does."""
+    tree, blocks = planted(kernel, R_PENTOMINO), side // 4
+    for down, across in (0, 0), (0, 1), (1, 0), (1, 1):
+        tree._quadtree.fill((range(99 + down, 99 + side, 4), range(across, side, 4)), 1)
+    series, alone = np.zeros((100, 1), np.int64), recorded(planted(kernel, R_PENTOMINO), 100, 1)
+    while (done := tree.record_quickly(series, 1, ALONE)) == 0:
+        pass
+    assert done == (100 if side < 2**30 else None)
+    found = series[:, 0].tolist() if done else recorded(tree, 100, 1)
+    assert found == [4 * blocks**2 + population for population in alone]
+
+
 def test_more_cells_than_64_bits_can_count(kernel):
     tree, side = planted(kernel, [[0]]), 3 * 2**38
     for down, across in (0, 0), (0, 1), (1, 0), (1, 1):

@@ -5,9 +5,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from lifestep._base.boxes import Box
 from lifestep._base.codes import BatchCode
 from lifestep._base.nodes import Nodes
@@ -38,7 +35,7 @@ class Quadtree(Protocol):
     def jump(self, generations: int, effort: int) -> bool:
         """Take all the generations, or else return False, having got nearer to them."""
 
-    def foresee(self, effort: int) -> NDArray[np.uint32] | None:
+    def foresee(self, effort: int) -> Counts | None:
         """The next 128 populations, or else none as yet. None if they are too large to count so."""
 
     def population(self) -> int: ...

@@ -19,7 +19,7 @@ cdef struct Level:
     Id unknown[AT_ONCE]
     Id results[AT_ONCE]
     Id parts[9 * AT_ONCE]
-    uint32_t counts[TALLY_GENERATIONS]
+    uint32_t counts[2 * TALLY_GENERATIONS]
 
 
 cdef struct Jump:

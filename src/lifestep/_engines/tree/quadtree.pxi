@@ -82,19 +82,17 @@ cdef class Quadtree:
         return True
 
     def foresee(self, int effort):
-        cdef:
-            Jump jump
-            size_t place
-            uint32_t[::1] counts
+        cdef Jump jump
+        low, high = parts = np.zeros((2, TALLY_GENERATIONS), np.uint32)
+        cdef uint32_t[:, ::1] counts = parts
         with nogil:
             start_jump(&jump, &self.store, self.rule, effort)
-            place = tally_root(&jump, self.root)
+            tally_root(&jump, self.root, &counts[0, 0])
             PyMem_RawFree(jump.levels)
         self.work += jump.work
-        counts = array = np.zeros(TALLY_GENERATIONS if self.check() else 0, np.uint32)
-        if place and len(counts):
-            memcpy(&counts[0], tally_at(&self.store, place), TALLY_GENERATIONS * sizeof(uint32_t))
-        return None if array.max(initial=0) == TALLY_LIMIT else array
+        if not self.check():
+            return np.zeros(0, np.int64)
+        return None if high.max() == HIGH_LIMIT else high.astype(np.int64) << LOW_BITS | low
 
     cdef uint64_t ask(self, Root root, Topic topic) except? 0:
         cdef:
