@@ -3,6 +3,9 @@
 import doctest
 import inspect
 import re
+import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,9 @@ import pytest
 import lifestep
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RECIPES = ROOT / "docs/recipes.md"
+PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {RECIPES})]
+IMPORTS, *SECTIONS = RECIPES.read_text("utf-8").split("\n## ")
 NEEDS = {"embedding.md": ["numba", "distributed", "zarr"]}
 
 
@@ -25,7 +30,8 @@ def check(text, name, names):
 
 
 def transcripts(page):
-    return re.findall(r"^```pycon\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    text = page.read_text("utf-8") if isinstance(page, Path) else page
+    return re.findall(r"^```pycon\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")  # a Dask cluster leaves sockets to collect
@@ -36,6 +42,19 @@ def test_page(page):
     for module in NEEDS.get(page.name, []):
         pytest.importorskip(module, reason="needs the extra test-embedding")
     check("\n".join(transcripts(page)), page.name, {})
+
+
+@pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.partition("\n")[0])
+def test_recipe(section):
+    text = "\n".join(transcripts(IMPORTS + section))
+    assert transcripts(section)
+    if "import jax" not in text:
+        check(text, RECIPES.name, {})
+    elif find_spec("jax"):  # apart, since its threads would make later tests' forks unsafe
+        Path("recipe.txt").write_text(text, "utf-8")
+        subprocess.run([sys.executable, "-m", "doctest", "recipe.txt"], check=True)
+    else:
+        pytest.skip("needs the extra test-embedding")
 
 
 PUBLIC = {name: getattr(lifestep, name) for name in lifestep.__all__}
