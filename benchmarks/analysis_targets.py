@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -138,12 +139,21 @@ def algebra() -> Iterator[Target]:
         changed, due = np.asarray(result) != work.start, work.end != work.start
         return not (changed & ~due).any() and abs(changed.sum() / due.sum() - 0.9) < 0.01
 
+    def enter(name: str, make: Callable[[np.ndarray], Any], step: Callable[[Any], Any]) -> Entrant:
+        return Entrant(
+            name,
+            partial(make, work.start),
+            lambda board: [step(board) for _ in range(10)],
+            is_mostly_stepped,
+            scale=1 / 10,
+            rehearse=step,
+            vary=work.varied(make),
+        )
+
     yield Race(
-        "1024x1024, a random 90% of cells updated",
-        *(
-            Entrant(name, partial(make, work.start), run, is_mostly_stepped, vary=work.varied(make))
-            for name, make, run in (("World", World, on_a_world), ("NumPy", np.copy, in_numpy))
-        ),
+        "1024x1024, a random 90% of cells updated, in a loop",
+        enter("World", World, on_a_world),
+        enter("NumPy", np.copy, in_numpy),
         5,
     )
 

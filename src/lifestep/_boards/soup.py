@@ -1,6 +1,7 @@
 """Random boards."""
 
 from collections.abc import Iterable
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -56,14 +57,19 @@ def _draw(generator: "np.random.Generator", chances: NDArray[Any], area: int) ->
     # A random byte settles all but one cell in 256, and only those need a second, finer draw.
     coarse = np.minimum(chances * 256, 255).astype(np.uint8)
     fine = chances * 256 - coarse
+    draw_words: Any = partial(generator.integers, 0, 2**64, dtype=np.uint64)
+    if type(generator.bit_generator) is np.random.PCG64:  # the same words, sooner
+        draw_words = generator.bit_generator.random_raw
     boards_at_once = max(1, _DRAWN_CELLS // max(1, area))
     for first in range(0, len(cells), boards_at_once):
         boards = slice(first, first + boards_at_once)
+        bounds, shares, lines = coarse[boards], fine[boards, 0], cells[boards]
         for start in range(0, area, _DRAWN_CELLS):
-            part = cells[boards, start : start + _DRAWN_CELLS]
-            words = generator.integers(0, 2**64, -(-part.size // 8), np.uint64)
+            part = lines[:, start : start + _DRAWN_CELLS]
+            words = draw_words(-(-part.size // 8))
             draws = words.astype("<u8", copy=False).view(np.uint8)[: part.size].reshape(part.shape)
-            np.less(draws, coarse[boards], out=part)
-            board, cell = np.divmod(np.flatnonzero(draws == coarse[boards]), part.shape[1])
-            part[board, cell] = generator.random(len(cell)) < fine[boards][board, 0]
+            (ties,) = np.equal(draws, bounds, out=part).ravel().nonzero()
+            np.less(draws, bounds, out=part)
+            share = shares if len(part) == 1 else shares[ties // area]
+            part.ravel()[ties] = generator.random(len(ties)) < share  # a part has no gaps
     return cells.view(np.uint8)
