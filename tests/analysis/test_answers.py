@@ -31,3 +31,18 @@ def test_censuses():
     for row in rows("census.tsv"):
         objects = (item.split(":") for item in row["objects"].split())
         assert census(loads(row["soup"])) == {code: int(n) for code, n in objects}, row["soup"]
+
+
+@pytest.mark.parametrize(
+    ("file", "kind", "period"),
+    [
+        ("lifewiki-2014/sidecargun.rle", "linear growth", 60),
+        ("lifewiki-2019/blocklayingswitchengine.rle", "linear growth", 144),
+        ("golly/breeder.lif", "unknown", 0),
+        ("golly/sawtooth177.rle", "unknown", 0),
+        ("golly/low-period.rle", "oscillator", 720720),
+    ],
+)
+def test_real_patterns(file, kind, period):
+    found = identify(read(SHARED / "patterns" / file))
+    assert (found.kind, found.period) == (kind, period)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from oracle import evolve
 
 from lifestep import Identity, Rule, World, identify, loads
-from lifestep._analysis import apgcodes, fate
+from lifestep._analysis import apgcodes, fate, series
 from lifestep._analysis.orbits import Orbit
 from lifestep._base.rule_tables import SYMMETRIES
 
@@ -84,6 +84,13 @@ def test_a_gun_that_fires_into_a_far_eater_is_an_oscillator(kernel):
     assert (found.kind, found.period) == ("oscillator", 30) and found.start > 3900
 
 
+def test_a_gun_whose_ships_change_in_population():
+    populations = np.array([sum(9 + 3 * (t % 2) for _ in range(t // 30)) for t in range(900)])
+    assert series.steady_period(populations) == 30
+    assert series.foretold(populations[:400], 30, 877) == populations[877]
+    assert series.steady_period(np.arange(900) ** 2) == 0
+
+
 def test_many_periods_at_once(kernel):
     codes = {
         5: "xp5_g88bb88bb88gz11wp55pw11zckggkllkggkczx66w66",
@@ -96,6 +103,11 @@ def test_many_periods_at_once(kernel):
         world |= loads(code).moved(0, 50 * place)
     assert identify(world) == ("oscillator", 0, 5 * 7 * 39 * 124, (0, 0), None)
     assert identify(world | loads("glider").moved(60, 0))[:3] == ("ash", 0, 5 * 7 * 39 * 124)
+
+
+def test_a_period_longer_than_the_run_that_suggests_it():
+    found = identify(loads("xp160_3v"), rule="B3/S2-i34q")
+    assert found[:3] == ("oscillator", 0, 160)
 
 
 def test_a_vast_still_life_has_no_code(kernel):

@@ -1,4 +1,4 @@
-"""Catagolue's name for an object. docs/formats.md describes it."""
+"""Catagolue's name for an object. docs/patterns.md describes it."""
 
 import re
 

@@ -19,6 +19,7 @@ from lifestep._base.boxes import extent
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts
 from lifestep._engines.survey import REACH, Islands
+from lifestep._engines.tree import quadtree_for
 from lifestep._storage import algebra
 from lifestep._storage.universe import Universe
 from lifestep._storage.workers import ALONE
@@ -56,6 +57,7 @@ class Study:
     def __init__(self, universe: Universe, catalogue: Catalogue, report: Report) -> None:
         self._first, self._catalogue, self._report = universe, catalogue, report
         self.present = universe.copy()
+        self._last_population: int | None = None
 
     def fate(self, limit: int) -> Fate:
         try:
@@ -77,18 +79,18 @@ class Study:
             time += stride
             if not populations[-1]:
                 return Fate("empty", series.first_agreeing(populations, 0), 1)
-            for lag in sorted({series.lag(populations, n) for n in (_SHORT, time // 2)} - {0}):
-                if not series.gain(populations, lag) and (fate := self._settled(4 * lag)):
+            for lag in sorted({series.lag(populations, n) for n in (_SHORT, time // 2)}):
+                if series.is_back(populations, lag) and (fate := self._settled(4 * lag)):
                     return fate
-            if time >= patience and (fate := self._growth(time * 3 // 4)):
+            if time >= patience and (fate := self._growth(time * 3 // 4, horizon)):
                 return fate
             if time >= 2 * long_look + 4 * _SHORT and series.is_level(populations):
                 if fate := self._ash(time // 4):
                     return fate
                 long_look = time
-        if fate := self._growth(time // 2):
+        if fate := self._growth(time // 2, horizon):
             return fate
-        is_quiet = (lag := series.lag(populations, _SHORT)) and not series.gain(populations, lag)
+        is_quiet = series.is_back(populations, series.lag(populations, _SHORT))
         return (is_quiet and self._ash(max(time // 4, 16 * _SHORT))) or UNKNOWN
 
     def _settled(self, periods: int) -> Fate | None:
@@ -101,16 +103,24 @@ class Study:
                 def repeats(state: Universe, period: int = period) -> bool:
                     return bool(_displacement(state, self._step(state.copy(), period)))
 
-                earliest = series.regular_from(self._populations, period)
+                earliest = series.first_agreeing(series.gains(self._populations, period), 0)
                 return repeating(self._start(earliest, repeats), period, displacement)
         return self._ash(periods)
 
-    def _growth(self, length: int) -> Fate | None:
+    def _growth(self, length: int, horizon: int) -> Fate | None:
+        """Judged from so many of the latest populations."""
         populations = self._populations
-        period = series.lag(populations, length)
-        if not 0 < period <= length // 2 or series.gain(populations, period) <= 0:
+        period = series.steady_period(populations[-length:])
+        if not period or series.gains(populations, period)[-period:].min() <= 0:
             return None
-        return Fate("linear growth", series.regular_from(populations, period), period)
+        # A sawtooth is steady for a long time. Only a tree can afford to look that far ahead.
+        if quadtree_for(self.present.settings.engine_name):
+            if self._last_population is None:
+                last = self._step(self.present.copy(), horizon + 1 - len(populations))
+                self._last_population = last.populations().item()
+            if self._last_population != series.foretold(populations, period, horizon):
+                return None
+        return Fate("linear growth", series.steady_from(populations, period), period)
 
     def islands(self, watch: int) -> tuple[Islands, int] | None:
         """Those of the present, and for how long they were watched, if that can be afforded."""

@@ -15,8 +15,8 @@ def lag(populations: Counts, length: int) -> int:
     return 0
 
 
-def gain(populations: Counts, period: int) -> int:
-    return int(populations[-1] - populations[-1 - period])
+def is_back(populations: Counts, lag: int) -> bool:
+    return bool(lag and populations[-1] == populations[-1 - lag])
 
 
 def first_agreeing(one: Counts, other: Counts | int) -> int:
@@ -24,9 +24,34 @@ def first_agreeing(one: Counts, other: Counts | int) -> int:
     return int(np.flatnonzero(one != other).max(initial=-1)) + 1
 
 
-def regular_from(populations: Counts, period: int) -> int:
-    """From where on each period gains what the last one does."""
-    return first_agreeing(populations[period:] - populations[:-period], gain(populations, period))
+def gains(populations: Counts, period: int) -> Counts:
+    return populations[period:] - populations[:-period]
+
+
+def steady_from(populations: Counts, period: int) -> int:
+    """From where on each period gains what the one before did. That may vary with the phase."""
+    return first_agreeing(gains(gains(populations, period), period), 0)
+
+
+def steady_period(populations: Counts) -> int:
+    """The least that is steady throughout and fits four times, or 0."""
+    periods = np.arange(1, len(populations) // 4 + 1)
+    while len(periods):
+        if not (start := steady_from(populations, periods[0])):
+            return int(periods[0])
+        # Where one period fails, most others do.
+        at, periods = start - 1, periods[1:]
+        steps = periods if 2 * at < len(populations) else -periods
+        middle, end = populations[at + steps], populations[at + 2 * steps]
+        periods = periods[end - middle == middle - populations[at]]
+    return 0
+
+
+def foretold(populations: Counts, period: int, time: int) -> int:
+    """The population at a later time, if it stays steady."""
+    laps = -((len(populations) - 1 - time) // period)
+    before, last = populations[time - (laps + 1) * period :: period].tolist()
+    return int(last + laps * (last - before))
 
 
 def is_level(populations: Counts) -> bool:
