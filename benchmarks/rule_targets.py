@@ -1,4 +1,4 @@
-"""The targets for rules that are more than counts, and for a rule on each board."""
+"""Rules that are more than counts, and a rule for each board."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -10,15 +10,15 @@ import numpy as np
 
 import lifestep
 from benchmarks import golly
-from benchmarks.open_plane_targets import READY, Measured, league, machines
+from benchmarks.open_plane import READY
+from benchmarks.open_plane_targets import league, machines
 from benchmarks.peers import PEERS, ours
 from benchmarks.step_targets import title
-from benchmarks.targets import Race
+from benchmarks.targets import Measured, Race
 from benchmarks.timing import Entrant, Work
 from lifestep import Rule, World
 
-# Golly's non-totalistic patterns, each with the logarithm of its generations: those that Golly's
-# better algorithm takes about a second for, or 40 if it needs less even then.
+# Golly's patterns, each with the logarithm of its generations.
 PATTERNS = {
     "pondpuffer-spaceship": 16,
     "JustFriends/oscillators": 18,
@@ -46,6 +46,7 @@ def _active_rules() -> dict[str, str]:
 
 
 def rule_tables() -> Iterator[Race]:
+    """Soups that stay active. `numba_packed` does only Life; Golly runs the same torus and rule."""
     for side, (name, rule) in product((1024, 4096), _active_rules().items()):
         life = Work((side, side), 200)
         work, shown = replace(life, rule=rule, edges="wrap"), title(life, "wrap", name)
@@ -58,8 +59,14 @@ def rule_tables() -> Iterator[Race]:
 
 
 def rule_patterns() -> Iterator[Measured]:
+    """The non-totalistic patterns of Golly 3.3, timed as those under Life are.
+
+    Each runs for as long as Golly takes about a second over, or for 2^40 generations if sooner.
+    """
     if READY:
-        yield from league(machines(PATTERNS), 0, 1)
+        *each, mean = league(machines(PATTERNS), 0, 1)
+        yield from (Measured(row.result._replace(target="")) for row in each)
+        yield mean
 
 
 @cache
@@ -84,6 +91,7 @@ def _agrees(work: Work, start: np.ndarray, rules: list[Any], end: Any) -> bool:
 
 
 def rule_for_each() -> Iterator[Race]:
+    """A different B/S rule on each board. Setting up is making the rules and a `World` of them."""
     work = Work((20_000, 32, 32), 100, rule="B3678/S34678")
     rules = np.random.default_rng(0).choice(_as_text(), work.shape[0], replace=False).tolist()
     call = partial(lifestep.step, generations=work.generations, rule=rules, skip=False)
@@ -103,7 +111,6 @@ def rule_for_each() -> Iterator[Race]:
     )
 
     def setting_up(spell: Callable[[], list[Any]]) -> Entrant:
-        """From nothing: making the list, reading it, and packing the boards too."""
         return Entrant("lifestep", list, lambda _: World(batch, rule=spell()), world.__eq__)
 
     for name, spell in (("text", _as_text), ("`Rule` objects", _as_objects)):

@@ -4,6 +4,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from oracle import evolve
 
 import lifestep
 from lifestep import Rule, World, step
+from lifestep._base.rule_spelling import NAMES
 from lifestep._base.rule_tables import SYMMETRIES
 
 LOPSIDED = Rule(table=random_table(1) & (np.arange(512) > 0))
@@ -156,3 +158,8 @@ def test_golly_agrees(tmp_path, text):
     world, spelling = by_golly(tmp_path, cells, text)
     assert world == World(cells, rule=text, edges="wrap").step()
     assert str(Rule(text)) == spelling
+
+
+def test_the_manual_lists_the_names():
+    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
+    assert all(f"| {name} | `{text}` |" in page for name, text in NAMES.items())

@@ -56,7 +56,7 @@ def read(stream: BinaryIO, request: Request) -> tuple[World, bool]:
 def _restore(arrays: dict[str, Any], request: Request) -> World:
     if arrays[_MARK].item() != _FORMAT:
         raise ValueError("the archive was written by a newer lifestep; upgrade to read it")
-    rule, edges = arrays["rule"].tolist(), arrays["edges"].tolist()
+    rule, edges = arrays["rule"][()], arrays["edges"].tolist()
     settings = world_settings(
         None, rule, edges, request.workers, request.engine, None, request.max_cells
     )
