@@ -125,8 +125,8 @@ cdef inline Pair decide(
     pair.above = high_nibble(above.cells)
     pair.upper = and_(upper_lives, splat(ALIVE))
     if not inland and row == 0:  # the last row may wrap round to this one
-        pair.upper = select(splat(1 << MARK), upper_lives, upper.sums)
-    pair.lower = select(splat(1 << MARK), lower_lives, lower.sums)
+        pair.upper = merge(1 << MARK, upper_lives, upper.sums)
+    pair.lower = merge(1 << MARK, lower_lives, lower.sums)
     return pair
 
 

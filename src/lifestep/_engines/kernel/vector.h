@@ -42,14 +42,7 @@ OP vec vec_or(vec a, vec b) { return vorrq_u8(a, b); }
 OP vec vec_xor(vec a, vec b) { return veorq_u8(a, b); }
 OP vec vec_and_not(vec a, vec b) { return vbicq_u8(a, b); }
 OP vec vec_or_not(vec a, vec b) { return vornq_u8(a, b); }
-#if defined(__clang__) && defined(LIFESTEP_IN_CELL) /* clang makes three instructions of a constant mask */
-OP vec vec_select(vec mask, vec a, vec b) {
-    __asm__("bit %0.16b, %1.16b, %2.16b" : "+w"(b) : "w"(a), "w"(mask));
-    return b;
-}
-#else
 OP vec vec_select(vec mask, vec a, vec b) { return vbslq_u8(mask, a, b); }
-#endif
 OP vec vec_add(vec a, vec b) {
     return vreinterpretq_u8_u64(vaddq_u64(vreinterpretq_u64_u8(a), vreinterpretq_u64_u8(b)));
 }
@@ -267,8 +260,13 @@ OP vec vec_select(vec mask, vec a, vec b) { return vec_or(vec_and(mask, a), vec_
 
 #if defined(__clang__) && defined(__aarch64__) && VECTOR == 16
 OP vec vec_gate(vec a) { __asm__("" : "+w"(a)); return a; }
+OP vec vec_merge(uint8_t mask, vec a, vec b) { /* clang makes three instructions of a constant mask */
+    __asm__("bit %0.16b, %1.16b, %2.16b" : "+w"(b) : "w"(a), "w"(vec_splat(mask)));
+    return b;
+}
 #else
 OP vec vec_gate(vec a) { return a; }
+OP vec vec_merge(uint8_t mask, vec a, vec b) { return vec_select(vec_splat(mask), a, b); }
 #endif
 
 #if !defined(vec_any_gate)

@@ -19,6 +19,7 @@ cdef extern from "vector.h" nogil:
     vec xor3 "vec_xor3"(vec a, vec b, vec c)
     vec xor_and_not "vec_xor_and_not"(vec a, vec b, vec c)  # a ^ (b & ~c)
     vec select "vec_select"(vec mask, vec a, vec b)  # a where mask is set, else b
+    vec merge "vec_merge"(uint8_t mask, vec a, vec b)  # select, by the same bits of each byte
     vec any_gate "vec_any_gate"(vec a, vec b, vec c, int table)  # bit 4a + 2b + c of a constant
     vec gate "vec_gate"(vec a)  # a, hidden from clang, which would rearrange it into more gates
 

@@ -112,7 +112,7 @@ cdef bint convert_array(const Array* whole, uint8_t* narrow, bint widen) noexcep
 cdef bint all_cells_valid(const Array* whole) noexcept nogil:
     """Reads from the end, which leaves the start in cache for the pass that follows."""
     cdef:
-        Array array = joined(whole), plane, piece
+        Array ordered = in_memory_order(whole[0]), array = joined(&ordered), plane, piece
         uint8_t narrow[CHECKED_RUN]
         Py_ssize_t rows = array.shape[2], columns = array.shape[3]
         Py_ssize_t index, top, left, height = max(1, CHECKED_RUN // columns)

@@ -48,6 +48,16 @@ cdef inline void swap_axes(Array* array, int a, int b) noexcept nogil:
     array.strides[a], array.strides[b] = array.strides[b], array.strides[a]
 
 
+cdef inline Array in_memory_order(Array array) noexcept nogil:
+    """The same cells, with the longest stride first."""
+    cdef int axis, later
+    for axis in range(AXES):
+        for later in range(axis + 1, AXES):
+            if distance(array.strides[axis]) < distance(array.strides[later]):
+                swap_axes(&array, axis, later)
+    return array
+
+
 cdef inline bint join_axis(
     Array* array, int axis, Py_ssize_t length, Py_ssize_t stride, bint any_order
 ) noexcept nogil:

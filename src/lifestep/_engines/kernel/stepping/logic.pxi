@@ -34,16 +34,16 @@ cdef struct Row:
 
 
 cdef inline Triples spread_three(vec left, vec cells, vec right) noexcept nogil:
+    """Bits of cells and their right neighbours make pairs, and the left ones join those."""
     cdef:
-        vec even_bits = splat(0x55), low_pairs = splat(0x33)
-        vec even = select(even_bits, right, add(cells, cells))
-        vec odd = select(even_bits, shift_right(right, 1), cells)
-        vec even_left = and_(left, even_bits), odd_left = and_not(left, even_bits)
+        vec even = merge(0x55, right, add(cells, cells))
+        vec odd = merge(0x55, shift_right(right, 1), cells)
+        vec even_left = and_(left, splat(0x55)), odd_left = and_not(left, splat(0x55))
         Triples triples
-    triples.at_0 = select(low_pairs, even, shift_left(even_left, 2))
-    triples.at_1 = select(low_pairs, odd, add(odd_left, odd_left))
-    triples.at_2 = select(low_pairs, shift_right(even, 2), even_left)
-    triples.at_3 = select(low_pairs, shift_right(odd, 2), shift_right(odd_left, 1))
+    triples.at_0 = merge(0x33, even, shift_left(even_left, 2))
+    triples.at_1 = merge(0x33, odd, add(odd_left, odd_left))
+    triples.at_2 = merge(0x33, shift_right(even, 2), even_left)
+    triples.at_3 = merge(0x33, shift_right(odd, 2), shift_right(odd_left, 1))
     return triples
 
 
@@ -103,24 +103,25 @@ cdef inline vec by_total(const ByCount* rule, int even, vec ones, vec cells) noe
         if_even = select(cells, rule.if_alive[even], if_even)
     if even < 8:
         if_odd = select(cells, if_odd, rule.if_dead[even + 1])
-    return select(ones, if_odd, if_even)
+    return gate(select(ones, gate(if_odd), gate(if_even)))
 
 
 cdef inline vec next_by_count(
     const ByCount* rule, Row upper, Row lower, Row outer, vec cells
 ) noexcept nogil:
     cdef:
-        vec ones_differ = xor(upper.ones, lower.ones), twos_differ = xor(upper.twos, lower.twos)
-        vec ones = xor(ones_differ, outer.ones)
-        vec carried_twos = select(ones_differ, outer.ones, upper.ones)
-        vec odd_twos = xor(twos_differ, outer.twos)
-        vec carried_fours = select(twos_differ, outer.twos, upper.twos)
-        vec twos = xor(carried_twos, odd_twos)
+        vec ones_differ = gate(xor(upper.ones, lower.ones))
+        vec twos_differ = gate(xor(upper.twos, lower.twos))
+        vec ones = gate(xor(ones_differ, outer.ones))
+        vec carried_twos = gate(select(ones_differ, outer.ones, upper.ones))
+        vec odd_twos = gate(xor(twos_differ, outer.twos))
+        vec carried_fours = gate(select(twos_differ, outer.twos, upper.twos))
+        vec twos = gate(xor(carried_twos, odd_twos))
         vec more_fours = and_(carried_twos, odd_twos)
         vec to_three = select(twos, by_total(rule, 2, ones, cells), by_total(rule, 0, ones, cells))
         vec from_four = select(twos, by_total(rule, 6, ones, cells), by_total(rule, 4, ones, cells))
         vec without_fours = select(carried_fours, by_total(rule, 8, ones, cells), to_three)
-    return select(xor(carried_fours, more_fours), from_four, without_fours)
+    return select(gate(xor(carried_fours, more_fours)), from_four, without_fours)
 
 
 cdef inline vec by_nibbles(
