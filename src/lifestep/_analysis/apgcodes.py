@@ -1,6 +1,7 @@
 """Catagolue's name for an object. docs/patterns.md describes it."""
 
 import re
+from itertools import compress
 
 import numpy as np
 
@@ -24,15 +25,17 @@ def prefix(period: int, displacement: tuple[int, int], population: int) -> str:
 def apgcode(orbit: Orbit, rule: Rule) -> str:
     """The least text of any phase, turned in any way that leaves the rule alone."""
     spans, turns = orbit.spans(), symmetries(rule)
-    lengths = _lengths(orbit.frames[:-1], spans, turns)
-    texts, seen = [], set()
-    for turn, phase in np.argwhere(lengths == lengths.min()).tolist():
+    is_shortest = np.ones((len(turns), orbit.period), np.bool_)
+    if orbit.period > 2:  # or else measuring them takes longer than writing them all
+        is_shortest = (lengths := _lengths(orbit.frames[:-1], spans, turns)) == lengths.min()
+    views = {}
+    for phase in np.flatnonzero(is_shortest.any(0)).tolist():
         rows, columns = (slice(starts[phase], stops[phase]) for starts, stops in spans)
-        cells = turns[turn](orbit.frames[phase, rows, columns])
-        if (key := (cells.shape, cells.tobytes())) not in seen:
-            seen.add(key)
-            texts.append(_text(cells))
-    return f"x{prefix(orbit.period, orbit.displacement, int(cells.sum()))}_{min(texts)}"
+        cells = orbit.frames[phase, rows, columns]
+        for view in (turn(cells) for turn in compress(turns, is_shortest[:, phase].tolist())):
+            views[view.shape, view.tobytes()] = view
+    text = min(map(_text, views.values()), key=lambda text: (len(text), text))
+    return f"x{prefix(orbit.period, orbit.displacement, int(cells.sum()))}_{text}"
 
 
 def _text(cells: Cells) -> str:
