@@ -182,7 +182,8 @@ class Universe(ABC):
 
     def fingerprint(self) -> int:
         """A hash of a lone board's cells and their place, to compare with its own other states."""
-        return hash(tuple(hash(cells.tobytes()) for cells in self.live_cells()))
+        box = self.box()
+        return hash((box, *(hash(np.packbits(cells).tobytes()) for _, cells in self.scan(box))))
 
     @abstractmethod
     def match(self, other: Self) -> Mask | None:
