@@ -18,11 +18,12 @@ import numpy as np
 
 with atheris.instrument_imports(include=["lifestep._files", "lifestep._base"]):
     from lifestep import Rule, World, loads, write
-    from lifestep._files.reading import load
+    from lifestep._files.reading import load_text
     from lifestep._files.request import Request
+    from lifestep._files.streams import worlds_in
 
 LIMIT = 1 << 20
-# The first byte of an input picks one of these, and whether the rest is gzipped.
+# The first byte of an input picks one of these, and whether the rest is a stream, or gzipped.
 REQUESTS = [
     Request(max_cells=LIMIT),
     Request(max_cells=LIMIT, shape=(9, 12)),
@@ -49,6 +50,11 @@ def samples() -> list[bytes]:
         saved(World([[1, 1]], edges="open"), "npz"),
         saved(World(np.eye(3)[None], edges="wrap"), "npz"),
         b"B3/S23",
+        b"x = 2, y = 1, rule = B2-a3ck/S12-n:T9,9\n2o!",
+        b"#r B2/S34H\n3o!\nprose\nx=1,y=1,rule=B13/S012V\no!\nglider\nxs2_1yzw1\n[[1]]\n",
+        b"MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA",
+        b"xq4_6frc",
+        b"Gosper gun",
         array.getvalue(),
         gzip.compress(b"3o!"),
     ]
@@ -73,14 +79,17 @@ def check_round_trip(world: World) -> None:
 
 def try_input(data: bytes) -> None:
     choice, content = sum(data[:1]), data[1:]
-    rule = None
+    request, rule = REQUESTS[choice % len(REQUESTS)], None
     with suppress(ValueError):
         rule = Rule(content.decode(errors="replace"))
     assert rule is None or Rule(str(rule)) == rule
     if choice >= 240:
         content = gzip.compress(content)
     try:
-        worlds = load(io.BytesIO(content), "input", REQUESTS[choice % len(REQUESTS)]).worlds
+        if choice & 16:
+            worlds = [world for _, world in worlds_in(io.BytesIO(content), "input", request)]
+        else:
+            worlds = load_text(content, "input", request).worlds
     except ValueError as error:
         assert str(error).isprintable() and len(str(error)) < 400, error
         return
@@ -91,6 +100,7 @@ def try_input(data: bytes) -> None:
 if __name__ == "__main__":
     warnings.simplefilter("error")
     for number, sample in enumerate(samples()):
-        Path(sys.argv[1], f"sample-{number}").write_bytes(b"\0" + sample)
+        for choice in 0, 16:
+            Path(sys.argv[1], f"sample-{number}-{choice}").write_bytes(bytes([choice]) + sample)
     atheris.Setup(sys.argv, try_input)
     atheris.Fuzz()

@@ -1,3 +1,4 @@
+import gzip
 import io
 from pathlib import Path
 
@@ -73,7 +74,10 @@ def found_in(content):
         (b"#C one!\nx=1,y=1\no!\nSo small!\n#C two\nx=2,y=1\n2o\n!\n#C", [("f", 1), ("f:5", 2)]),
         (b"!Name: a\n!b\nO\n\n!c\nO\n!Name: d\nOOO\n", [("f", 2), ("f:7", 3)]),
         (b"x=1,y=1\no!\n#Life 1.06\n0 0\n1 1\n", [("f", 1), ("f:3", 2)]),
-        ("3o!".encode("utf-16"), [("f", 3)]),
+        ("3o!\r\nblock".encode("utf-16"), [("f", 3), ("f:2", 4)]),
+        (b"3o!\rblock\r", [("f", 3), ("f:2", 4)]),
+        (b"x=1,y=1\no!x=2,y=1\n2o! 3o!", [("f", 1), ("f:2", 2), ("f:3", 3)]),
+        (gzip.compress(b"3o!\nblock", mtime=0), [("f", 3), ("f:2", 4)]),
     ],
 )
 def test_a_stream_holds_many_patterns(content, found):

@@ -3,6 +3,8 @@
 import io
 from typing import BinaryIO, cast
 
+GZIP_MAGIC = b"\x1f\x8b"
+
 # Enough for any board of 16384 x 16384 in any format; JSON takes the most, at two bytes a cell.
 _ALLOWANCE, _RATIO = 560_000_000, 100
 _LINE_WEIGHT = 50  # starting a line takes as long as reading this many bytes
@@ -26,7 +28,7 @@ def uncompressed(stream: BinaryIO) -> BinaryIO:
     """The content of a file that may be gzipped, as a stream that can be read more than once."""
     if not stream.seekable():
         stream = io.BytesIO(stream.read())
-    if not first_bytes(stream).startswith(b"\x1f\x8b"):
+    if not first_bytes(stream).startswith(GZIP_MAGIC):
         return stream
     import gzip
     import zlib

@@ -1,36 +1,40 @@
 """Patterns that follow one another in one stream."""
 
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
-from lifestep._files.compression import uncompressed
+from lifestep._files import npy, npz
+from lifestep._files.comments import encode
+from lifestep._files.compression import GZIP_MAGIC, uncompressed
 from lifestep._files.names import nearest, spelled_out
 from lifestep._files.reading import load, load_text
 from lifestep._files.request import Request
 from lifestep._world import World
 
-_NOT_TEXT = re.compile(rb"\x93NUMPY|PK\x03\x04|[\xfe\xff]{2}|.?\0")
-_HEADER, _RUNS = re.compile(rb"(?i)\s*x\s*="), re.compile(rb"\s*[0-9bo$]*(?:\$[0-9bo$]*\s*$|o!)")
-_JSON_LINE = re.compile(rb"\s*\[\s*\[.*\]\s*\]\s*$")
-_OTHER_START = re.compile(rb"(?i)\[M2\]|#Life|!Name")
+_HEADER = re.compile(r"(?i)\s*x\s*=")
+_RUNS = re.compile(r"\s*[0-9bo$]*(?:\$[0-9bo$]*\s*$|o!)")
+_JOINED = re.compile(r"(?<=!)(?=[ \t]*(?:x\s*=|#[A-Za-z]|[0-9bo$]+!))")  # as `cat` joins files
+_JSON_LINE = re.compile(r"\s*\[\s*\[.*\]\s*\]\s*$")
+_OTHER_START = re.compile(r"(?i)\[M2\]|#Life|!Name")
 
 
 def worlds_in(stream: BinaryIO, name: str, request: Request) -> Iterator[tuple[str, World]]:
     """Each with where it was found. Text is read as it comes."""
-    first = stream.readline()
-    if first.startswith(b"\x1f\x8b"):
-        yield from worlds_in(uncompressed(io.BytesIO(first + stream.read())), name, request)
-    elif _NOT_TEXT.match(first):
-        contents = load(io.BytesIO(first + stream.read()), name, request)
-        yield from _numbered(name, contents.worlds)
-    else:
-        for number, text in _texts(chain([first.removeprefix(b"\xef\xbb\xbf")], stream)):
-            place = name if number == 1 else f"{name}:{number}"
-            yield from _numbered(place, load_text(text, place, request).worlds)
+    with io.BufferedReader(cast(io.RawIOBase, stream)) as buffered:
+        first = buffered.peek(8)[:8]
+        if first.startswith(GZIP_MAGIC):
+            yield from worlds_in(uncompressed(io.BytesIO(buffered.read())), name, request)
+        elif first.startswith((npy.MAGIC, npz.MAGIC)):
+            yield from _numbered(name, load(io.BytesIO(buffered.read()), name, request).worlds)
+        else:
+            lines = io.TextIOWrapper(buffered, json.detect_encoding(first), "surrogateescape", "")
+            for number, text in _texts(lines):
+                place = name if number == 1 else f"{name}:{number}"
+                yield from _numbered(place, load_text(encode(text), place, request).worlds)
 
 
 def _numbered(place: str, worlds: list[World]) -> Iterator[tuple[str, World]]:
@@ -38,17 +42,23 @@ def _numbered(place: str, worlds: list[World]) -> Iterator[tuple[str, World]]:
         yield (f"{place}[{number}]" if len(worlds) > 1 else place), world
 
 
-def _texts(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
-    """Each pattern's first line number, and its text. What is in doubt is left to the readers."""
-    held: list[bytes] = []
-    start, has_cells, is_rle, has_header, found = 1, False, False, False, False
+def _lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
+        for part in [line] if line.startswith(("#", "!")) else _JOINED.split(line):
+            yield number, part
+
+
+def _texts(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Each pattern's first line number, and its text. What is in doubt is left to the readers."""
+    held: list[str] = []
+    start, has_cells, is_rle, has_header, found = 1, False, False, False, False
+    for number, line in _lines(lines):
         if not is_rle and _OTHER_START.match(line):
             if has_cells:
-                yield start, b"".join(held)
+                yield start, "".join(held)
                 held, found = [], True
             has_cells = has_header = False
-        is_comment = line.lstrip().startswith((b"#",) if is_rle else (b"#", b"!"))
+        is_comment = line.lstrip().startswith(("#",) if is_rle else ("#", "!"))
         is_whole = False
         if not (has_cells or is_comment or line.isspace()):
             is_whole = _is_whole(line, may_be_prose=has_header or not found)
@@ -60,16 +70,15 @@ def _texts(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
         if held or not (found and line.isspace()):
             start = start if held else number
             held.append(line)
-        if is_whole or (is_rle and not is_comment and b"!" in line):
-            yield (number, line) if is_whole else (start, b"".join(held))
+        if is_whole or (is_rle and not is_comment and "!" in line):
+            yield (number, line) if is_whole else (start, "".join(held))
             held, has_cells, is_rle, found = [], False, False, True
     if has_cells or not found:
-        yield start, b"".join(held)
+        yield start, "".join(held)
 
 
-def _is_whole(line: bytes, may_be_prose: bool) -> bool:
-    text = line.decode(errors="replace")
+def _is_whole(text: str, may_be_prose: bool) -> bool:
     with suppress(ValueError):  # a damaged apgcode, which is about to be reported
-        if not (_JSON_LINE.match(line) or spelled_out(text)):
+        if not (_JSON_LINE.match(text) or spelled_out(text)):
             return not may_be_prose and bool(nearest(text, 0.5))  # a misspelled name
     return True
