@@ -3,32 +3,38 @@
 import numpy as np
 
 
-def _next_states(block, rule):
-    if not isinstance(rule, str):
-        index = sum(cells.astype(np.uint16) << 8 - place for place, cells in enumerate(block))
-        return np.asarray(getattr(rule, "table", rule))[index]
-    born, survives = (np.array([str(n) in part for n in range(9)]) for part in rule.split("/"))
-    neighbours = sum(block) - block[4]
-    return np.where(block[4], survives[neighbours], born[neighbours])
+def _three_rows(cells, edge, base):
+    """Above, here and below, as the digits of a number. In base 1, that is their sum."""
+    first, last = cells[..., :1, :] * (edge == "wrap"), cells[..., -1:, :] * (edge == "wrap")
+    padded = np.concatenate([last, cells, first], axis=-2)
+    return (padded[..., :-2, :] * base + cells) * base + padded[..., 2:, :]
+
+
+def _three_columns(cells, edge, base):
+    return _three_rows(cells.swapaxes(-2, -1), edge, base).swapaxes(-2, -1)
+
+
+def _by_counts(cells, rule, edges):
+    born, survives = ([int(count) for count in part[1:]] for part in rule.split("/"))
+    neighbours = _three_rows(_three_columns(cells, edges[1], 1), edges[0], 1) - cells
+    states, alive = neighbours + 9 * cells, np.zeros(cells.shape, bool)
+    for state in born + [9 + count for count in survives]:
+        alive |= states == state
+    return alive
+
+
+def _by_table(cells, rule, edges):
+    blocks = _three_rows(_three_columns(cells, edges[1], 2).astype(np.uint16), edges[0], 8)
+    return np.take(getattr(rule, "table", rule), blocks)
 
 
 def evolve(board, generations=1, rule="B3/S23", edges="dead"):
     """A new array. Leading axes are a batch; `rule` is spelled B.../S... exactly, or is a table."""
     edges = (edges, edges) if isinstance(edges, str) else edges
-    cells = (np.array(board) != 0).astype(np.uint8)
-    rows, columns = cells.shape[-2:]
+    cells = (np.asarray(board) != 0).astype(np.uint8, "C")
     for _ in range(generations):
-        padded = cells
-        for axis, edge in zip((-2, -1), edges, strict=True):
-            margins = [(0, 0)] * cells.ndim
-            margins[axis] = (1, 1)
-            padded = np.pad(padded, margins, mode="wrap" if edge == "wrap" else "constant")
-        block = [
-            padded[..., down : down + rows, across : across + columns]
-            for down in range(3)
-            for across in range(3)
-        ]
-        cells = _next_states(block, rule).astype(np.uint8)
+        cells = (_by_counts if isinstance(rule, str) else _by_table)(cells, rule, edges)
+        cells = cells.astype(np.uint8, "C")
     return cells
 
 
