@@ -84,8 +84,7 @@ def check_style(name: str, world: World, style: Style, window: Any) -> None:
         raise ValueError(f"fps is {fps}; a .{name} shows 0.01 to {encoder.FASTEST} frames a second")
     with world._lock():
         box = world._universe.box() if window is None else _window_box(world, window)
-    frame(world._universe, box, scale)
-    encoder.require()
+    encoder.check(frame(world._universe, box, scale).size)
 
 
 def write(

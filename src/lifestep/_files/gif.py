@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
 FASTEST = 50  # viewers slow anything faster down to ten frames a second
 
-require = require_pillow
+
+def check(size: tuple[int, int]) -> None:
+    require_pillow()
 
 
 def write(stream: BinaryIO, images: Iterable["Image"], fps: float) -> None:

@@ -16,7 +16,9 @@ _LONGEST_SIDE = 16_384  # the encoder's limit
 _QUALITY = {"crf": "20", "preset": "veryfast"}
 
 
-def require() -> None:
+def check(size: tuple[int, int]) -> None:
+    if max(size) > _LONGEST_SIDE:
+        raise ValueError(f"an MP4 may have {_LONGEST_SIDE:,} pixels a side; use a smaller scale")
     try:
         import av  # noqa: F401
         import PIL.Image  # noqa: F401
@@ -36,6 +38,7 @@ def write(stream: BinaryIO, images: Iterable["Image"], fps: float) -> None:
         video.pix_fmt = "yuv420p"  # the only one that every player knows
         for index, frame in enumerate(map(_as_frame, images)):
             if not index:
+                check((frame.width, frame.height))  # an open world may have grown
                 video.width, video.height = frame.width, frame.height
             container.mux(video.encode(frame))
         container.mux(video.encode())
@@ -45,7 +48,5 @@ def _as_frame(image: "Image") -> "VideoFrame":
     """Pixels share their colour in pairs, so an odd side gains a blank line."""
     from av import VideoFrame
 
-    if max(image.size) > _LONGEST_SIDE:
-        raise ValueError(f"an MP4 may have {_LONGEST_SIDE:,} pixels a side; use a smaller scale")
     even = image.crop((0, 0, image.width + image.width % 2, image.height + image.height % 2))
     return VideoFrame.from_ndarray(np.asarray(even.convert("RGB")), "rgb24")
