@@ -1,0 +1,61 @@
+"""Animations and pictures, against the few lines of NumPy and Pillow that would do the same."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageSequence
+
+import lifestep
+from benchmarks.baselines import numpy_step
+from benchmarks.step_targets import title
+from benchmarks.targets import Race, Target
+from benchmarks.timing import Entrant, Work
+
+
+def _race(work: Work, ending: str, side: int, scale: int, ours: Callable) -> Race:
+    """A dot is so many cells a `side`, and `scale` pixels."""
+    folder = tempfile.TemporaryDirectory()
+
+    def by_hand(path: Path, cells: np.ndarray) -> None:
+        images = []
+        for generation in range(work.generations + 1):
+            if generation:
+                numpy_step(cells)
+            image = Image.fromarray(255 - 255 * cells).reduce(side)
+            images.append(image.resize([scale * each for each in image.size], Image.NEAREST))
+        images[0].save(path, save_all=len(images) > 1, append_images=images[1:])
+
+    def enter(name: str, save: Callable) -> Entrant:
+        def run(cells: np.ndarray) -> Path:
+            save(path := Path(folder.name, f"picture.{ending}"), cells)
+            return path
+
+        return Entrant(name, work.start.copy, run, verify, vary=work.varied(np.copy))
+
+    def verify(path: Path) -> bool:
+        with Image.open(path) as image:
+            *_, last = (np.array(each.convert("L")) for each in ImageSequence.Iterator(image))
+        alive = work.end.reshape(len(work.end) // side, side, -1, side).any((1, 3))
+        return np.array_equal(last[::scale, ::scale] < 255, alive)
+
+    return Race(title(work, ending.upper()), enter("lifestep", ours), enter("by hand", by_hand))
+
+
+def pictures() -> Iterator[Target]:
+    """Small boards are enlarged, and large ones reduced. Most of the time goes on compression."""
+    for work, side, scale in (
+        (Work((90, 150), 100), 1, 4),
+        (Work((700, 900), 20), 1, 1),
+        (Work((6000, 5100), 5), 3, 1),
+    ):
+        yield _race(
+            work, "gif", side, scale, partial(lifestep.animate, generations=work.generations)
+        )
+    for work, side, scale in (Work((90, 150), 0), 1, 4), (Work((6000, 5100), 0), 3, 1):
+        yield _race(work, "png", side, scale, lifestep.write)
+
+
+GROUPS = [pictures]
