@@ -1,5 +1,6 @@
 """Calling the kernel from compiled code."""
 
+import os
 import subprocess
 import sys
 
@@ -76,7 +77,7 @@ def advance(unsigned char[:, ::1] board):
     return status == OK
 """)
     build = [sys.executable, "-m", "Cython.Build.Cythonize", "-i", "caller.pyx"]
-    subprocess.run(build, cwd=tmp_path, check=True)
+    subprocess.run(build, cwd=tmp_path, env=os.environ | {"CFLAGS": "-O0"}, check=True)
     code = (
         "import caller, numpy; b = numpy.uint8([[1, 1], [1, 0]]); print(caller.advance(b), b.sum())"
     )
