@@ -60,7 +60,9 @@ OP vec vec_put_bit(vec a, vec bit, int k) { /* the instruction needs a literal *
          : vsliq_n_u8(a, bit, 7);
 }
 OP vec vec_push_bit(vec a, vec top) { return vsriq_n_u8(top, a, 1); }
-OP vec vec_join_octal(vec high, vec low) { return vsliq_n_u8(low, high, 3); }
+OP vec vec_join_octal(vec high, vec low) { /* a product, since the pipes that shift are the busier */
+    return vmlaq_u8(low, high, vdupq_n_u8(8));
+}
 OP vec vec_look_up(const uint8_t *table, vec byte, vec bit) {
     return vshlq_u8(vqtbl4q_u8(vld1q_u8_x4(table), byte), vreinterpretq_s8_u8(bit));
 }
