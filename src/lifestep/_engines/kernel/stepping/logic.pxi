@@ -1,4 +1,4 @@
-# The rules as bit logic.
+# The rules as bit logic, in three cases: Life, other rules of counts, and tables.
 #
 # Life has a circuit for each kind of gate. The gates that read only the pair of rows serve both of
 # its rows, as the compiler notices. The circuits came from a search, so they are best read as truth
