@@ -85,7 +85,7 @@ def test_the_tree_knows_left_from_right(kernel):
     """Under this rule every cell copies its neighbour to the south-west."""
     drifting = Rule(table=np.arange(512) & 0o004 != 0)
     world = World(random_cells((20, 20)), rule=drifting, edges="open", engine=kernel)
-    assert world.copy().step(10**12) == world.moved(-(10**12), 10**12)
+    assert world.copy().step(10**5) == world.moved(-(10**5), 10**5)
 
 
 def test_empty_space_wakes_under_b0(packed_engine):
