@@ -49,8 +49,10 @@ cdef inline void swap_axes(Array* array, int a, int b) noexcept nogil:
 
 
 cdef inline Array in_memory_order(Array array) noexcept nogil:
-    """The same cells, with the longest stride first."""
+    """The same cells of boards that follow memory, with the longest stride first."""
     cdef int axis, later
+    if array.shape[OUTER] == 1 or array.strides[OUTER] > array.strides[ROWS]:
+        return array  # only boards can be out of order
     for axis in range(AXES):
         for later in range(axis + 1, AXES):
             if distance(array.strides[axis]) < distance(array.strides[later]):
