@@ -47,7 +47,6 @@ LIFE = [
         ("B2-3/S", "B23/S"),
         ("B2-aceikn3/S", "B3/S"),
         ("b3s23c4", "B3/S23c4"),
-        ("B2-a/S12History", "B2-a/S12"),
         ("s310b2v", "B2/S013V"),
         ("34/2H", "B2/S34H"),
         ("B/S0123456H", "B/S012345678"),
@@ -70,6 +69,7 @@ def test_spellings(text, canonical):
     ("text", "cause"),
     [
         ("B39/S23", "includes 9"),
+        ("B2-a/S12History", "multi-state"),
         ("345/2/4", "Generations"),
         ("/2/3", "Generations"),
         ("B2/S345/C4", "Generations"),

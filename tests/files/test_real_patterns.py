@@ -13,14 +13,9 @@ CAUSES = {
     "rule: Generations": "Generations",
     "rule: LtL/HROT": "Larger than Life",
     "rule: MAP": "has B0",
+    "rule: multi-state": "multi-state",
     "rule: named table/other": "rule table",
     "topology": "topologies",
-}
-# These have History's marks on a rule with letters. The populations are bgolly's, without marks.
-MARKED = {
-    "golly/five-margolus-media.rle": (264, 1224),
-    "golly/fractal-envelope.rle": (10, 104),
-    "golly/rro-p420.rle": (1557, 1689),
 }
 
 pytestmark = pytest.mark.skipif(not PATTERNS.is_dir(), reason="../shared/patterns is absent")
@@ -29,9 +24,6 @@ pytestmark = pytest.mark.skipif(not PATTERNS.is_dir(), reason="../shared/pattern
 def expectations(refused):
     with open(PATTERNS / "expected.tsv", encoding="utf-8") as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
-    for row in rows:
-        if row["file"] in MARKED:
-            row["population_0"], row["population_100"] = MARKED[row["file"]]
     return [row for row in rows if (not row["population_0"]) == refused]
 
 

@@ -97,7 +97,10 @@ _NAMED = {_squeezed(name): text for name, text in NAMES.items()}
 
 def parse(text: str) -> Code:
     try:
-        return _parse(text)
+        code = _parse(text)
+        if not isinstance(code, int) and text.rstrip().lower().endswith("history"):
+            raise ValueError("is a multi-state rule; History's marks are read only on B/S rules")
+        return code
     except ValueError as error:
         raise ValueError(f"rule {reprlib.repr(text)} {error}") from None
 

@@ -7,6 +7,7 @@ from typing import TextIO
 
 from lifestep._base.errors import AdviceError
 from lifestep._base.progress import Report, silent
+from lifestep._base.rule import Rule
 from lifestep._world import World
 
 
@@ -46,9 +47,10 @@ def population(worlds: list[World]) -> int:
 
 
 def summary(worlds: list[World]) -> str:
+    rule = worlds[0]._universe.settings.rule
     return (
         f"generation {max(world.generation for world in worlds)}, population {population(worlds)}, "
-        f"{dimensions(worlds)}, rule {worlds[0]._universe.settings.rule}, "
+        f"{dimensions(worlds)}, {'rule ' * isinstance(rule, Rule)}{rule}, "
         f"edges {edge_names(worlds[0])}"
     )
 
