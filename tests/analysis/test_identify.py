@@ -129,6 +129,10 @@ def test_outgrowing_the_storage_is_unknown(packed_engine):
     assert identify(world) == UNKNOWN
 
 
+def test_running_off_the_plane_is_unknown(kernel):
+    assert identify(World(loads("acorn"), engine=kernel).moved(2**63 - 99, 0)) == UNKNOWN
+
+
 def test_a_rule_that_is_not_isotropic_keeps_the_way_round():
     rule = Rule(table=np.arange(512) >> 8 & 1)  # each cell copies the one above and to its left
     hook, turned = (identify(cells, rule=rule) for cells in ([[1, 1], [1, 0]], [[0, 1], [1, 1]]))

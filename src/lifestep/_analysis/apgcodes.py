@@ -18,7 +18,11 @@ _GAP_LENGTHS: Counts = np.array([len(gap) for gap in GAPS])
 _LONGEST_GAP = len(GAPS) - 1
 
 
-def prefix(period: int, displacement: tuple[int, int], population: int) -> str:
+def oversized(period: int, displacement: tuple[int, int], population: int) -> str:
+    return f"ov_{_prefix(period, displacement, population)}"
+
+
+def _prefix(period: int, displacement: tuple[int, int], population: int) -> str:
     return f"q{period}" if any(displacement) else f"p{period}" if period > 1 else f"s{population}"
 
 
@@ -35,7 +39,7 @@ def apgcode(orbit: Orbit, rule: Rule) -> str:
         for view in (turn(cells) for turn in compress(turns, is_shortest[:, phase].tolist())):
             views[view.shape, view.tobytes()] = view
     text = min(map(_text, views.values()), key=lambda text: (len(text), text))
-    return f"x{prefix(orbit.period, orbit.displacement, int(cells.sum()))}_{text}"
+    return f"x{_prefix(orbit.period, orbit.displacement, int(cells.sum()))}_{text}"
 
 
 def _text(cells: Cells) -> str:

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from lifestep._analysis.apgcodes import apgcode
+from lifestep._analysis.apgcodes import apgcode, oversized
 from lifestep._analysis.orbits import MOST_CELLS, Orbit, find_orbit
 from lifestep._analysis.separating import separations
 from lifestep._base.rule import Rule
@@ -84,12 +84,13 @@ class Catalogue:
         ways = separations(orbit, self._rule)
         if len(ways[0]) == 1:
             return [apgcode(orbit, self._rule)]
-        return min(self._codes_of(way, orbit.period) for way in ways)
+        return min(self._codes_of(way, orbit) for way in ways)
 
-    def _codes_of(self, objects: list[Counts], period: int) -> list[str]:
+    def _codes_of(self, objects: list[Counts], orbit: Orbit) -> list[str]:
         codes = []
         for cells in objects:
-            entry = self.entry(shape_of(cells), period)
-            assert entry is not None
-            codes += self.codes(entry)
+            if entry := self.entry(shape_of(cells), orbit.period):
+                codes += self.codes(entry)
+            else:
+                codes.append(oversized(orbit.period, orbit.displacement, len(cells)))
         return sorted(codes)

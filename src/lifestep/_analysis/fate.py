@@ -16,6 +16,7 @@ from lifestep._analysis.catalogue import Catalogue
 from lifestep._analysis.components import split
 from lifestep._analysis.islands import find_islands
 from lifestep._base.boxes import extent
+from lifestep._base.errors import AdviceError, RangeError
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts
 from lifestep._engines.survey import REACH, Islands
@@ -63,7 +64,7 @@ class Study:
         try:
             # What holds from the limit on can only be seen some way past it.
             fate = self._run(limit + limit // 8 + 4 * _SHORT)
-        except ValueError:  # it outgrew its storage, the plane or 64 bits
+        except (AdviceError, RangeError):  # it outgrew its storage, or 64 bits
             return UNKNOWN
         return fate if fate.start <= limit else UNKNOWN
 

@@ -1,10 +1,11 @@
 """The objects that patterns leave: many small ones at a time, or one the thorough way."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from lifestep._analysis.apgcodes import prefix
+from lifestep._analysis.apgcodes import oversized
 from lifestep._analysis.ash import prove
 from lifestep._analysis.catalogue import Catalogue, cells_of
 from lifestep._analysis.fate import Fate, Study
@@ -70,13 +71,11 @@ def study_one(
 
 
 def _objects(study: Study, fate: Fate, catalogue: Catalogue) -> Iterator[tuple[list[str], int]]:
-    def oversized(population: int) -> list[str]:
-        return [f"ov_{prefix(fate.period, fate.displacement, population)}"]
-
+    too_large = partial(oversized, fate.period, fate.displacement)
     islands, watch = fate.islands or study.islands(fate.period) or (None, 0)
     if islands is None or (not fate.islands and watch < fate.period):
-        yield oversized(study.present.populations().item()), 1
+        yield [too_large(study.present.populations().item())], 1
         return
     for shape, times in zip(islands.shapes, np.bincount(islands.numbers).tolist(), strict=True):
         entry = catalogue.entry(shape, watch)
-        yield catalogue.codes(entry) if entry else oversized(len(cells_of(shape))), times
+        yield catalogue.codes(entry) if entry else [too_large(len(cells_of(shape)))], times

@@ -20,3 +20,7 @@ def prefixed(prefix: str, error: Exception) -> ValueError:
     if isinstance(error, AdviceError):
         return AdviceError(prefix + error.args[0], error.args[1])
     return ValueError(f"{prefix}{error}")
+
+
+class RangeError(ValueError):
+    """A pattern has outgrown 64 bits, in its place or its population."""

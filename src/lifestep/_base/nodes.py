@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from lifestep._base import sizes
 from lifestep._base.blocks import Block
 from lifestep._base.boxes import NOWHERE, Box
+from lifestep._base.errors import RangeError
 from lifestep._base.types import Counts
 
 Numbers: TypeAlias = NDArray[np.uint32]
@@ -43,8 +44,8 @@ def level_around(box: Box) -> int:
     return reach.bit_length() + 1
 
 
-def beyond_the_plane(what: str) -> ValueError:
-    return ValueError(f"{what} beyond the plane, whose rows and columns end at ±(2**63 - 1)")
+def beyond_the_plane(what: str) -> RangeError:
+    return RangeError(f"{what} beyond the plane, whose rows and columns end at ±(2**63 - 1)")
 
 
 def rows_of_leaves(box: Box) -> Iterator[Box]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lifestep._base.errors import RangeError
 from lifestep._base.progress import Report, shifted
 from lifestep._base.types import Counts
 from lifestep._storage.universe import Universe
@@ -28,6 +29,6 @@ def count(
                 universe.step(every, workers, shifted(report, done * every))
                 series[done := done + 1] = universe.populations()
     except OverflowError:
-        raise ValueError("a population is too large for int64; read world.population") from None
+        raise RangeError("a population is too large for int64; read world.population") from None
     universe.step(generations % every, workers, shifted(report, rows * every))
     return series
