@@ -215,6 +215,20 @@ def test_the_quadtree(name, rule):
     assert_array_equal(world.step(43)[window], expected.step(43)[window])
 
 
+@cache
+def ash(name, rule):
+    soups = World(cells((12, 5, 5)), rule=rule, engine=name)
+    return lifestep.census(soups, max_generations=100)
+
+
+@each_kernel
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S125", "B3/S2-i34q"])
+def test_the_survey(name, rule):
+    assert find_spec(f"lifestep._engines.survey.survey_{name.replace('-', '_')}")
+    assert ash(name, rule) == ash("python", rule)
+    assert len(ash(name, rule)) > 1
+
+
 def test_the_entry_point_for_compiled_callers():
     from lifestep import capi
 
