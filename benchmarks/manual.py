@@ -28,6 +28,8 @@ HEADLINES = [
     ("Eight kinds of chaos on the open plane", "Golly at its best", "open_chaos", "geometric"),
     ("Ten engineered patterns, tuned on", "Golly at its best", "open_engineered", "geometric"),
     ("Ten more, not tuned on", "Golly at its best", "open_other_engineered", "geometric"),
+    ("Fourteen non-totalistic patterns", "Golly at its best", "rule_patterns", "geometric"),
+    ("A census of 1,024 soups of 16x16", "Golly, only running them", "census", "census of 1,024"),
     ("4096² soup, read and written as RLE", "Golly", "files", "4096x4096"),
 ]
 
