@@ -22,7 +22,7 @@ def shape_of(cells: Counts) -> bytes:
     return np.asarray(cells - cells.min(0), np.int64).tobytes()
 
 
-def cells_of(shape: bytes) -> Counts:
+def coordinates_of(shape: bytes) -> Counts:
     return np.frombuffer(shape, np.int64).reshape(-1, 2)
 
 
@@ -58,7 +58,7 @@ class Catalogue:
         """None unless the shape is known to repeat, or does so within `longest` generations."""
         if entry := self._entries.get(shape):
             return entry
-        cells = cells_of(shape)
+        cells = coordinates_of(shape)
         if prod(size := (cells.max(0) + 1).tolist()) > MOST_CELLS:
             return None
         board = np.zeros(size, np.uint8)

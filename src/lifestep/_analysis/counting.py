@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from lifestep._analysis.catalogue import Catalogue
-from lifestep._analysis.identity import MAX_GENERATIONS
+from lifestep._analysis.identity import DEFAULT_LIMIT
 from lifestep._analysis.inputs import Lot, lots, split_up
 from lifestep._analysis.leavings import study_one, survey_all
 from lifestep._analysis.tally import Tally
@@ -30,7 +30,7 @@ def census(
     patterns: object,
     *,
     rule: str | Rule | None = None,
-    max_generations: int = MAX_GENERATIONS,
+    max_generations: int = DEFAULT_LIMIT,
     workers: int = 1,
     progress: Progress = False,
 ) -> Counter[str]:

@@ -15,10 +15,9 @@ from lifestep._analysis.ash import prove
 from lifestep._analysis.catalogue import Catalogue
 from lifestep._analysis.components import split
 from lifestep._analysis.islands import find_islands
-from lifestep._base.boxes import extent
+from lifestep._base.boxes import corner, extent
 from lifestep._base.errors import AdviceError, RangeError
 from lifestep._base.progress import Report
-from lifestep._base.types import Counts
 from lifestep._engines.survey import REACH, Islands
 from lifestep._engines.tree import quadtree_for
 from lifestep._storage import algebra
@@ -130,7 +129,7 @@ class Study:
         if longest < _LEAST_WATCH or max(map(extent, box)) > REACH:
             return None
         watch = min(max(_LEAST_WATCH, watch + 3), longest) // 4 * 4
-        return find_islands(self.present, _corner(self.present), watch), watch
+        return find_islands(self.present, corner(box), watch), watch
 
     def _ash(self, watch: int) -> Fate | None:
         if not (found := self.islands(watch)):
@@ -138,7 +137,7 @@ class Study:
         is_ash, entries = prove(*found, self._catalogue)
         if not is_ash.all():
             return None
-        corners = split(found[0].corners + _corner(self.present), found[0].numbers)
+        corners = split(found[0].corners + corner(self.present.box()), found[0].numbers)
         places = dict(zip(entries.values(), corners, strict=True))
         times = np.arange(1 - len(self._populations), 1)
         expected = sum(
@@ -172,10 +171,6 @@ class Study:
     def _step(self, universe: Universe, generations: int) -> Universe:
         universe.step(generations, ALONE, self._report)
         return universe
-
-
-def _corner(universe: Universe) -> Counts:
-    return np.array([span.start for span in universe.box()], np.int64)
 
 
 def _displacement(before: Universe, after: Universe) -> tuple[int, int] | None:

@@ -18,7 +18,7 @@ from lifestep._storage.universe import LONE_BOARD, Universe
 from lifestep._world import World
 from lifestep._world.state import convert
 
-MAX_GENERATIONS = 100_000
+DEFAULT_LIMIT = 100_000
 _SMALL_CELLS, _SHORT_PERIOD = 1 << 14, 64
 
 
@@ -52,7 +52,7 @@ Identity.__module__ = "lifestep"
 
 
 def identify(
-    pattern: object, *, rule: str | Rule | None = None, max_generations: int = MAX_GENERATIONS
+    pattern: object, *, rule: str | Rule | None = None, max_generations: int = DEFAULT_LIMIT
 ) -> Identity:
     """Find what a world's or a board's cells become on the open plane, leaving them unchanged.
 
@@ -90,13 +90,9 @@ def identify_reporting(
         fate = study.fate(limit)
         if fate.kind in ("still life", "oscillator", "spaceship"):
             orbit = _orbit(study.present, settings, fate.period, MOST_CELLS // fate.period)
-    code = (
-        apgcode(orbit, cast(Rule, settings.rule))
-        if orbit
-        else "xs0_0"
-        if fate.kind == "empty"
-        else None
-    )
+    code = "xs0_0" if fate.kind == "empty" else None
+    if orbit:
+        code = apgcode(orbit, cast(Rule, settings.rule))
     start = fate.start if fate.start < 0 else universe.generation + fate.start
     return Identity(fate.kind, start, fate.period, fate.displacement, code)
 

@@ -11,7 +11,7 @@ import numpy as np
 from lifestep._analysis.leavings import MOST_POPULATION
 from lifestep._base import sizes
 from lifestep._base.board_rules import BoardRules
-from lifestep._base.boxes import area, extent
+from lifestep._base.boxes import area, corner, extent
 from lifestep._base.rule import Rule, has_b0
 from lifestep._engines.settings import Settings, world_settings
 from lifestep._engines.survey import REACH, Patterns
@@ -111,7 +111,7 @@ def lots(sources: Iterable[object], rule: str | Rule | None) -> Iterator[Lot]:
 def _patterns_of(universe: Universe) -> Iterator[Patterns]:
     box = universe.box()
     if not universe.batch_shape:
-        cells = live_coordinates(universe) - np.array([span.start for span in box], np.int64)
+        cells = live_coordinates(universe) - corner(box)
         yield Patterns(cells, np.array([len(cells)], np.int64))
         return
     at_a_time = max(1, min(_LOT_PATTERNS // 4, sizes.PIECE_CELLS // max(1, area(box))))

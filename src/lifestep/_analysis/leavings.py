@@ -7,7 +7,7 @@ import numpy as np
 
 from lifestep._analysis.apgcodes import oversized
 from lifestep._analysis.ash import prove
-from lifestep._analysis.catalogue import Catalogue, cells_of
+from lifestep._analysis.catalogue import Catalogue, coordinates_of
 from lifestep._analysis.fate import Fate, Study
 from lifestep._analysis.tally import Tally
 from lifestep._base.progress import Report
@@ -78,4 +78,4 @@ def _objects(study: Study, fate: Fate, catalogue: Catalogue) -> Iterator[tuple[l
         return
     for shape, times in zip(islands.shapes, np.bincount(islands.numbers).tolist(), strict=True):
         entry = catalogue.entry(shape, watch)
-        yield catalogue.codes(entry) if entry else [too_large(len(cells_of(shape)))], times
+        yield catalogue.codes(entry) if entry else [too_large(len(coordinates_of(shape)))], times

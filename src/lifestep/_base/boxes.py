@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lifestep._base.types import Cells, Coordinates
+from lifestep._base.types import Cells, Coordinates, Counts
 
 Box = tuple[range, range]
 NOWHERE: Box = range(0), range(0)
@@ -15,6 +15,10 @@ def box_at(top: int, left: int, rows: int, columns: int) -> Box:
 def moved(box: Box, down: int, across: int) -> Box:
     rows, columns = box
     return box_at(rows.start + down, columns.start + across, extent(rows), extent(columns))
+
+
+def corner(box: Box) -> Counts:
+    return np.array([span.start for span in box], np.int64)
 
 
 def extent(span: range) -> int:

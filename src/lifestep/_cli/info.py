@@ -9,7 +9,7 @@ from time import monotonic
 import numpy as np
 
 from lifestep import __version__
-from lifestep._analysis.identity import MAX_GENERATIONS, Identity, common_names, identify_reporting
+from lifestep._analysis.identity import DEFAULT_LIMIT, Identity, common_names, identify_reporting
 from lifestep._base.arguments import thread_count
 from lifestep._base.errors import AdviceError
 from lifestep._base.rule import Rule
@@ -58,9 +58,9 @@ def _about_fate(world: World) -> Facts:
 
     try:
         if world.edges == "open":
-            identity = identify_reporting(world, None, MAX_GENERATIONS, check_time)
+            identity = identify_reporting(world, None, DEFAULT_LIMIT, check_time)
         else:
-            start, period = world.copy().settle(MAX_GENERATIONS, progress=check_time)
+            start, period = world.copy().settle(DEFAULT_LIMIT, progress=check_time)
             identity = Identity("cycle" if period else "unknown", start, period, (0, 0), None)
     except (TimeoutError, AdviceError):
         yield "kind", f"unknown, within {_SECONDS} seconds and the limit on storage"

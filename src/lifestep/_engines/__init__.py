@@ -6,6 +6,7 @@ import warnings
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from types import ModuleType
 from typing import cast
 
 from lifestep._base.codes import LIFE
@@ -63,6 +64,12 @@ def _trial_time(name: str) -> float:
 def load(name: str) -> Engine:
     """An engine's module. Of the interface, `in-cell` has only `try_step`."""
     return cast(Engine, import_module(_module_name(name)))
+
+
+def companion(package: str, name: str) -> ModuleType | None:
+    """An engine's module in `tree` or `survey`, if it was built."""
+    module = _module_name(f"{package}.{package}_{name}")
+    return import_module(module) if find_spec(module) else None
 
 
 def _checked(name: object, source: str) -> str:

@@ -11,7 +11,7 @@ from lifestep._base.boxes import Box, enclosing
 from lifestep._base.progress import Report, silent
 from lifestep._files import gif, mp4
 from lifestep._files.replacing import FilePath, check_replaceable, replacing
-from lifestep._files.writing import ending
+from lifestep._files.writing import as_world, ending
 from lifestep._pictures.render import MOST_BOARDS, draw, frame
 from lifestep._world import World
 from lifestep._world.indexing import fixed_window
@@ -60,7 +60,7 @@ def animate(
         open plane that is alive in any frame.
     """
     generations, style = check_generations(generations), Style(every, fps, scale)
-    world = world_or_board if isinstance(world_or_board, World) else World(world_or_board)
+    world = as_world(world_or_board)
     check(path, world, style, window)
     write(path, world, generations, style, window)
 

@@ -8,8 +8,8 @@ from typing import Any
 from lifestep._base.arguments import check_generations
 from lifestep._files import gif
 from lifestep._files.animation import Style, check_style, film
+from lifestep._files.writing import as_world
 from lifestep._pictures.render import as_png
-from lifestep._world import World
 
 _MOST_BYTES = 50 * 10**6  # a notebook holds its pictures, and a browser holds the notebook
 
@@ -41,7 +41,7 @@ def show(
     notebook, so it plays without a kernel, and may take up to 50 MB.
     """
     generations, style = check_generations(generations), Style(every, fps, scale)
-    world = world_or_board if isinstance(world_or_board, World) else World(world_or_board)
+    world = as_world(world_or_board)
     check_style("gif", world, style, window)
     try:
         from IPython.display import display

@@ -32,7 +32,7 @@ def write(path: FilePath | IO[Any], world_or_board: object, *, format: str | Non
     ValueError
         If the world would not resume as it was from this format, naming those that would do.
     """
-    world = world_or_board if isinstance(world_or_board, World) else World(world_or_board)
+    world = as_world(world_or_board)
     with world._lock():
         if not hasattr(path, "write"):
             name, compress = choose_format(path) if format is None else _named_format(format)
@@ -106,3 +106,7 @@ def send(file: BinaryIO, worlds: Sequence[World], write_world: Writer, compress:
     ):
         for world in worlds:
             write_world(cast(BinaryIO, stream), world)
+
+
+def as_world(world_or_board: object) -> World:
+    return world_or_board if isinstance(world_or_board, World) else World(world_or_board)

@@ -1,12 +1,11 @@
 """The survey engine: a module for each instruction set, imported when first needed."""
 
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
 from lifestep._base.codes import BatchCode
 from lifestep._base.types import Counts
+from lifestep._engines import companion
 
 REACH = 2**40  # no cell may start further than this from the origin
 
@@ -51,5 +50,5 @@ class Surveyor(Protocol):
 @cache
 def surveyor_for(engine_name: str) -> Surveyor | None:
     """An engine's surveyor, if it has one."""
-    name = f"{__name__}.survey_{engine_name.replace('-', '_')}"
-    return import_module(name).survey if find_spec(name) else None
+    module = companion("survey", engine_name)
+    return module.survey if module else None

@@ -1,14 +1,13 @@
 """The quadtree engine: a module for each instruction set, imported when first needed."""
 
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Protocol
 
 from lifestep._base.boxes import Box
 from lifestep._base.codes import BatchCode
 from lifestep._base.nodes import Nodes
 from lifestep._base.types import Cells, Counts
+from lifestep._engines import companion
 
 
 class OutOfRoomError(Exception):
@@ -67,5 +66,5 @@ class Quadtree(Protocol):
 @cache
 def quadtree_for(engine_name: str) -> type[Quadtree] | None:
     """An engine's quadtree, if it has one."""
-    name = f"{__name__}.tree_{engine_name.replace('-', '_')}"
-    return import_module(name).Quadtree if find_spec(name) else None
+    module = companion("tree", engine_name)
+    return module.Quadtree if module else None
