@@ -28,9 +28,9 @@ VECTOR_ENGINES = {
     "neon_sha3": ("arm64", ["-march=armv8.2-a+sha3"], []),
 }
 PER_ENGINE = {
-    "": "kernel/kernel.pyx",
-    "tree.tree_": "tree/tree.pyx",
-    "survey.survey_": "survey/survey.pyx",
+    "_kernel.": "_kernel/packed/kernel.pyx",
+    "_hashlife.tree_": "_hashlife/tree.pyx",
+    "_analysis.survey.survey_": "_analysis/survey/survey.pyx",
 }
 DIRECTIVES = (
     f"language_level=3,boundscheck={SANITIZE},initializedcheck={SANITIZE},"
@@ -54,7 +54,7 @@ def extension(module: str, source: str) -> Extension:
     return Extension(
         f"lifestep.{module}",
         [source],
-        include_dirs=[os.path.dirname(source), "src/lifestep/_engines/kernel"],
+        include_dirs=[os.path.dirname(source), "src/lifestep/_kernel"],
         optional=not (REQUIRED or SANITIZE),
     )
 
@@ -65,6 +65,7 @@ def translate(module: str, source: str) -> str:
     target = Path("build", "checked" if SANITIZE else "cython", f"{module.rpartition('.')[2]}.c")
     target.parent.mkdir(parents=True, exist_ok=True)
     options = ["--module-name", module, "--directive", DIRECTIVES, "--output-file", target]
+    options += ["--include-dir", "src"]
     subprocess.run([sys.executable, "-m", "cython", *options, source], check=True)
     return str(target)
 
@@ -103,12 +104,12 @@ setup(
     cmdclass={"build_ext": BuildEngines},
     ext_modules=[
         *(
-            extension(f"_engines.{prefix}{name}", f"_engines/{source}")
+            extension(f"{prefix}{name}", source)
             for prefix, source in PER_ENGINE.items()
             for name in ("scalar", *vector_engines())
         ),
-        extension("_engines.in_cell", "_engines/in_cell.pyx"),
-        extension("_engines.cpu", "_engines/cpu.pyx"),
+        extension("_kernel.in_cell", "_kernel/in_cell.pyx"),
+        extension("_kernel.cpu", "_kernel/cpu.pyx"),
         extension("capi", "capi.pyx"),
     ],
 )

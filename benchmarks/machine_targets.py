@@ -24,7 +24,7 @@ def _vector_operations_per_second(engine: str) -> tuple[float, int]:
     """Builds vector_rate.pyx on the kernel's own vector header."""
     import pyximport
 
-    header = Path(__file__).parent.parent / "src/lifestep/_engines/kernel"
+    header = Path(__file__).parent.parent / "src/lifestep/_kernel"
     macro = f"-DLIFESTEP_{engine.upper().replace('-', '_')}"
     flags = f"-O3 -fno-tree-vectorize -I{header} {macro} {_FLAGS.get(engine, '')}"
     with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, CFLAGS=flags):

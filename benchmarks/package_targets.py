@@ -23,7 +23,7 @@ from benchmarks.peers import ours
 from benchmarks.step_targets import LARGE_SHAPES, bare, numba_steps, squares, title
 from benchmarks.targets import Limit, Race, Target
 from benchmarks.timing import Work
-from lifestep import _engines
+from lifestep import _kernel
 
 
 def _build(compiler: str, folder: str) -> None:
@@ -37,7 +37,7 @@ def _build(compiler: str, folder: str) -> None:
 
 def _load(engine: str, folder: str) -> Any:
     name = engine.replace("-", "_")
-    (path,) = Path(folder).glob(f"lifestep/_engines/{name}.*")
+    (path,) = Path(folder).glob(f"lifestep/_kernel/{name}.*")
     spec = spec_from_file_location(f"built.{name}", path)
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -48,14 +48,14 @@ def clang() -> Iterator[Target]:
     """A fresh clang build beside the installed one, as two more engines."""
     if not shutil.which("clang"):
         return
-    names = (*_engines.installed(), "clang", "clang-in-cell")
+    names = (*_kernel.installed(), "clang", "clang-in-cell")
     with (
         tempfile.TemporaryDirectory() as folder,
-        mock.patch.object(_engines, "installed", lambda: names),
+        mock.patch.object(_kernel, "installed", lambda: names),
     ):
         _build("clang", folder)
-        sys.modules["lifestep._engines.clang"] = _load(lifestep.engines()[0], folder)
-        sys.modules["lifestep._engines.clang_in_cell"] = _load("in-cell", folder)
+        sys.modules["lifestep._kernel.clang"] = _load(lifestep.engines()[0], folder)
+        sys.modules["lifestep._kernel.clang_in_cell"] = _load("in-cell", folder)
         for work, dtype in (
             (Work((1024, 1024), 200), "uint8"),
             (Work((4096, 4096), 200, rule="B3678/S34678"), "uint8"),

@@ -57,13 +57,14 @@ def vector_modules():
 @pytest.mark.parametrize(
     "module",
     [
-        "cpu",
-        "in_cell",
-        *(f"{tree}{name}" for name in ("scalar", *vector_modules()) for tree in ("", "tree.tree_")),
+        "_kernel.cpu",
+        "_kernel.in_cell",
+        *(f"_kernel.{name}" for name in ("scalar", *vector_modules())),
+        *(f"_hashlife.tree_{name}" for name in ("scalar", *vector_modules())),
     ],
 )
 def test_the_compiled_module_is_installed(module):
-    spec = find_spec(f"lifestep._engines.{module}")
+    spec = find_spec(f"lifestep.{module}")
     assert spec is not None
     assert spec.origin.endswith(tuple(EXTENSION_SUFFIXES))
 
@@ -224,7 +225,7 @@ def ash(name, rule):
 @each_kernel
 @pytest.mark.parametrize("rule", ["B3/S23", "B36/S125", "B3/S2-i34q"])
 def test_the_survey(name, rule):
-    assert find_spec(f"lifestep._engines.survey.survey_{name.replace('-', '_')}")
+    assert find_spec(f"lifestep._analysis.survey.survey_{name.replace('-', '_')}")
     assert ash(name, rule) == ash("python", rule)
     assert len(ash(name, rule)) > 1
 

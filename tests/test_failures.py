@@ -12,10 +12,10 @@ import pytest
 from boards import GLIDER, random_cells
 from oracle import evolve
 
-from lifestep import World, _engines, step
+from lifestep import World, _kernel, step
 from lifestep._base import sizes
-from lifestep._base.codes import LIFE
-from lifestep._engines.layout import Layout
+from lifestep._kernel.layout import Layout
+from lifestep._rules.codes import LIFE
 
 
 def interrupt_at_line(line, work):
@@ -128,7 +128,7 @@ def test_the_kernels_own_allocations_fail(kernel, form):
     testcapi = pytest.importorskip("_testcapi", reason="this Python cannot fail allocations")
     cells = random_cells((300, 300))
     expected = evolve(cells)
-    try_step, life = _engines.load(kernel).try_step, LIFE
+    try_step, life = _kernel.load(kernel).try_step, LIFE
     assert try_step(form(cells), 1, life, 0, True)
     failures = 0
     for failing in range(12):

@@ -39,7 +39,7 @@ from check_wheels_workshop import (
 )
 
 FILES = ROOT / "tools/check_wheels_files"
-ENGINES = ROOT / "src/lifestep/_engines"
+ENGINES = ROOT / "src/lifestep/_kernel"
 PYTHONS = ["cp311", "cp312", "cp313", "cp314", "cp314t", "cp315", "cp315t"]
 ALWAYS_BUILT = {"scalar", "tree_scalar", "survey_scalar", "in_cell", "cpu", "capi"}
 VECTOR_MODULES = {"x86_64": {"sse2", "avx2", "avx512"}, "aarch64": {"neon", "neon_sha3"}}
@@ -117,7 +117,7 @@ def contents(shop: Workshop) -> str:
         name.removeprefix("src/")
         for name in in_sdist
         if name.startswith("src/")
-        and name.endswith((".py", ".pyi", ".pxd", "_base/codes.pxi", "py.typed"))
+        and name.endswith((".py", ".pyi", ".pxd", "_rules/codes.pxi", "py.typed"))
     }
     expect(
         {name for name in in_wheel if not name.endswith(".so")} ^ shipped, set(), "wheel's files"
@@ -263,7 +263,7 @@ def avx512(shop: Workshop) -> str:
     flags = f"-DNDEBUG -fwrapv -I{FILES / 'simde'}"
     build = [shop.tools, FILES / "build_avx512.py", packages]
     run(*build, cwd=shop.source(), CFLAGS=flags, LIFESTEP_REQUIRE_COMPILED="1")
-    detection = only(packages, "lifestep/_engines/cpu.*.so")
+    detection = only(packages, "lifestep/_kernel/cpu.*.so")
     detection.unlink()
     detection.with_name("cpu.py").write_text("def instruction_sets(): return ['avx512']\n")
     expect(run(python, FILES / "known_answers.py"), "avx512", "the default engine")

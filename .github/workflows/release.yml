@@ -9,7 +9,7 @@ on:
       - MANIFEST.in
       - pyproject.toml
       - setup.py
-      - src/lifestep/_engines/**
+      - src/lifestep/_kernel/**
   workflow_dispatch:
 
 permissions: {}

@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lifestep._base.rule import Rule
-from lifestep._boards.soup import soup
-from lifestep._engines import engines
+from lifestep._base.errors import LimitError, RangeError
+from lifestep._kernel import engines
+from lifestep._rules.rule import Rule
 from lifestep._step import game_of_life, step
+from lifestep._step.soup import soup
 from lifestep._world import Cycle, World
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Cycle",
     "Identity",
+    "LimitError",
+    "RangeError",
     "Rule",
     "World",
     "animate",
@@ -33,8 +36,9 @@ __all__ = [
 ]
 __version__ = "0.2.0"
 
-# Pickles then name the public path, which outlives any rearrangement inside.
-Cycle.__module__ = Rule.__module__ = World.__module__ = __name__
+# Pickles and tracebacks then name the public path, which outlives any rearrangement inside.
+for _class in Cycle, LimitError, RangeError, Rule, World:
+    _class.__module__ = __name__
 
 
 def __getattr__(name: str) -> Any:

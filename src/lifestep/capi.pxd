@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-include "_base/codes.pxi"  # rules, edges and results
+include "_rules/codes.pxi"  # rules, edges and results
 
 
 # Cell (row, column) is the byte at cells + row * row_stride + column.

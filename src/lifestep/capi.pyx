@@ -4,14 +4,14 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uintptr_t
 
 import ctypes
 
-from lifestep import _engines
-from lifestep._base.rule import as_rule, code_of
+from lifestep import _kernel
+from lifestep._rules.rule import as_rule, code_of
 
 ctypedef int (*Kernel)(
     uint8_t*, Py_ssize_t, Py_ssize_t, Py_ssize_t, int64_t, uint32_t, int, bint
 ) noexcept nogil
 
-cdef Kernel kernel = <Kernel><uintptr_t>_engines.default_kernel().step_bytes_address()
+cdef Kernel kernel = <Kernel><uintptr_t>_kernel.default_kernel().step_bytes_address()
 
 
 cdef int step_cells(

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import product, zip_longest
 from typing import Any
 
-from lifestep._boards.soup import soup
 from lifestep._step import game_of_life
+from lifestep._step.soup import soup
 
 __all__ = ["check_solution"]
 

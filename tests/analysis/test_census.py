@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lifestep import Rule, World, census, identify, loads, soup
 from lifestep._analysis import fate, islands, leavings, orbits, separating
-from lifestep._engines.survey import Patterns, surveyor_for
+from lifestep._analysis.survey import Patterns, surveyor_for
 
 R_ASH = {
     "xs4_33": 8,

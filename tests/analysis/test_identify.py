@@ -10,7 +10,7 @@ from oracle import evolve
 from lifestep import Identity, Rule, World, identify, loads
 from lifestep._analysis import apgcodes, fate, series
 from lifestep._analysis.orbits import Orbit
-from lifestep._base.rule_tables import SYMMETRIES
+from lifestep._rules.tables import SYMMETRIES
 
 UNKNOWN = Identity("unknown", -1, 0, (0, 0), None)
 

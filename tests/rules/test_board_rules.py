@@ -13,7 +13,7 @@ from oracle import evolve, first_repeat
 import lifestep
 from lifestep import Rule, World, step
 from lifestep._base import sizes
-from lifestep._base.rule_tables import SYMMETRIES
+from lifestep._rules.tables import SYMMETRIES
 
 LAST = (-2, -1)
 COUNTING = ["B3/S23", "B36/S125", "B0135/S0248"]
@@ -55,7 +55,7 @@ def test_step(engine, shape, palette, edges, turn, order, seed):
 def test_in_pieces_and_on_threads(packed_engine, monkeypatch, shape, palette, turn, size, seed):
     for name in filter(str.isupper, dir(sizes)):
         monkeypatch.setattr(sizes, name, size)
-    monkeypatch.setattr(lifestep._engines.load(packed_engine), "try_step", lambda *_: False)
+    monkeypatch.setattr(lifestep._kernel.load(packed_engine), "try_step", lambda *_: False)
     view, each = turn(random_cells(shape, seed)), dealt(palette, shape[0], seed)
     generations, workers = 1 + seed % 3 // 2, 1 + seed % 2
     expected = evolve_each(view, generations, each, "wrap")

@@ -16,8 +16,8 @@ from oracle import evolve
 
 import lifestep
 from lifestep import Rule, World, step
-from lifestep._base.rule_spelling import NAMES
-from lifestep._base.rule_tables import SYMMETRIES
+from lifestep._rules.spelling import NAMES
+from lifestep._rules.tables import SYMMETRIES
 
 LOPSIDED = Rule(table=random_table(1) & (np.arange(512) > 0))
 LETTERS = dict(enumerate(["ce", "cekain", "cekainyqjr", "cekainyqjrtwz"], 1))
@@ -124,7 +124,7 @@ def test_headers(header, rule):
 def test_the_spellings_load_only_when_needed():
     program = (
         "import sys, lifestep; lifestep.World([[1]]).step(); lifestep.step([[1]], rule='B36/S23');"
-        "print([name for name in sys.modules if name.startswith('lifestep._base.rule_')])"
+        "print([name for name in sys.modules if name.endswith(('.spelling', '.tables'))])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 

@@ -23,8 +23,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
-from lifestep import Rule, _engines, game_of_life, step
-from lifestep._base.codes import LIFE
+from lifestep import Rule, _kernel, game_of_life, step
+from lifestep._rules.codes import LIFE
 
 INTEGER_TYPES = ["?", "u1", "i1", "<i2", ">u2", "<i4", ">i4", "<u8", ">i8"]
 FLOAT_TYPES = ["<f2", ">f2", "<f4", ">f4", "<f8", ">f8", "g"]
@@ -70,7 +70,7 @@ def test_list_cells_keep_their_kind(engine, kind, generations):
 @pytest.mark.parametrize("kind", [int, bool, float])
 def test_plain_lists_take_the_shortcut(kernel, kind):
     board = [[kind(cell) for cell in row] for row in BLINKER]
-    assert _engines.load(kernel).try_step(board, 1, LIFE, 0, True)
+    assert _kernel.load(kernel).try_step(board, 1, LIFE, 0, True)
     assert repr(board) == repr([[kind(0), kind(1), kind(0)]] * 3)
 
 

@@ -4,8 +4,8 @@ from boards import BLINKER, DIEHARD, GLIDER, GOSPER_GUN, PULSAR, R_PENTOMINO
 
 from lifestep import World
 from lifestep._base.progress import silent
+from lifestep._kernel.workers import ALONE
 from lifestep._storage.escape import escapes
-from lifestep._storage.workers import ALONE
 
 EATER = [[1, 1, 0, 0], [1, 0, 1, 0], [0, 0, 1, 0], [0, 0, 1, 1]]
 

@@ -6,11 +6,11 @@ from itertools import compress
 import numpy as np
 
 from lifestep._analysis.orbits import Orbit
-from lifestep._base.operations import Turn
-from lifestep._base.rule import Rule
-from lifestep._base.rule_tables import symmetries
+from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Cells, Counts, Mask
 from lifestep._files.apgcode import DIGITS, GAPS, STRIP_ROWS
+from lifestep._rules.rule import Rule
+from lifestep._rules.tables import symmetries
 
 _WEIGHTS = 1 << np.arange(STRIP_ROWS, dtype=np.uint8)
 _TO_DIGITS = bytes.maketrans(bytes(range(len(DIGITS))), DIGITS.encode())
@@ -52,7 +52,7 @@ def _text(cells: Cells) -> str:
 
 
 def _lengths(
-    phases: Cells, spans: tuple[tuple[Counts, Counts], ...], turns: tuple[Turn, ...]
+    phases: Cells, spans: tuple[tuple[Counts, Counts], ...], turns: tuple[Symmetry, ...]
 ) -> Counts:
     """One more than the length of each text, as (turn, phase). Writing them all would be slow."""
     count, lengths = len(phases), {}

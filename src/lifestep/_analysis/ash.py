@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._analysis.catalogue import Catalogue, Entry
+from lifestep._analysis.survey import Islands
 from lifestep._base.types import Indices, Mask
-from lifestep._engines.survey import Islands
 
 _TOUCHING = 2.01  # cells no further apart share a neighbour; the rest allows for rounding
 _COURSE = 7  # the floats in one

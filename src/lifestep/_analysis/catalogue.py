@@ -9,10 +9,10 @@ import numpy as np
 from lifestep._analysis.apgcodes import apgcode, oversized
 from lifestep._analysis.orbits import MOST_CELLS, Orbit, find_orbit
 from lifestep._analysis.separating import separations
-from lifestep._base.rule import Rule
-from lifestep._base.rule_tables import symmetries
 from lifestep._base.types import Counts
-from lifestep._engines.settings import Settings
+from lifestep._kernel.settings import Settings
+from lifestep._rules.rule import Rule
+from lifestep._rules.tables import symmetries
 
 _MOST_KEPT = 1 << 26  # bytes of orbits
 

@@ -13,13 +13,13 @@ from lifestep._analysis.catalogue import Catalogue
 from lifestep._analysis.identity import DEFAULT_LIMIT
 from lifestep._analysis.inputs import Lot, lots, split_up
 from lifestep._analysis.leavings import study_one, survey_all
+from lifestep._analysis.survey import Patterns
 from lifestep._analysis.tally import Tally
 from lifestep._base.arguments import check_generations, thread_count, whole_number
 from lifestep._base.progress import reporting
-from lifestep._base.rule import Rule
 from lifestep._base.types import Counts, Progress
-from lifestep._engines.settings import Settings
-from lifestep._engines.survey import Patterns
+from lifestep._kernel.settings import Settings
+from lifestep._rules.rule import Rule
 from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
 

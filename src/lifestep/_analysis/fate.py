@@ -15,14 +15,14 @@ from lifestep._analysis.ash import prove
 from lifestep._analysis.catalogue import Catalogue
 from lifestep._analysis.components import split
 from lifestep._analysis.islands import find_islands
+from lifestep._analysis.survey import REACH, Islands
 from lifestep._base.boxes import corner, extent
-from lifestep._base.errors import AdviceError, RangeError
+from lifestep._base.errors import LimitError, RangeError
 from lifestep._base.progress import Report
-from lifestep._engines.survey import REACH, Islands
-from lifestep._engines.tree import quadtree_for
+from lifestep._hashlife import quadtree_for
+from lifestep._kernel.workers import ALONE
 from lifestep._storage import algebra
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import ALONE
 from lifestep._world.counting import count
 from lifestep._world.cycles import divisors
 from lifestep._world.indexing import live_coordinates
@@ -63,7 +63,7 @@ class Study:
         try:
             # What holds from the limit on can only be seen some way past it.
             fate = self._run(limit + limit // 8 + 4 * _SHORT)
-        except (AdviceError, RangeError):  # it outgrew its storage, or 64 bits
+        except (LimitError, RangeError):  # it outgrew its storage, or 64 bits
             return UNKNOWN
         return fate if fate.start <= limit else UNKNOWN
 

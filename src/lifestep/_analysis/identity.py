@@ -10,10 +10,10 @@ from lifestep._analysis.orbits import MOST_CELLS, Orbit, find_orbit
 from lifestep._base.arguments import check_generations
 from lifestep._base.boxes import area, live_part
 from lifestep._base.progress import Report, silent
-from lifestep._base.rule import Rule
-from lifestep._engines.settings import Settings
 from lifestep._files import loads
 from lifestep._files.names import OBJECTS
+from lifestep._kernel.settings import Settings
+from lifestep._rules.rule import Rule
 from lifestep._storage.universe import LONE_BOARD, Universe
 from lifestep._world import World
 from lifestep._world.state import convert

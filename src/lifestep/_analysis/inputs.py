@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lifestep._analysis.leavings import MOST_POPULATION
+from lifestep._analysis.survey import REACH, Patterns
 from lifestep._base import sizes
-from lifestep._base.board_rules import BoardRules
 from lifestep._base.boxes import area, corner, extent
-from lifestep._base.rule import Rule, has_b0
-from lifestep._engines.settings import Settings, world_settings
-from lifestep._engines.survey import REACH, Patterns
+from lifestep._kernel.settings import Settings, world_settings
+from lifestep._rules.board_rules import BoardRules
+from lifestep._rules.rule import Rule, has_b0
 from lifestep._storage.universe import Universe
 from lifestep._world import World
 from lifestep._world.indexing import live_coordinates

@@ -4,11 +4,11 @@ import numpy as np
 
 from lifestep._analysis.catalogue import shape_of
 from lifestep._analysis.components import components, split
+from lifestep._analysis.survey import Islands, Patterns, surveyor_for
 from lifestep._base.progress import silent
 from lifestep._base.types import Counts
-from lifestep._engines.survey import Islands, Patterns, surveyor_for
+from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import ALONE
 from lifestep._world.indexing import live_coordinates
 
 _NEAR = [(down, across) for down in range(3) for across in range(-2, 3) if (down, across) > (0, 0)]

@@ -9,10 +9,10 @@ from lifestep._analysis.apgcodes import oversized
 from lifestep._analysis.ash import prove
 from lifestep._analysis.catalogue import Catalogue, coordinates_of
 from lifestep._analysis.fate import Fate, Study
+from lifestep._analysis.survey import Patterns, surveyor_for
 from lifestep._analysis.tally import Tally
 from lifestep._base.progress import Report
 from lifestep._base.types import Mask
-from lifestep._engines.survey import Patterns, surveyor_for
 from lifestep._storage.universe import Universe
 
 # For how long islands are watched in each round, and the most generations that it takes. A longer

@@ -4,9 +4,9 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from lifestep._base.rule import Rule
 from lifestep._base.types import Cells, Counts
-from lifestep._engines.settings import Settings
+from lifestep._kernel.settings import Settings
+from lifestep._rules.rule import Rule
 from lifestep._step import step
 
 MOST_CELLS = 1 << 27  # in all the frames of an orbit

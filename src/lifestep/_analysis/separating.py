@@ -12,9 +12,9 @@ import numpy as np
 
 from lifestep._analysis.components import components, split
 from lifestep._analysis.orbits import Orbit
-from lifestep._base.rule import Rule
-from lifestep._base.rule_tables import BLOCKS, CENTRE
 from lifestep._base.types import Counts, Indices
+from lifestep._rules.rule import Rule
+from lifestep._rules.tables import BLOCKS, CENTRE
 
 Site = list[tuple[int, int]]  # the pieces around a dead cell, each with its share of the block
 

@@ -1,1 +1,1 @@
-"""What every layer may use: rules, arguments, boxes, blocks, progress and interrupts."""
+"""What nearly every layer uses: arguments, boxes, errors, progress and interrupts."""

@@ -13,12 +13,12 @@ from lifestep._analysis.counting import investigate
 from lifestep._analysis.identity import common_names
 from lifestep._analysis.tally import Tally
 from lifestep._base.interrupts import finish
-from lifestep._base.rule import Rule
-from lifestep._boards.soup import soup
 from lifestep._cli.messages import output, printable, progress_bar, say
 from lifestep._cli.start import opened
 from lifestep._files.request import Request
 from lifestep._files.streams import worlds_in
+from lifestep._rules.rule import Rule
+from lifestep._step.soup import soup
 from lifestep._world import World
 
 _SOUP_SIZE = 16, 16

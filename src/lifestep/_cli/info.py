@@ -11,12 +11,12 @@ import numpy as np
 from lifestep import __version__
 from lifestep._analysis.identity import DEFAULT_LIMIT, Identity, common_names, identify_reporting
 from lifestep._base.arguments import thread_count
-from lifestep._base.errors import AdviceError
-from lifestep._base.rule import Rule
+from lifestep._base.errors import LimitError
 from lifestep._cli.messages import dimensions, edge_names, output, population, printable
 from lifestep._cli.start import starting_worlds
-from lifestep._engines import engines
 from lifestep._files.reading import Contents
+from lifestep._kernel import engines
+from lifestep._rules.rule import Rule
 from lifestep._world import World
 
 _MOST_COMMENTS, _LONGEST_COMMENT = 20, 200
@@ -62,7 +62,7 @@ def _about_fate(world: World) -> Facts:
         else:
             start, period = world.copy().settle(DEFAULT_LIMIT, progress=check_time)
             identity = Identity("cycle" if period else "unknown", start, period, (0, 0), None)
-    except (TimeoutError, AdviceError):
+    except (TimeoutError, LimitError):
         yield "kind", f"unknown, within {_SECONDS} seconds and the limit on storage"
         return
     yield "kind", identity.kind

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from lifestep._base.errors import AdviceError
 from lifestep._base.progress import Report, silent
-from lifestep._base.rule import Rule
+from lifestep._rules.rule import Rule
 from lifestep._world import World
 
 
@@ -67,11 +66,22 @@ def progress_bar(total: int | None, task: str, unit: str = "gen") -> Iterator[Re
         yield lambda done: bar.update(done - bar.n)
 
 
+# The library's advice names its keywords, which the command line spells as options.
+_ADVICE = {
+    "raise max_cells": "raise --max-cells",
+    "have no shape": "have no --size",
+    "needs a shape as well": "needs a --size as well",
+    "give a larger shape": "give a larger --size",
+    "world.to_numpy() for the cells alone": "--cells-only for the cells alone",
+}
+
+
 def explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
         return "out of memory; use a smaller board or fewer generations"
-    if isinstance(error, AdviceError):
-        return error.spelled(max_cells="--max-cells", shape="--size", cells_only="--cells-only")
-    return str(error)
+    message = str(error)
+    for advice, on_the_command_line in _ADVICE.items():
+        message = message.replace(advice, on_the_command_line)
+    return message

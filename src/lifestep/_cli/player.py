@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lifestep._base.arguments import MAX_GENERATIONS
+from lifestep._kernel.workers import workers_for
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import workers_for
 
 SLOWEST, FASTEST = 0.01, 1000  # frames a second
 _MOST_LAG = 0.2  # seconds lost to drawing that are made up, with frames that are not drawn

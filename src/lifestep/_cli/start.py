@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from lifestep._boards.soup import soup
 from lifestep._files.names import nearest, spelled_out
 from lifestep._files.reading import Contents, load, load_text
 from lifestep._files.request import Request
+from lifestep._step.soup import soup
 from lifestep._world import World
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import BinaryIO, NamedTuple
 
-from lifestep._base.errors import AdviceError
-from lifestep._base.rule import Rule, as_rule
 from lifestep._files import json_lists, macrocell, npy, npz, plaintext, png, rle_writing
 from lifestep._files.comments import MOST_COMMENTS
 from lifestep._pictures.render import require_pillow
+from lifestep._rules.rule import Rule, as_rule
 from lifestep._world import World
 from lifestep._world.indexing import check_unpackable
 
@@ -59,10 +58,8 @@ def writer(name: str, worlds: Sequence[World], cells_only: bool = False) -> Writ
             raise ValueError(f"the comments are over the limit of {MOST_COMMENTS:,} lines")
         if not (cells_only and chosen.write_cells) and (objection := _objection(name, world)):
             others = [f".{other}" for other in ("npz", "rle", "mc") if _holds(other, world)]
-            alone = ", or {cells_only} for the cells alone" * bool(chosen.write_cells)
-            raise AdviceError(
-                f".{name} cannot hold {objection}", f"use {' or '.join(others)}{alone}"
-            )
+            alone = ", or world.to_numpy() for the cells alone" * bool(chosen.write_cells)
+            raise ValueError(f".{name} cannot hold {objection}; use {' or '.join(others)}{alone}")
     return chosen.write_cells if cells_only and chosen.write_cells else chosen.write
 
 

@@ -4,7 +4,6 @@ import re
 import reprlib
 from collections.abc import Iterator
 
-from lifestep._base.rule import as_rule
 from lifestep._files import rule_field
 from lifestep._files.comments import from_hash_line
 from lifestep._files.drawing import Drawing, Line
@@ -12,6 +11,7 @@ from lifestep._files.patches import Patch, Pen
 from lifestep._files.placing import Grid, Pattern, gather
 from lifestep._files.request import Request
 from lifestep._files.text import Text
+from lifestep._rules.rule import as_rule
 
 _POSITION = r"#[Pp](?:\s*([+-]?[0-9]{1,18})\s+([+-]?[0-9]{1,18}))?"
 _ROW = r"(?!#)|#[#.\s]*$(?<=[#.][#.])"  # some draw live cells as `#`

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.blocks import Block
-from lifestep._base.nodes import LEAF_LEVEL, LEAF_SIDE, TOP_LEVEL, Nodes, area_of
 from lifestep._base.types import Cells, Indices, Mask
+from lifestep._hashlife.nodes import LEAF_LEVEL, LEAF_SIDE, TOP_LEVEL, Nodes, area_of
 
 _PICTURE_LEVEL = 3
 _LINES_AT_A_TIME = 1 << 13

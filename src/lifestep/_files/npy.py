@@ -7,9 +7,9 @@ import numpy as np
 from numpy.lib import format as numpy_format
 from numpy.typing import NDArray
 
-from lifestep._boards.axes import axis_order
 from lifestep._files.placing import place_board
 from lifestep._files.request import Request
+from lifestep._step.boards.axes import axis_order
 from lifestep._world import World
 
 MAGIC = numpy_format.MAGIC_PREFIX

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.lib import format as numpy_format
 
 from lifestep._base.arguments import check_shape
-from lifestep._base.board_rules import spelled
-from lifestep._engines.settings import world_settings
 from lifestep._files import npy
 from lifestep._files.comments import decode, encode
 from lifestep._files.compression import check_expansion
 from lifestep._files.placing import place_world
 from lifestep._files.request import Request
+from lifestep._kernel.settings import world_settings
+from lifestep._rules.board_rules import spelled
 from lifestep._world import World
 from lifestep._world.state import from_arrays, to_arrays
 

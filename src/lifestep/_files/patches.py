@@ -9,8 +9,8 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.blocks import Block
 from lifestep._base.boxes import Box, box_at, live_part
-from lifestep._base.nodes import Nodes
 from lifestep._base.types import Cells, Counts
+from lifestep._hashlife.nodes import Nodes
 from lifestep._world import World
 
 DEAD, ALIVE, NEXT_ROW = range(3)  # the kinds of run

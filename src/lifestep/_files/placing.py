@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from lifestep._base.boxes import NOWHERE, Box, area, box_at, enclosing, extent
-from lifestep._base.errors import AdviceError
-from lifestep._base.rule import Rule
 from lifestep._files.patches import Patch, Strokes, Whole, check_box, live_block, paint, whole
 from lifestep._files.request import Request, size_text
+from lifestep._rules.rule import Rule
 from lifestep._world import World
 
 
@@ -128,9 +127,9 @@ def _own_board(pattern: Pattern, live: Box, bounded: list[bool], request: Reques
 def _shape(board: Box, bounded: list[bool], request: Request) -> tuple[int, ...]:
     """The length of each bounded axis, and 0 for an open one."""
     if request.shape and not any(bounded):
-        raise AdviceError("the edges are open", "open edges have no {shape}")
+        raise ValueError("the edges are open; open edges have no shape")
     if not request.shape and any(b and not own for b, own in zip(bounded, board, strict=True)):
-        raise AdviceError("the pattern is on an open plane", "bounding it needs a {shape} as well")
+        raise ValueError("the pattern is on an open plane; bounding it needs a shape as well")
     lengths = request.shape or map(extent, board)
     return tuple(b * length for b, length in zip(bounded, lengths, strict=True))
 
@@ -146,10 +145,10 @@ def _position(box: Box, board: Box, shape: tuple[int, ...], centre: bool) -> Box
             )
         if length and not 0 <= start <= length - size:
             where = "" if size > length else "where it is placed "
-            raise AdviceError(
+            raise ValueError(
                 f"the pattern of {size_text(map(extent, box))} cells does not fit {where}on the "
-                f"board of {size_text(shape)} (rows x columns)",
-                "give a larger {shape}, or open edges",
+                f"board of {size_text(shape)} (rows x columns); "
+                "give a larger shape, or open edges",
             )
         spans.append(range(start, start + size))
     return spans[0], spans[1]

@@ -9,13 +9,13 @@ import numpy as np
 
 from lifestep._base.arguments import edge_pair
 from lifestep._base.boxes import box_at
-from lifestep._base.rule import as_rule
 from lifestep._files import comments
 from lifestep._files.drawing import Drawing, Line
 from lifestep._files.patches import Patch, Pen, check_box
 from lifestep._files.placing import Grid, Pattern, gather
 from lifestep._files.request import Request
 from lifestep._files.text import Text
+from lifestep._rules.rule import as_rule
 from lifestep._world import World
 
 # `#` is also a mark for a live cell, so a comment must have a tag or a word.

@@ -9,7 +9,6 @@ from typing import IO, Any, BinaryIO, NamedTuple
 
 from lifestep._base.arguments import MAX_CELLS
 from lifestep._base.errors import prefixed
-from lifestep._base.rule import Rule
 from lifestep._base.types import Edges
 from lifestep._files import json_lists, life105, life106, macrocell, names, npy, npz, plaintext, rle
 from lifestep._files.comments import encode
@@ -19,6 +18,7 @@ from lifestep._files.recognising import recognise
 from lifestep._files.replacing import FilePath, name_of
 from lifestep._files.request import Request
 from lifestep._files.text import Text
+from lifestep._rules.rule import Rule
 from lifestep._world import World
 
 _READERS: dict[str, Callable[[Text, Request], Pattern]] = {

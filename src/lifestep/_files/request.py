@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from lifestep._base.arguments import MAX_CELLS, check_shape, edge_pair, whole_number
-from lifestep._base.errors import AdviceError
-from lifestep._base.rule import Rule, as_rule
+from lifestep._base.errors import LimitError
 from lifestep._base.types import Edges
-from lifestep._engines.settings import Settings, world_settings
+from lifestep._kernel.settings import Settings, world_settings
+from lifestep._rules.rule import Rule, as_rule
 from lifestep._storage import storage_cells
 
 _LONE_CELL = 64  # the least storage, in cells, that a cell far from any other takes
@@ -60,8 +60,8 @@ class Request:
 
     def check_size(self, shape: tuple[int, ...], population: int | None = None) -> None:
         if not fits(shape, self._trial, population):
-            raise AdviceError(
+            raise LimitError(
                 f"the pattern is too large: storing {size_text(shape)} cells is over the limit "
-                f"of {self.max_cells:,}",
-                "raise {max_cells}",
+                f"of {self.max_cells:,}; "
+                "raise max_cells",
             )

@@ -3,10 +3,10 @@
 import re
 import reprlib
 
-from lifestep._base.rule import Rule, as_rule, has_b0
 from lifestep._files.placing import Grid, centred
 from lifestep._files.request import Request
 from lifestep._files.text import Text
+from lifestep._rules.rule import Rule, as_rule, has_b0
 from lifestep._world import World
 
 B0_IN_GOLLY = "has B0, which Golly runs against a flickering background, not literally"

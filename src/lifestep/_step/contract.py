@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifestep._base.arguments import MAX_GENERATIONS
-from lifestep._base.board_rules import Rules
-from lifestep._base.codes import BatchCode
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import reporting
-from lifestep._base.rule import Rule, as_rule
 from lifestep._base.tensors import as_array, is_tensor, note_change
 from lifestep._base.types import Axes, Counts, Edges, Progress
-from lifestep._boards.axes import MOST_CHANNELS, axis_order
-from lifestep._boards.sharing import shared_array
-from lifestep._engines.settings import Settings, check_settings
+from lifestep._kernel.settings import Settings, check_settings
+from lifestep._rules.board_rules import Rules
+from lifestep._rules.codes import BatchCode
+from lifestep._rules.rule import Rule, as_rule
+from lifestep._step.boards.axes import MOST_CHANNELS, axis_order
+from lifestep._step.boards.sharing import shared_array
 from lifestep._step.routes import step_generally
 
 AnyBoard = TypeVar("AnyBoard")

@@ -8,8 +8,8 @@ from math import prod
 import numpy as np
 
 from lifestep._base.interrupts import finish
-from lifestep._boards.arrays import ArrayBoard
-from lifestep._boards.lists import ListBoard
+from lifestep._step.boards.arrays import ArrayBoard
+from lifestep._step.boards.lists import ListBoard
 from lifestep._step.job import Job
 
 _SLICE_UPDATES = 1 << 21  # between chances for Ctrl-C
@@ -36,7 +36,7 @@ def step_in_cell(job: Job) -> None:
 
 
 def _advance_lists(job: Job, board: ListBoard, generations: int) -> None:
-    from lifestep._engines.in_cell import advance_lists  # absent where nothing was compiled
+    from lifestep._kernel.in_cell import advance_lists  # absent where nothing was compiled
 
     code, wrap, kinds = job.settings.code, job.settings.wrap, tuple(chain(*board.kinds.values()))
     advance = partial(advance_lists, job, generations, code, wrap, board.rows, kinds)
@@ -47,7 +47,7 @@ def _advance_lists(job: Job, board: ListBoard, generations: int) -> None:
 
 
 def _advance_arrays(job: Job, board: ArrayBoard, generations: int) -> None:
-    from lifestep._engines.in_cell import advance_arrays
+    from lifestep._kernel.in_cell import advance_arrays
 
     cells = board.view[None, ..., None]
     big_endian = cells.dtype.isnative == (sys.byteorder == "big")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from lifestep._base.interrupts import finish
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts
-from lifestep._boards.board import Board
-from lifestep._engines.settings import Settings
-from lifestep._storage.workers import Workers
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
+from lifestep._step.boards.board import Board
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lifestep._base.operations import TRANSPOSED
+from lifestep._base.symmetries import TRANSPOSED
 from lifestep._base.types import Counts
-from lifestep._boards.arrays import ArrayBoard
-from lifestep._engines.layout import is_quicker_turned
+from lifestep._kernel.layout import is_quicker_turned
+from lifestep._step.boards.arrays import ArrayBoard
 from lifestep._step.job import Job
 from lifestep._storage.rectangle import Rectangle
 
@@ -20,7 +20,7 @@ def step_packed(job: Job) -> None:
         board.shape, vector, job.generations, threads
     ):
         board.turn()
-        job.settings = settings.turned(TRANSPOSED)
+        job.settings = settings.transformed(TRANSPOSED)
     _run_stage(job, job.generations, None)
 
 

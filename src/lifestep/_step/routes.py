@@ -5,26 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from lifestep import _engines
+from lifestep import _kernel
 from lifestep._base import sizes
 from lifestep._base.arguments import check_generations, generations_per_board
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import reporting
 from lifestep._base.types import Axes, Progress
-from lifestep._boards import writable_board
-from lifestep._engines.settings import Settings
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import workers_for
+from lifestep._step.boards import writable_board
 from lifestep._step.in_cell import step_in_cell
 from lifestep._step.job import Job
 from lifestep._step.packed import step_packed, step_unevenly
 from lifestep._step.streaming import step_streamed
 from lifestep._storage import storage_cells
-from lifestep._storage.workers import workers_for
 
 
 def _choose_route(job: Job) -> Callable[[Job], None]:
     if not (job.generations and all(job.board.shape)):
         return lambda job: job.board.check()
-    if job.settings.engine_name == _engines.IN_CELL:
+    if job.settings.engine_name == _kernel.IN_CELL:
         return step_in_cell
     if job.limits is not None:
         return step_unevenly
@@ -36,12 +36,12 @@ def step_generally(
     cells: object, generations: Any, settings: Settings, axes: Axes, progress: Progress
 ) -> None:
     reader = settings.engine_name
-    if reader == _engines.IN_CELL:  # it needs a list's kinds of cell, which only Python notes
-        reader = "python" if isinstance(cells, list) else _engines.fastest_packed_name()
-    board = writable_board(cells, _engines.load(reader), axes)
+    if reader == _kernel.IN_CELL:  # it needs a list's kinds of cell, which only Python notes
+        reader = "python" if isinstance(cells, list) else _kernel.fastest_packed_name()
+    board = writable_board(cells, _kernel.load(reader), axes)
     settings = settings.over(board.batch_shape)
     if any(board.seen):
-        settings = settings.turned(board.seen)
+        settings = settings.transformed(board.seen)
 
     limits = None
     if type(generations) is not int and np.ndim(generations):

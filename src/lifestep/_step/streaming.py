@@ -8,14 +8,14 @@ from operator import call
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.board_rules import BoardRules
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.types import Cells
-from lifestep._boards.board import Board
-from lifestep._engines.settings import Settings
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
+from lifestep._rules.board_rules import BoardRules
+from lifestep._step.boards.board import Board
 from lifestep._step.job import Job
 from lifestep._storage.rectangle import Rectangle
-from lifestep._storage.workers import Workers
 
 Work = Callable[[], None]
 

@@ -2,8 +2,8 @@
 
 from math import prod
 
-from lifestep._engines.settings import Settings
-from lifestep._engines.tree import quadtree_for
+from lifestep._hashlife import quadtree_for
+from lifestep._kernel.settings import Settings
 from lifestep._storage.growing import Growing
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import Universe

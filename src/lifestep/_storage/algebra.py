@@ -8,13 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lifestep._base import node_algebra
 from lifestep._base.boxes import Box, area, box_at, enclosing, extent, overlap
 from lifestep._base.boxes import moved as moved_box
-from lifestep._base.nodes import TOP_LEVEL, Nodes, level_around
-from lifestep._base.operations import Operation, Turn, difference
+from lifestep._base.symmetries import Operation, Symmetry, difference
 from lifestep._base.types import Cells, Indices
-from lifestep._engines.settings import Settings
+from lifestep._hashlife import algebra as node_algebra
+from lifestep._hashlife.nodes import TOP_LEVEL, Nodes, level_around
+from lifestep._kernel.settings import Settings
 from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
 
@@ -74,11 +74,11 @@ def moved(universe: Universe, down: int, across: int) -> Universe:
     return _filled(_blank(universe, universe.batch_shape, target, settings), target, read)
 
 
-def turned(universe: Universe, turn: Turn, order: Indices) -> Universe:
+def transformed(universe: Universe, turn: Symmetry, order: Indices) -> Universe:
     """With the boards in another order. On the plane, the box's top left corner stays put."""
     settings, box = universe.settings.take(order.reshape(universe.batch_shape)), universe.box()
     if _suits_nodes(box, universe):
-        nodes = node_algebra.turned(universe.to_nodes(), turn)
+        nodes = node_algebra.transformed(universe.to_nodes(), turn)
         down, across = (old.start - new.start for old, new in zip(box, nodes.box(), strict=True))
         return _of_nodes(node_algebra.moved(nodes, down, across, settings.max_cells), universe)
     rows, columns = target = box[::-1] if turn.transposes else box

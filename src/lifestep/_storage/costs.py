@@ -9,7 +9,7 @@ nothing. All costs are in seconds.
 """
 
 from lifestep._base.boxes import Box, area, extent
-from lifestep._base.nodes import LEAF_SIDE
+from lifestep._hashlife.nodes import LEAF_SIDE
 
 _NODE = 400e-9  # the most to work out a node of Life
 _VECTOR = 2.5e-9  # the same for a vector of the rectangle; other rules raise both

@@ -6,8 +6,8 @@ them. A world that had repeated would stay within those bounds for ever.
 
 from lifestep._base.boxes import NOWHERE, Box, contains, enclosing
 from lifestep._base.progress import Report, shifted, silent
+from lifestep._kernel.workers import Workers
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import Workers
 
 _SLOWEST = 16  # generations for each cell that the slowest ship to be noticed travels
 _LEAST_LIMIT = 256  # nearer than this, looking at fingerprints is as quick

@@ -20,16 +20,16 @@ from lifestep._base.boxes import (
     extent,
     live_part,
 )
-from lifestep._base.errors import AdviceError
-from lifestep._base.operations import Operation
+from lifestep._base.errors import LimitError
 from lifestep._base.pieces import pieces
+from lifestep._base.symmetries import Operation
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
-from lifestep._boards.board import Board
-from lifestep._engines.layout import choose_layout
-from lifestep._engines.settings import Settings
+from lifestep._kernel.layout import choose_layout
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
+from lifestep._step.boards.board import Board
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import LONE_BOARD, Universe
-from lifestep._storage.workers import Workers
 
 _LEAST_MARGIN = 64
 _ENDLESS = 1 << 62
@@ -216,10 +216,10 @@ class Growing(Universe):
             if needed <= self.settings.max_cells or is_forgiven:
                 return rows, columns
             if max(margins) <= least_margin:
-                raise AdviceError(
+                raise LimitError(
                     f"a pattern of {extent(box[0]):,} x {extent(box[1]):,} cells needs {needed:,} "
-                    f"cells of storage, over the limit of {self.settings.max_cells:,}",
-                    "raise {max_cells}, or bound the edges",
+                    f"cells of storage, over the limit of {self.settings.max_cells:,}; "
+                    "raise max_cells, or bound the edges",
                 )
             margins = [max(least_margin, margin // 2) for margin in margins]
 

@@ -14,17 +14,17 @@ from lifestep._base.boxes import (
     enclosing,
     live_part,
 )
-from lifestep._base.errors import AdviceError
-from lifestep._base.nodes import PLANE, Nodes, level_around, rows_of_leaves
-from lifestep._base.operations import Operation
+from lifestep._base.errors import LimitError
+from lifestep._base.symmetries import Operation
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
-from lifestep._boards.board import Board
-from lifestep._engines.settings import Settings
+from lifestep._hashlife.nodes import PLANE, Nodes, level_around, rows_of_leaves
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
+from lifestep._step.boards.board import Board
 from lifestep._storage.costs import Ledger
 from lifestep._storage.growing import Growing
 from lifestep._storage.tree import Tree
 from lifestep._storage.universe import LONE_BOARD, Universe
-from lifestep._storage.workers import Workers
 
 Result = TypeVar("Result")
 Run = Callable[[Growing | Tree, int], int | None]  # takes up to so many strides
@@ -60,7 +60,7 @@ class Plane(Universe):
             self._prepaid -= most
             try:
                 return self._held.advance(most, workers)
-            except AdviceError:
+            except LimitError:
                 self._prepaid = 0
         return self._run(lambda held, most: held.advance(most, workers), most, 1) or 0
 
@@ -78,7 +78,7 @@ class Plane(Universe):
             if isinstance(held, Growing):
                 return self._run_rectangle(held, run, most, stride)
             return self._run_tree(held, run, most, stride)
-        except AdviceError as error:
+        except LimitError as error:
             return self._in_the_other(error, lambda held: run(held, 1))
 
     def _run_rectangle(self, rectangle: Growing, run: Run, most: int, stride: int) -> int | None:
@@ -116,13 +116,13 @@ class Plane(Universe):
         return done
 
     def _try_tree(self) -> bool:
-        with suppress(AdviceError):
+        with suppress(LimitError):
             self._held, self._is_judged = self._as_tree(self.settings), False
         return isinstance(self._held, Tree)
 
     def _leave_tree(self, box: Box) -> bool:
         self._ledger.postpone_trial(box)
-        with suppress(AdviceError):
+        with suppress(LimitError):
             self._held = self._as_rectangle()
         return isinstance(self._held, Growing)
 
@@ -130,20 +130,20 @@ class Plane(Universe):
         if isinstance(self._held, Tree):
             return self._held
         if not contains(PLANE, box := self.box()):  # a pickle of format 1 can hold such a pattern
-            raise AdviceError("the pattern lies beyond the plane", "move it nearer to the origin")
+            raise LimitError("the pattern lies beyond the plane; move it nearer to the origin")
         _copy_cells(self._held, tree := Tree(settings), box)
         return tree
 
     def _as_rectangle(self) -> Growing:
         rectangle = Growing((0, 0), self.settings)
         if not contains(_INLAND, box := self.box()):
-            raise AdviceError("the pattern is too far out", "move it nearer to the origin")
+            raise LimitError("the pattern is too far out; move it nearer to the origin")
         if all(box):
             rectangle.reserve(box)
         _copy_cells(self._held, rectangle, box)
         return rectangle
 
-    def _in_the_other(self, error: AdviceError, work: Callable[[Growing | Tree], Result]) -> Result:
+    def _in_the_other(self, error: LimitError, work: Callable[[Growing | Tree], Result]) -> Result:
         """What does not fit one storage may fit the other."""
         if not (self._leave_tree(self.box()) if isinstance(self._held, Tree) else self._try_tree()):
             raise error
@@ -152,7 +152,7 @@ class Plane(Universe):
     def _edit(self, edit: Callable[[Universe], None]) -> None:
         try:
             edit(self._held)
-        except AdviceError as error:
+        except LimitError as error:
             self._in_the_other(error, edit)
 
     def _expect_life(self, box: Box) -> None:

@@ -10,16 +10,16 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Box, as_slice
 from lifestep._base.interrupts import finish
-from lifestep._base.operations import Operation
 from lifestep._base.pieces import Piece, pieces
+from lifestep._base.symmetries import Operation
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
-from lifestep._boards.board import Board
-from lifestep._engines.interface import ThreadedSheets
-from lifestep._engines.settings import Settings
-from lifestep._storage.sharing import share_bands, share_sheets
+from lifestep._kernel.interface import ThreadedSheets
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.threads import share_bands, share_sheets
+from lifestep._kernel.workers import ALONE, Workers
+from lifestep._step.boards.board import Board
 from lifestep._storage.universe import Universe
 from lifestep._storage.windows import read_window, write_window
-from lifestep._storage.workers import ALONE, Workers
 
 _STATES = np.uint8(0), np.uint8(1)
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from lifestep._base import sizes
 from lifestep._base.boxes import Box, box_at, box_of_live, is_uniform, live_part
-from lifestep._base.errors import AdviceError
-from lifestep._base.nodes import PLANE, Nodes, level_around
+from lifestep._base.errors import LimitError
 from lifestep._base.pieces import pieces
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
-from lifestep._boards.board import Board
-from lifestep._engines.settings import Settings
-from lifestep._engines.tree import OutOfRoomError, Quadtree, quadtree_for
+from lifestep._hashlife import OutOfRoomError, Quadtree, quadtree_for
+from lifestep._hashlife.nodes import PLANE, Nodes, level_around
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
+from lifestep._step.boards.board import Board
 from lifestep._storage.universe import LONE_BOARD, Universe
-from lifestep._storage.workers import Workers
 
 Result = TypeVar("Result")
 
@@ -114,11 +114,11 @@ class Tree(Universe):
         self._quadtree = self._plant(self._quadtree.nodes(), self.generation)
         self.work += self.leaves
 
-    def _too_large(self) -> AdviceError:
-        return AdviceError(
+    def _too_large(self) -> LimitError:
+        return LimitError(
             "the pattern's distinct parts need more cells of storage, over the limit of "
-            f"{self.settings.max_cells:,}",
-            "raise {max_cells}",
+            f"{self.settings.max_cells:,}; "
+            "raise max_cells",
         )
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:

@@ -9,14 +9,14 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.blocks import Block
 from lifestep._base.boxes import Box, moved, overlap
-from lifestep._base.nodes import Nodes, level_around, rows_of_leaves
-from lifestep._base.operations import Operation
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.progress import Report, silent
+from lifestep._base.symmetries import Operation
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
-from lifestep._boards.board import Board
-from lifestep._engines.settings import Settings
-from lifestep._storage.workers import Workers
+from lifestep._hashlife.nodes import Nodes, level_around, rows_of_leaves
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
+from lifestep._step.boards.board import Board
 
 LONE_BOARD = np.zeros(1, np.intp)
 

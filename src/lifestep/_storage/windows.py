@@ -8,8 +8,8 @@ from lifestep._base import sizes
 from lifestep._base.boxes import Box, as_slice
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.types import Cells, Indices
-from lifestep._engines.interface import Sheets
-from lifestep._engines.layout import Layout
+from lifestep._kernel.interface import Sheets
+from lifestep._kernel.layout import Layout
 
 
 def read_window(sheets: Sheets, layout: Layout, boards: Indices, window: Box, out: Cells) -> None:

@@ -4,11 +4,11 @@ import numpy as np
 
 from lifestep._base.arguments import whole_number
 from lifestep._base.boxes import Box, extent
-from lifestep._base.codes import LIFE
-from lifestep._base.operations import QUARTER_TURNS, Operation, Turn
-from lifestep._base.rule import Rule, from_code
-from lifestep._boards import readable_board
-from lifestep._engines.settings import Settings
+from lifestep._base.symmetries import QUARTER_TURNS, Operation, Symmetry
+from lifestep._kernel.settings import Settings
+from lifestep._rules.codes import LIFE
+from lifestep._rules.rule import Rule, from_code
+from lifestep._step.boards import readable_board
 from lifestep._storage import algebra
 from lifestep._storage.universe import Universe
 from lifestep._world.state import convert, from_board
@@ -94,7 +94,7 @@ def _lines_lost(box: Box, axis: int, shift: int) -> Box:
 
 def rotated(universe: Universe, quarter_turns: int) -> Universe:
     turn = QUARTER_TURNS[whole_number(quarter_turns, "quarter_turns", least=None) % 4]
-    return algebra.turned(universe, turn, np.arange(universe.boards))
+    return algebra.transformed(universe, turn, np.arange(universe.boards))
 
 
 def flipped(universe: Universe, axis: int) -> Universe:
@@ -102,5 +102,5 @@ def flipped(universe: Universe, axis: int) -> Universe:
     if not -dimensions <= axis < dimensions:
         raise ValueError(f"axis is {axis}, but the world has {dimensions} dimensions")
     order = np.flip(np.arange(universe.boards).reshape(*universe.batch_shape, 1, 1), axis)
-    turn = Turn(False, axis % dimensions == dimensions - 2, axis % dimensions == dimensions - 1)
-    return algebra.turned(universe, turn, order.ravel())
+    turn = Symmetry(False, axis % dimensions == dimensions - 2, axis % dimensions == dimensions - 1)
+    return algebra.transformed(universe, turn, order.ravel())

@@ -4,8 +4,8 @@ import numpy as np
 
 from lifestep._base.progress import Report, shifted, silent
 from lifestep._base.types import Counts, Mask
+from lifestep._kernel.workers import Workers
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import Workers
 
 
 def find_batch_cycles(

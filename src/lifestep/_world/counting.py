@@ -5,8 +5,8 @@ import numpy as np
 from lifestep._base.errors import RangeError
 from lifestep._base.progress import Report, shifted
 from lifestep._base.types import Counts
+from lifestep._kernel.workers import Workers
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import Workers
 
 _MOST_COUNTS = 2**33
 _SHORT_STRIDE = 1 << 10  # generations that need no report of their own

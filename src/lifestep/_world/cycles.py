@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from math import isqrt
 from typing import Any, NamedTuple
 
-from lifestep._base.errors import AdviceError
+from lifestep._base.errors import LimitError
 from lifestep._base.progress import Report, never_back, silent
+from lifestep._kernel.workers import Workers
 from lifestep._storage.escape import escapes
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import Workers
 from lifestep._world.batch_cycles import find_batch_cycles
 
 
@@ -108,7 +108,7 @@ class _Search:
                 universe.step(1, self._workers, silent)
                 if (earlier := seen.setdefault(universe.fingerprint(), time)) < time:
                     return time - earlier
-        except AdviceError:
+        except LimitError:
             pass  # it outgrew its storage, as no cycle would
         finally:
             universe.become(at_limit)

@@ -10,8 +10,8 @@ from lifestep._base.arguments import MAX_CELLS
 from lifestep._base.boxes import Box, extent
 from lifestep._base.tensors import as_array, is_tensor
 from lifestep._base.types import Cells, Coordinates, Counts
-from lifestep._boards.arrays import first_bad_cell
-from lifestep._boards.board import bad_cell
+from lifestep._step.boards.arrays import first_bad_cell
+from lifestep._step.boards.board import bad_cell
 from lifestep._storage.universe import LONE_BOARD, Universe
 
 _WHOLE = slice(None)

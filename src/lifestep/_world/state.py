@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from lifestep._base.arguments import check_shape
 from lifestep._base.blocks import Block
-from lifestep._base.board_rules import spelled
 from lifestep._base.boxes import box_at
-from lifestep._base.nodes import Nodes
 from lifestep._base.types import Axes
-from lifestep._boards import readable_board
-from lifestep._engines.settings import Settings, world_settings
+from lifestep._hashlife.nodes import Nodes
+from lifestep._kernel.settings import Settings, world_settings
+from lifestep._kernel.workers import workers_for
+from lifestep._rules.board_rules import spelled
+from lifestep._step.boards import readable_board
 from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import workers_for
 
 _FORMAT = 2  # every later release must load this and each earlier one
 _NODE_ARRAYS = {"leaves": "<u2", "nodes": "<u4", "levels": "<u4"}

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any, Self, TypeVar, overload
 
@@ -17,22 +17,22 @@ from lifestep._base.arguments import (
     check_shape,
     whole_number,
 )
-from lifestep._base.board_rules import Rules
 from lifestep._base.boxes import extent
 from lifestep._base.interrupts import note_generation
-from lifestep._base.operations import Operation, difference
 from lifestep._base.progress import Report, reporting, silent
-from lifestep._base.rule import Rule
+from lifestep._base.symmetries import Operation, difference
 from lifestep._base.tensors import note_change
 from lifestep._base.types import Axes, Cells, Counts, Edges, Progress
-from lifestep._boards.arrays import ArrayBoard
-from lifestep._boards.axes import axis_order
-from lifestep._boards.sharing import writable_array
-from lifestep._engines.settings import world_settings
+from lifestep._kernel.settings import world_settings
+from lifestep._kernel.workers import ALONE, Workers, workers_for
 from lifestep._pictures.render import notebook_png
 from lifestep._pictures.text import draw
+from lifestep._rules.board_rules import Rules
+from lifestep._rules.rule import Rule
+from lifestep._step.boards.arrays import ArrayBoard
+from lifestep._step.boards.axes import axis_order
+from lifestep._step.boards.sharing import writable_array
 from lifestep._storage.universe import Universe
-from lifestep._storage.workers import ALONE, Workers, workers_for
 from lifestep._world import algebra, indexing
 from lifestep._world.copies import is_kept
 from lifestep._world.counting import count
@@ -430,6 +430,18 @@ class World:
     def _repr_png_(self) -> bytes | None:
         with self._lock():
             return notebook_png(self._universe)
+
+
+@contextmanager
+def universe_of(world: World) -> Iterator[Universe]:
+    """Lend a world's cells to another layer, with the world locked meanwhile."""
+    with world._lock():
+        yield world._universe
+
+
+def world_of(universe: Universe, comments: tuple[str, ...] = ()) -> World:
+    """A new world that takes these cells over."""
+    return World._of(universe, comments)
 
 
 def _terms(universe: Universe) -> tuple[object, ...]:

@@ -7,11 +7,11 @@ generations alone as the rim is deep. Between these rounds, all is stored and se
 import numpy as np
 
 from lifestep._base.arguments import check_generations
-from lifestep._base.board_rules import Rules, spelled
 from lifestep._base.types import Axes, Edges
-from lifestep._boards.axes import axis_order
-from lifestep._boards.sharing import readable_array
-from lifestep._engines.settings import check_settings
+from lifestep._kernel.settings import check_settings
+from lifestep._rules.board_rules import Rules, spelled
+from lifestep._step.boards.axes import axis_order
+from lifestep._step.boards.sharing import readable_array
 from lifestep.distributed.graph import plan_tasks
 
 try:

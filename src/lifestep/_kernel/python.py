@@ -1,0 +1,315 @@
+"""The fallback engine, which needs no compiler: runs of packed rows as Python integers."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from lifestep._base import sizes
+from lifestep._base.boxes import as_slice, clip
+from lifestep._base.interrupts import finish, note_generation
+from lifestep._base.pieces import pieces
+from lifestep._base.rows import repeated_rows
+from lifestep._base.types import Cells, Counts, Indices
+from lifestep._kernel.layout import Layout
+from lifestep._rules.codes import (
+    FIRST_TABLE,
+    SURVIVAL,
+    TABLE_BYTES,
+    WRAP_COLUMNS,
+    WRAP_ROWS,
+    BatchCode,
+    Code,
+)
+
+VECTOR_BYTES = 8
+SLICE_BYTES = 1 << 20
+SKIPS_FROM = 0
+THREADED = False
+
+_PIECE_BYTES = 1 << 14
+_SHORTCUT_CELLS = 1 << 14
+
+# Where interleaved boards have their own masks, it is a vector for each bit of them.
+_SheetRule = Code | list[bytes]
+
+
+def _add(a: int, b: int, c: int) -> tuple[int, int]:
+    """A full adder on every bit at once."""
+    odd = a ^ b
+    return odd ^ c, a & b | odd & c
+
+
+def _next_generation(old: bytes | memoryview, pitch: int, stride: int, rule: _SheetRule) -> bytes:
+    """Byte i of the result is what byte ``i + stride + pitch`` becomes."""
+    if isinstance(rule, bytes):
+        return _next_by_table(old, pitch, stride, rule)
+    left = int.from_bytes(old, "little")
+    middle = left >> 8 * pitch
+    row_ones, row_twos = _add(left, middle, middle >> 8 * pitch)
+    ones, carried = _add(row_ones, row_ones >> 8 * stride, row_ones >> 16 * stride)
+    odd_twos, fours = _add(row_twos, row_twos >> 8 * stride, row_twos >> 16 * stride)
+    more_fours = carried & odd_twos
+    digits = ones, carried ^ odd_twos, fours ^ more_fours, fours & more_fours
+    alive = middle >> 8 * stride
+
+    everything, new = (1 << 8 * len(old)) - 1, 0
+    for total in range(10):  # of the 3 x 3 block
+        if cells := _living_at(total, rule, alive, everything):
+            for place, digit in enumerate(digits):
+                cells &= digit if total >> place & 1 else digit ^ everything
+            new |= cells
+    return new.to_bytes(len(old), "little")
+
+
+def _living_at(total: int, rule: int | list[bytes], alive: int, everything: int) -> int:
+    """The cells that would live if their blocks had this total."""
+    if isinstance(rule, int):
+        born, survives = total < 9 and rule >> total & 1, total and rule >> SURVIVAL + total - 1 & 1
+        return (everything if survives else alive ^ everything) if born else survives and alive
+    vectors = everything.bit_length() // (8 * VECTOR_BYTES)
+    born, survives = (int.from_bytes(rule[at] * vectors, "little") for at in (total, 8 + total))
+    return (total < 9 and born & ~alive) | (total and survives & alive)
+
+
+def _next_by_table(old: bytes | memoryview, pitch: int, stride: int, table: bytes) -> bytes:
+    packed, states = np.frombuffer(old, np.uint8), np.unpackbits(np.frombuffer(table, np.uint8))
+    new = np.zeros(len(packed) - 2 * (stride + pitch), np.uint8)
+    for bit in range(8):
+        cells = (packed >> bit & 1).astype(np.uint16)
+        rows = 4 * cells[: -2 * pitch] + 2 * cells[pitch:-pitch] + cells[2 * pitch :]
+        blocks = 64 * rows[: -2 * stride] + 8 * rows[stride:-stride] + rows[2 * stride :]
+        new |= (states << bit).take(blocks)
+    return new.tobytes()
+
+
+def _rules_of_sheets(layout: Layout, each: bytes, tables: bytes) -> list[_SheetRule]:
+    numbers = np.frombuffer(each, np.uint32)
+    if layout.interleaved:
+        masks = np.resize(numbers, (layout.sheets, 1, layout.per_sheet))
+        planes = np.packbits(masks >> np.arange(2 * SURVIVAL)[:, None] & 1, 2, "little")
+        return [list(map(bytes, sheet)) for sheet in planes]
+    rows = np.frombuffer(tables, np.uint8).reshape(-1, TABLE_BYTES)
+    return [
+        mask if mask < FIRST_TABLE else bytes(rows[mask - FIRST_TABLE]) for mask in numbers.tolist()
+    ]
+
+
+def _whole_rows(cells: Cells, board: int, row: int) -> tuple[Indices, range, range]:
+    boards, rows, columns = cells.shape
+    return np.arange(board, board + boards), range(row, row + rows), range(columns)
+
+
+class Sheets:
+    def __init__(self, layout: Layout, code: BatchCode, wrap: int, skip: bool) -> None:
+        self._layout, self._wrap = layout, wrap
+        self._rules = _rules_of_sheets(layout, *code) if isinstance(code, tuple) else [code]
+        # One tuple, so that Ctrl-C cannot fall between a new buffer and its generation.
+        self._state = layout.allocate(), 0
+
+    @property
+    def cells(self) -> Cells:
+        return self._state[0]
+
+    @property
+    def generation(self) -> int:
+        return self._state[1]
+
+    @generation.setter
+    def generation(self, generation: int) -> None:
+        self._state = self.cells, generation
+
+    def pack(self, cells: Cells, board: int, row: int) -> bool:
+        self.write(*_whole_rows(cells, board, row), cells)
+        return bool(cells.max() <= 1)
+
+    def unpack(self, cells: Cells, board: int, row: int) -> None:
+        self.read(*_whole_rows(cells, board, row), cells)
+
+    def read(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
+        for some, lines in pieces(cells.shape, sizes.PIECE_CELLS):
+            for bit, packed, where, part in self._planes(boards[some], rows[lines], columns):
+                cells[some, lines][part] = packed[where] >> bit & 1
+
+    def write(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
+        for some, lines in pieces(cells.shape, sizes.PIECE_CELLS):
+            for bit, packed, where, part in self._planes(boards[some], rows[lines], columns):
+                bits = cells[some, lines][part] * (1 << bit)
+                packed[where] = packed[where] & (0xFF ^ 1 << bit) | bits
+
+    def _planes(
+        self, boards: Indices, rows: range, columns: range
+    ) -> Iterator[tuple[int, Cells, Any, Any]]:
+        """Split a window by bit: the bit, the bytes, an index into them and one into the window."""
+        layout = self._layout
+        packed = layout.view(self.cells)[:, as_slice(rows)]
+        if layout.interleaved:
+            packed = packed.reshape(layout.sheets, len(rows), layout.columns, layout.vector)
+            sheet, lane, bits = layout.locate(boards, np.zeros((), np.intp))
+            for bit in sorted(set(bits.tolist())):
+                chosen = np.flatnonzero(bits == bit)
+                where = (sheet[chosen], slice(None), as_slice(columns), lane[chosen])
+                yield bit, packed, where, chosen
+            return
+        sheets = slice(boards[0], boards[0] + 1) if len(boards) == 1 else boards
+        for bit in range(columns[0] // layout.span, columns[-1] // layout.span + 1):
+            part, inside = clip(columns, bit * layout.span, layout.span)
+            if inside:
+                yield bit, packed, (sheets, slice(None), as_slice(inside)), (..., part)
+
+    def touch(self, first_board: int, last_board: int, first_row: int, last_row: int) -> None:
+        """Nothing to note: this engine mends every seam before every generation."""
+
+    def _locate(self, indices: Indices) -> tuple[Indices, Cells]:
+        layout = self._layout
+        board, row, column = np.unravel_index(indices, layout[:3])
+        sheet, byte, bit = layout.locate(board, column)
+        line = sheet * (layout.rows + 2) + row + 1
+        return line * layout.stride + layout.vector + byte, (1 << bit).astype(np.uint8)
+
+    def peek(self, indices: Indices, values: Cells) -> None:
+        offsets, bits = self._locate(indices)
+        values[:] = self.cells[offsets] & bits != 0
+
+    def poke(self, indices: Indices, values: Cells) -> None:
+        # As in NumPy, the last value given for a cell is the one that counts.
+        indices, latest = np.unique(indices[::-1], return_index=True)
+        offsets, bits = self._locate(indices)
+        flips = (self.cells[offsets] ^ values[::-1][latest] * bits) & bits
+        np.bitwise_xor.at(self.cells, offsets, flips)
+
+    def peek_one(self, index: int) -> int:
+        self.peek(np.array([index]), value := np.empty(1, np.uint8))
+        return int(value[0])
+
+    def poke_one(self, index: int, value: int) -> None:
+        self.poke(np.array([index]), np.array([value], np.uint8))
+
+    def _tally(self, rows_of: Callable[[slice], Cells]) -> Counts:
+        """Each board's number of set bits, given a few rows of all sheets at a time."""
+        layout = self._layout
+        totals = np.zeros((layout.sheets, layout.per_sheet), np.int64)
+        real = np.uint8(0xFF) if layout.interleaved else layout.real_cells()
+        height = max(1, _PIECE_BYTES * layout.rows // layout.size)
+        for top in range(0, layout.rows if layout.sheets else 0, height):
+            bits = np.unpackbits(rows_of(slice(top, top + height)) & real, bitorder="little")
+            totals += bits.reshape(layout.sheets, -1, layout.per_sheet).sum(1, np.int64)
+        return totals.ravel()[: layout.boards]
+
+    def count(self, totals: Counts) -> None:
+        cells = self._layout.view(self.cells)
+        totals[:] = self._tally(lambda rows: cells[:, rows])
+
+    def match(self, other: Any, same: Cells) -> bool:
+        mine, theirs = self._layout.view(self.cells), self._layout.view(other.cells)
+        same[:] = self._tally(lambda rows: mine[:, rows] ^ theirs[:, rows]) == 0
+        return bool(same.any())
+
+    def fingerprint(self) -> int:
+        cells, real = self._layout.view(self.cells), self._layout.real_cells()
+        height = max(1, _PIECE_BYTES // len(real))
+        tops = range(0, self._layout.rows, height)
+        return hash(tuple(hash((cells[:, top : top + height] & real).tobytes()) for top in tops))
+
+    def asleep(self) -> bool:
+        return False
+
+    def advance(self, generations: int, limits: Counts | None = None) -> None:
+        layout = self._layout
+        reach, piece = layout.stride + layout.pitch, max(_PIECE_BYTES, 2 * layout.stride)
+        run = (layout.size - layout.vector) // len(self._rules)  # bytes under one rule
+        for done in range(generations):
+            self._mend()
+            old, new = self.cells.data, layout.allocate()
+            for index, rule in enumerate(self._rules):
+                end = (index + 1) * run + layout.vector - reach
+                for start in range(index * run + reach, end, piece):
+                    stop = min(start + piece, end)
+                    around = old[start - reach : stop + reach]
+                    result = _next_generation(around, layout.pitch, layout.stride, rule)
+                    new.data[start:stop] = result[: stop - start]
+            if limits is not None:
+                self._hold_back(new, limits <= done)
+            self._state = new, self.generation + 1
+
+    def _hold_back(self, new: Cells, finished: Any) -> None:
+        layout = self._layout
+        if layout.interleaved:
+            padded = np.pad(finished, (0, layout.sheets * layout.per_sheet - layout.boards))
+            lanes = np.packbits(padded, bitorder="little").reshape(layout.sheets, 1, -1)
+            held = np.tile(lanes, layout.columns)
+        else:
+            held = finished.astype(np.uint8)[:, None, None] * 0xFF
+        cells = layout.view(new)
+        cells ^= (cells ^ layout.view(self.cells)) & held
+
+    def _mend(self) -> None:
+        """Fill the seams and ghost rows with what lies beyond each edge."""
+        layout = self._layout
+        span, pitch, wrap = layout.span, layout.pitch, bool(self._wrap & WRAP_COLUMNS)
+        lines = self.cells[layout.vector - pitch :][: layout.size - layout.vector]
+        sheets = lines.reshape(layout.sheets, layout.rows + 2, layout.stride)
+        left, cells, right = np.split(sheets[..., : span + 2 * pitch], [pitch, pitch + span], 2)
+        if layout.interleaved:
+            left[:], right[:] = cells[..., -pitch:] * wrap, cells[..., :pitch] * wrap
+        else:
+            strip, byte = divmod(layout.columns - 1, span)
+            first, last = cells[..., 0] & wrap, cells[..., byte] >> strip & wrap
+            # The cell beyond the right edge is the first bit of padding, or in the right seam.
+            right[..., 0] = cells[..., 0] >> 1
+            beyond = sheets[..., byte + 2]
+            beyond[:] = beyond & (0xFF ^ 1 << strip) | first << strip
+            left[..., 0] = cells[..., -1] << 1 | last
+        if self._wrap & WRAP_ROWS:
+            sheets[:, 0], sheets[:, -1] = sheets[:, -2], sheets[:, 1]
+        else:
+            sheets[:, 0] = sheets[:, -1] = 0
+
+
+def try_step(
+    board: object,
+    generations: int,
+    code: BatchCode,
+    wrap: int,
+    skip: bool,
+    limits: Counts | None = None,
+) -> bool:
+    """Small lists of ints with dead edges need no packing: a cell can be a byte of the integer."""
+    if type(board) is not list or wrap or generations != 1 or set(map(type, board)) != {list}:
+        return False
+    columns = len(board[0])
+    if (
+        isinstance(code, tuple)
+        or not 0 < len(board) * columns <= _SHORTCUT_CELLS
+        or set(map(len, board)) != {columns}
+        or repeated_rows(board)
+        or set(map(type, chain.from_iterable(board))) != {int}
+        or not {0, 1}.issuperset(chain.from_iterable(board))
+    ):
+        return False
+    stride = columns + 1
+    border = bytes(stride + 1)
+    new = _next_generation(border + b"\0".join(map(bytes, board)) + border, 1, stride, code)
+    new = new.translate(b"\0\1" * 128)
+    written = []
+
+    def write() -> None:
+        for index, row in enumerate(board):
+            row[:] = new[index * stride : index * stride + columns]
+        written.append(True)
+
+    try:
+        finish(write)
+    except BaseException as error:
+        note_generation(error, int(any(written)))
+        raise
+    return True
+
+
+def try_narrow(cells: object, narrow: Cells) -> bool:
+    return False
+
+
+def try_widen(cells: object, narrow: Cells) -> bool:
+    return False
