@@ -12,12 +12,12 @@ from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memset
 
+from lifestep._kernel.vector cimport *
+from lifestep._rules.codes cimport *
+
 import numpy as np
 
-include "../_rules/codes.pxi"
-include "rules.pxi"
 include "signals.pxi"
-include "vector.pxi"
 include "packed/checking.pxi"
 
 cdef enum:

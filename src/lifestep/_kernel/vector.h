@@ -1,8 +1,9 @@
 /* A vector of bytes and the few operations that the kernel needs, per instruction set.
- * The build defines one LIFESTEP_<SET> macro. vector.pxi says what each operation does. */
+ * The build defines one LIFESTEP_<SET> macro. vector.pxd says what each operation does. */
 #ifndef LIFESTEP_VECTOR_H
 #define LIFESTEP_VECTOR_H
 
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -296,6 +297,13 @@ OP vec vec_slide_down(vec a, uint8_t last) { return slide(a, last, 2); }
 OP vec vec_xor3(vec a, vec b, vec c) { return vec_xor(vec_xor(a, b), c); }
 OP vec vec_xor_and_not(vec a, vec b, vec c) { return vec_xor(a, vec_and_not(b, c)); }
 #endif
+
+OP vec vec_first_bytes(ptrdiff_t count) {
+    static const uint64_t set_then_clear[16] = {
+        UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    const ptrdiff_t kept = count < 0 ? 0 : count > VECTOR ? VECTOR : count;
+    return vec_load((const uint8_t *)set_then_clear + 64 - kept);
+}
 
 #if defined(_MSC_VER)
 #include <intrin.h>

@@ -1,4 +1,4 @@
-"""Rules and edges as engines take them. codes.pxi has the same for compiled code."""
+"""Rules and edges as engines take them. codes.pxd has the same for compiled code."""
 
 SURVIVAL = 9  # in a mask, bit n is for birth on n neighbours, and bit SURVIVAL + n for survival
 LIFE = 1 << 3 | 1 << SURVIVAL + 2 | 1 << SURVIVAL + 3

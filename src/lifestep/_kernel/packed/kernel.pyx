@@ -24,18 +24,17 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memchr, memcmp, memcpy, memset
 
+from lifestep._kernel.logic cimport *
+from lifestep._kernel.square cimport *
+from lifestep._kernel.vector cimport *
+from lifestep._rules.codes cimport *
+
 import numpy as np
 
-include "../../_rules/codes.pxi"
-include "../rules.pxi"
 include "../signals.pxi"
-include "../vector.pxi"
 include "checking.pxi"
 
 # Generations of packed cells.
-include "stepping/logic.pxi"
-include "stepping/cases.pxi"
-include "stepping/registers.pxi"
 include "stepping/sheet.pxi"
 include "stepping/seams.pxi"
 include "stepping/columns.pxi"

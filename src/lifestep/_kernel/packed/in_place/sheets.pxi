@@ -12,22 +12,22 @@ cdef void step_out(
         const Sheet* sheet = &scratch.sheet
         Py_ssize_t top = 0, height, eighth
         const uint8_t* source
-        Cases cases
+        Logic logic
         Nothing nothing = Nothing(0)
         Fetching fetching
-    prepare_case(&cases, sheet.rule)
+    prepare_sheet_logic(&logic, sheet)
     while top < rows:
         height, source = min(rows - top, CACHED_ROWS), sheet.cells[0] + top * sheet.stride
         eighth = height * array.strides[ROWS] >> 3
         fetching = Fetching(ahead + SHARE * eighth)
         if sheet.rule.table:
-            step_rows(sheet, &cases.by_table, nothing, source, sheet.cells[1], height)
+            step_rows(sheet, &logic.by_table, nothing, source, sheet.cells[1], height)
         elif sheet.rule.mask != LIFE:
-            step_rows(sheet, &cases.by_count, nothing, source, sheet.cells[1], height)
+            step_rows(sheet, &logic.by_count, nothing, source, sheet.cells[1], height)
         elif ahead:
-            step_rows(sheet, &cases.life, fetching, source, sheet.cells[1], height)
+            step_rows(sheet, &logic.life, fetching, source, sheet.cells[1], height)
         else:
-            step_rows(sheet, &cases.life, nothing, source, sheet.cells[1], height)
+            step_rows(sheet, &logic.life, nothing, source, sheet.cells[1], height)
         transfer_rows(
             scratch, sheet.cells[1], array, first + top, height, False,
             ahead and ahead + (8 - SHARE) * eighth,

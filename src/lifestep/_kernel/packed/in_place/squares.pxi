@@ -54,7 +54,7 @@ cdef inline void unpack_square(const Square* square, Array board, Py_ssize_t siz
 
 
 cdef void repeat_square(
-    const rule_t* rule, Square* square, const Square* allowed, int64_t generations
+    const logic_t* rule, Square* square, const Square* allowed, int64_t generations
 ) noexcept nogil:
     cdef:
         Square cells
@@ -67,8 +67,8 @@ cdef void repeat_square(
         square.vectors[k] = cells.vectors[k]
 
 
-cdef void advance_square(
-    const rule_t* rule, Square* square, const Square* allowed, Task task
+cdef void settle_square(
+    const logic_t* rule, Square* square, const Square* allowed, Task task
 ) noexcept nogil:
     cdef Square earlier
     while task.skip and task.generations >= LOOK_EVERY:
@@ -86,7 +86,7 @@ cdef bint step_as_square(const Array* board, Task task) noexcept nogil:
     """A board of adjacent bytes. False if one is not 0 or 1."""
     cdef:
         Square square, allowed
-        Cases cases
+        Logic logic
         bint wide = board.shape[COLUMNS] >= 8
         int row
     memset(&square, 0, sizeof(Square))
@@ -95,13 +95,13 @@ cdef bint step_as_square(const Array* board, Task task) noexcept nogil:
     memset(&allowed, 0, sizeof(Square))
     for row in range(board.shape[ROWS]):
         allowed.lanes[lane_of(row)] = ~<uint32_t>0 << SQUARE_SIDE - board.shape[COLUMNS]
-    prepare_case(&cases, task.rule)
+    prepare_logic(&logic, task.rule)
     if task.rule.mask == LIFE:
-        advance_square(&cases.life, &square, &allowed, task)
+        settle_square(&logic.life, &square, &allowed, task)
     elif task.rule.table:
-        advance_square(&cases.by_table, &square, &allowed, task)
+        settle_square(&logic.by_table, &square, &allowed, task)
     else:
-        advance_square(&cases.by_count, &square, &allowed, task)
+        settle_square(&logic.by_count, &square, &allowed, task)
     if wide:
         unpack_square(&square, board[0], 8)
     else:

@@ -18,12 +18,12 @@ ctypedef fused extra_t:
     Fetching
 
 
-cdef inline Row sum_row(const uint8_t* cells, Py_ssize_t pitch) noexcept nogil:
+cdef inline RowSums sum_row(const uint8_t* cells, Py_ssize_t pitch) noexcept nogil:
     return sum_three(load(cells - pitch), load(cells), load(cells + pitch))
 
 
 cdef inline void write_row(
-    const rule_t* rule, extra_t* extra, uint8_t* target, Row upper, Row lower, Row outer,
+    const logic_t* rule, extra_t* extra, uint8_t* target, RowSums upper, RowSums lower, RowSums outer,
     bint is_lower,
 ) noexcept nogil:
     cdef vec result = next_cells(rule, upper, lower, outer, is_lower)
@@ -41,15 +41,15 @@ cdef struct Walk:
     const uint8_t* source
     uint8_t* target
     Py_ssize_t stride, pitch
-    Row above, upper
+    RowSums above, upper
 
 
 cdef inline Walk step_pair(
-    const rule_t* rule, extra_t* extra, Walk walk, bint at_top
+    const logic_t* rule, extra_t* extra, Walk walk, bint at_top
 ) noexcept nogil:
     cdef:
-        Row upper = walk.upper, lower = sum_row(walk.source + walk.stride, walk.pitch)
-        Row below = sum_row(walk.source + 2 * walk.stride, walk.pitch)
+        RowSums upper = walk.upper, lower = sum_row(walk.source + walk.stride, walk.pitch)
+        RowSums below = sum_row(walk.source + 2 * walk.stride, walk.pitch)
     write_row(rule, extra, walk.target, upper, lower, walk.above, False)
     if extra_t is Changes:
         if at_top:
@@ -62,14 +62,14 @@ cdef inline Walk step_pair(
 
 
 cdef inline void step_column(
-    const rule_t* rule, extra_t* extra, const uint8_t* source, uint8_t* target,
+    const logic_t* rule, extra_t* extra, const uint8_t* source, uint8_t* target,
     Py_ssize_t rows, Py_ssize_t stride, Py_ssize_t pitch,
 ) noexcept nogil:
     """Walk down in pairs of rows, so that each row is summed once and stays in registers."""
     cdef:
         Walk walk
         Py_ssize_t four
-        Row lower
+        RowSums lower
     walk.source, walk.target, walk.stride, walk.pitch = source, target, stride, pitch
     walk.above, walk.upper = sum_row(source - stride, pitch), sum_row(source, pitch)
     for four in range(rows >> 2):  # two pairs a turn spare the copying between registers
@@ -85,7 +85,7 @@ cdef inline void step_column(
 
 
 cdef void step_rows(
-    const Sheet* sheet, const rule_t* rule, extra_t extra, const uint8_t* source, uint8_t* target,
+    const Sheet* sheet, const logic_t* rule, extra_t extra, const uint8_t* source, uint8_t* target,
     Py_ssize_t rows,
 ) noexcept nogil:
     """Compute every cell of some rows, leaving their seams unmended."""

@@ -80,3 +80,31 @@ cdef inline void copy_row(const Sheet* sheet, uint8_t* target, const uint8_t* ro
 
 cdef inline void clear_row(const Sheet* sheet, uint8_t* row) noexcept nogil:
     memset(row - sheet.pitch, 0, sheet.span + 2 * sheet.pitch)
+
+
+cdef void count_by_each(ByCount* counts, const uint32_t* masks, Py_ssize_t boards) noexcept nogil:
+    """Give each board's bit of the vectors its own rule."""
+    cdef:
+        uint8_t bytes_of[8][3][VECTOR]  # by a board's bit, the byte of its mask, the board's byte
+        Py_ssize_t board
+        int bit, k
+        vec plane
+    memset(bytes_of, 0, sizeof(bytes_of))
+    for board in range(boards):
+        for k in range(3):
+            bytes_of[board & 7][k][board >> 3] = <uint8_t>(masks[board] >> 8 * k)
+    for bit in range(2 * SURVIVAL):
+        plane = splat(0)
+        for k in range(8):
+            plane = push_bit(plane, shift_left(load(bytes_of[k][bit >> 3]), 7 - (bit & 7)))
+        if bit < SURVIVAL:
+            counts.if_dead[bit] = plane
+        else:
+            counts.if_alive[bit - SURVIVAL + 1] = plane
+
+
+cdef void prepare_sheet_logic(Logic* logic, const Sheet* sheet) noexcept nogil:
+    if sheet.rule.each:
+        count_by_each(&logic.by_count, sheet.rule.each, sheet.rule.boards)
+    else:
+        prepare_logic(logic, sheet.rule)

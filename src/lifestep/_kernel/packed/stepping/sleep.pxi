@@ -101,7 +101,7 @@ cdef inline void wake_around(
 
 
 cdef void step_awake_tiles(
-    const Sheet* sheet, const rule_t* rule, int turn, Py_ssize_t band
+    const Sheet* sheet, const logic_t* rule, int turn, Py_ssize_t band
 ) noexcept nogil:
     cdef:
         Py_ssize_t first = band * BAND, rows = min(<Py_ssize_t>BAND, sheet.rows - first)

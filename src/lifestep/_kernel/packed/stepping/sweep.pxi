@@ -21,7 +21,7 @@ cdef inline Py_ssize_t front_bands(const Sheet* sheet) noexcept nogil:
 
 
 cdef inline void step_bands(
-    const Sheet* sheet, const rule_t* rule, int turn, bint watch, Py_ssize_t first, Py_ssize_t last
+    const Sheet* sheet, const logic_t* rule, int turn, bint watch, Py_ssize_t first, Py_ssize_t last
 ) noexcept nogil:
     cdef:
         Py_ssize_t top = first * BAND, end = min(last * BAND, sheet.rows)
@@ -39,7 +39,7 @@ cdef inline void step_bands(
 
 
 cdef void move_front(
-    const Sheet* sheet, const rule_t* rule, uint64_t clock, bint watch, Stretch stretch,
+    const Sheet* sheet, const logic_t* rule, uint64_t clock, bint watch, Stretch stretch,
     Py_ssize_t depth,
 ) noexcept nogil:
     cdef:
@@ -62,7 +62,7 @@ cdef void move_front(
 
 
 cdef void sweep_with(
-    const Sheet* sheet, const rule_t* rule, uint64_t clock, Plan plan, Py_ssize_t first,
+    const Sheet* sheet, const logic_t* rule, uint64_t clock, Plan plan, Py_ssize_t first,
     Py_ssize_t last, Py_ssize_t taper,
 ) noexcept nogil:
     cdef:
@@ -86,14 +86,14 @@ cdef void sweep(
     Py_ssize_t taper,
 ) noexcept nogil:
     """Carry out a plan on some bands, which lose `taper` bands at each end per generation."""
-    cdef Cases cases
-    prepare_case(&cases, sheet.rule)
+    cdef Logic logic
+    prepare_sheet_logic(&logic, sheet)
     if sheet.rule.mask == LIFE:
-        sweep_with(sheet, &cases.life, clock, plan, first, last, taper)
+        sweep_with(sheet, &logic.life, clock, plan, first, last, taper)
     elif sheet.rule.table:
-        sweep_with(sheet, &cases.by_table, clock, plan, first, last, taper)
+        sweep_with(sheet, &logic.by_table, clock, plan, first, last, taper)
     else:
-        sweep_with(sheet, &cases.by_count, clock, plan, first, last, taper)
+        sweep_with(sheet, &logic.by_count, clock, plan, first, last, taper)
 
 
 cdef void advance_sheet(const Sheet* sheet, uint64_t clock, int64_t generations) noexcept nogil:

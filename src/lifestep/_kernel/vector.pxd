@@ -1,0 +1,63 @@
+# The operations of vector.h, which implements them for each instruction set.
+
+from libc.stdint cimport uint8_t, uint64_t, uintptr_t
+
+
+cdef extern from "vector.h" nogil:
+    enum: VECTOR  # bytes in a vector
+    enum: GATES, TWO_INPUTS, SELECTS, ANY_THREE_INPUTS  # which gates are single instructions
+    ctypedef struct vec:
+        pass
+
+    vec load "vec_load"(const uint8_t* source)  # any alignment
+    void store "vec_store"(uint8_t* target, vec a)
+    vec splat "vec_splat"(uint8_t byte)
+    vec first_bytes "vec_first_bytes"(Py_ssize_t count)  # 0xFF in so many bytes, then 0; any count
+    bint any_bit "vec_any"(vec a)
+
+    vec and_ "vec_and"(vec a, vec b)
+    vec or_ "vec_or"(vec a, vec b)
+    vec xor "vec_xor"(vec a, vec b)
+    vec and_not "vec_and_not"(vec a, vec b)  # a & ~b
+    vec or_not "vec_or_not"(vec a, vec b)  # a | ~b
+    vec xor3 "vec_xor3"(vec a, vec b, vec c)
+    vec xor_and_not "vec_xor_and_not"(vec a, vec b, vec c)  # a ^ (b & ~c)
+    vec select "vec_select"(vec mask, vec a, vec b)  # a where mask is set, else b
+    vec merge "vec_merge"(uint8_t mask, vec a, vec b)  # select, by the same bits of each byte
+    vec any_gate "vec_any_gate"(vec a, vec b, vec c, int table)  # bit 4a + 2b + c of a constant
+    vec gate "vec_gate"(vec a)  # a, hidden from clang, which would rearrange it into more gates
+
+    vec add "vec_add"(vec a, vec b)  # as 64-bit words
+
+    # These act on each byte. Bits that leave a byte may enter its neighbour.
+    vec shift_left "vec_shift_left"(vec a, int places)
+    vec shift_right "vec_shift_right"(vec a, int places)
+    vec bit_plane "vec_bit_plane"(vec a, int k)  # a >> k & 1
+    vec put_bit "vec_put_bit"(vec a, vec bit, int k)  # a | bit << k, where a < 1 << k
+    vec push_bit "vec_push_bit"(vec a, vec top)  # a >> 1, exactly, under the top bit of `top`
+    vec join_octal "vec_join_octal"(vec high, vec low)  # 8 * high + low, for two digits below 8
+    # The top bit is that of table[byte] << bit, for bytes below 64 and bits below 8.
+    vec look_up "vec_look_up"(const uint8_t* table, vec byte, vec bit)
+    vec count_bits "vec_count_bits"(vec a)
+    vec fill_bytes "vec_fill_bytes"(vec bits)  # 1 becomes 0xFF
+    vec high_nibble "vec_high_nibble"(vec a)  # a >> 4, exactly
+    vec subtract "vec_subtract"(vec a, vec b)  # modulo 256
+    vec at_most "vec_at_most"(vec a, vec b)  # 0xFF where a <= b, for b below 128
+
+    vec slide_up "vec_slide_up"(vec a, uint8_t first)  # bytes first a0 a1 ...
+    vec slide_down "vec_slide_down"(vec a, uint8_t last)  # bytes a1 a2 ... last
+
+    vec zip_low "vec_zip_low"(vec a, vec b)  # bytes a0 b0 a1 b1 ... of the first halves
+    vec zip_high "vec_zip_high"(vec a, vec b)
+    vec evens "vec_evens"(vec a, vec b)  # bytes a0 a2 ... b0 b2 ...
+    vec odds "vec_odds"(vec a, vec b)
+
+    # These act on lanes of 32 bits, and bring in zeros.
+    vec lanes_doubled "vec_lanes_doubled"(vec a)  # a << 1
+    vec lanes_halved "vec_lanes_halved"(vec a)  # a >> 1
+    vec lanes_before "vec_lanes_before"(vec a)  # each lane takes the one before it in memory
+    vec lanes_after "vec_lanes_after"(vec a)
+
+    int lowest_bit(uint64_t word)
+    void prefetch(uintptr_t address)  # a hint, harmless at any address
+    void prefetch_near(const void* address)  # the same, for what is read next
