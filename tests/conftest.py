@@ -1,4 +1,3 @@
-import gc
 import signal
 
 import pytest
@@ -21,10 +20,6 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 PACKED = [name for name in lifestep.engines() if name != "in-cell"]
-
-
-def pytest_collection_finish():
-    gc.freeze()  # or every full collection would walk thousands of tests
 
 
 @pytest.fixture(scope="session", params=lifestep.engines())
