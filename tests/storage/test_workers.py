@@ -1,5 +1,8 @@
+import itertools
 import os
+import threading
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ from oracle import evolve
 
 from lifestep import World, step
 from lifestep._base import sizes
+from lifestep._kernel.workers import Workers
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -71,3 +75,58 @@ def test_threads_end_with_their_call():
     while (during - before) & set(os.listdir("/proc/self/task")):
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_map_keeps_order_and_reads_only_a_little_ahead(threads):
+    def square(number, check):
+        time.sleep(0.002 * (number % 3 == 0))
+        return number**2
+
+    numbers = itertools.count()
+    with Workers(threads) as workers, closing(workers.map(square, numbers)) as squares:
+        assert list(itertools.islice(squares, 40)) == [number**2 for number in range(40)]
+    assert next(numbers) < 80
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("failing", ["reading", "work"])
+def test_map_gives_the_results_that_come_before_an_error(threads, failing):
+    texts, results = ["1", "2", "three", "4"], []
+    items = map(int, texts) if failing == "reading" else texts
+    with Workers(threads) as workers, pytest.raises(ValueError, match="three"):
+        results.extend(workers.map(lambda item, check: int(item), items))
+    assert results == [1, 2]
+
+
+def test_closing_a_map_ends_the_work_in_hand():
+    begun, running = threading.Event(), set()
+
+    def endless(number, check):
+        if number == 0:
+            return begun.wait()
+        running.add(number)
+        try:
+            while True:
+                begun.set()
+                check(0)
+        finally:
+            running.remove(number)
+
+    with Workers(2) as workers, closing(workers.map(endless, range(100))) as results:
+        assert next(results)
+    assert not running
+
+
+def test_each_raises_a_threads_error_once_all_have_stopped():
+    finished = []
+
+    def work(number):
+        if number == 0:
+            raise ZeroDivisionError
+        time.sleep(0.01)
+        finished.append(number)
+
+    with Workers(3) as workers, pytest.raises(ZeroDivisionError):
+        workers.each(work, range(3))
+    assert sorted(finished) == [1, 2]

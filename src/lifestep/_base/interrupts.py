@@ -1,85 +1,108 @@
 """Keeping boards whole when Ctrl-C arrives, without touching any signal handler.
 
-Python runs handlers on the main thread alone, and only between bytecodes. So one compiled call is
-never cut short, and neither is anything on another thread.
+Python runs signal handlers only on the main thread. Work that must not stop half way is therefore
+given to another thread, while the main one waits and holds back whatever the handlers raise.
+
+An interrupt can strike inside the Python code of `threading.Thread` or `concurrent.futures`, and
+leave one of their locks held. So only plain locks and `_thread` are used here.
 """
 
-from _thread import allocate_lock, get_ident, start_new_thread
+from _thread import start_new_thread
 from collections.abc import Callable
-from threading import main_thread
+from threading import Lock, get_ident, main_thread
+from typing import Generic, TypeVar
 
-Send = Callable[[Callable[[], None]], object]
+Result = TypeVar("Result")
+Submit = Callable[[Callable[[], None]], object]  # has another thread make a call
+
+_WAKE_SECONDS = 0.05  # on Windows, Ctrl-C does not end a wait for a lock
 
 
-class Errand:
-    """Work for another thread. Unlike `threading.Thread`'s, its methods survive an interrupt.
+class Task(Generic[Result]):
+    """Work that is done once, by the first thread to call `run`."""
 
-    It gets a new thread, unless `send` is a built-in method that hands it to a waiting one.
-    """
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self.done = False
+        self._work = work
+        self._error: BaseException | None = None
+        self._claimed = Lock()
+        self._unfinished = Lock()
+        self._unfinished.acquire()
 
-    def __init__(
-        self, work: Callable[[], object], errors: list[BaseException], send: Send | None = None
-    ) -> None:
-        self._work, self._errors, self._send, self.done = work, errors, send, False
-        self._thread: list[object] = []
-        self._running = allocate_lock()
-        self._running.acquire()
-
-    def start(self) -> None:
+    def run(self) -> None:
+        if not self._claimed.acquire(blocking=False):
+            return
         try:
-            # No bytecode runs between starting the work and noting that it has started.
-            if self._send and not self._thread:
-                self._thread.extend(map(self._send, [self._run]))
-            elif not self._thread:
-                self._thread.extend(map(start_new_thread, [self._run], [()]))
-        except (RuntimeError, MemoryError):
-            if self._thread:
-                raise
-            self._run()  # the system has no more threads to give
-
-    def _run(self) -> None:
-        try:
-            self._work()
+            self._result = self._work()
         except BaseException as error:
-            self._errors.append(error)
+            self._error = error
+        del self._work  # it may hold the caller's board
         self.done = True
-        self._running.release()
+        self._unfinished.release()
 
     def wait(self) -> None:
-        self._running.acquire()
+        while not self.done:
+            self._unfinished.acquire(timeout=_WAKE_SECONDS)
+
+    def result(self) -> Result:
+        """Wait for the work, and return what it returned or raise what it raised."""
+        self.wait()
+        if self._error is None:
+            return self._result
+        try:
+            raise self._error
+        finally:
+            self._error = None  # its traceback leads back here, which would make a cycle
 
 
-def finish(work: Callable[[], object], repeatable: bool = True, send: Send | None = None) -> None:
+def _submit_to_new_thread(call: Callable[[], None]) -> None:
+    start_new_thread(call, ())
+
+
+def finish(
+    work: Callable[[], object], repeatable: bool = True, submit: Submit = _submit_to_new_thread
+) -> None:
     """Do `work` to its end, and only then raise what a signal handler raised meanwhile.
 
-    Repeatable work, which can be called again after stopping anywhere, is moved to another thread
-    only if it is interrupted. Other work starts there, which costs tens of microseconds.
+    Work is `repeatable` if it can be called again after stopping anywhere. Such work starts on
+    this thread, and moves only if it is interrupted, which saves tens of microseconds.
     """
     if get_ident() != main_thread().ident:
         work()
         return
+    task = Task(work)
     errors: list[BaseException] = []
-    errand = Errand(work, errors, send)
     try:
         if repeatable:
             work()
-            errand.done = True
+            return
     except BaseException as error:
         errors.append(error)
-    while not errand.done:
+    while not task.done:
         try:
-            # Two signals can be due at once, and the second would strike at the end of this loop.
-            while not errand.done:
-                try:
-                    errand.start()
-                    errand.wait()
-                except BaseException as error:
-                    errors.append(error)
-        except BaseException as error:
+            _wait_through_interrupts(task, submit, errors)
+        except BaseException as error:  # a second signal struck while the first was being noted
             errors.append(error)
     if errors:
         del errors[1:]
         raise errors.pop()  # left in the list, it would hold its own traceback in a cycle
+    task.result()
+
+
+def _wait_through_interrupts(
+    task: Task[object], submit: Submit, errors: list[BaseException]
+) -> None:
+    """An interrupt may come before or after `submit` has its effect, so each try submits again."""
+    while not task.done:
+        try:
+            try:
+                submit(task.run)
+            except (RuntimeError, MemoryError):  # the system has no thread to give
+                task.run()
+                raise
+            task.wait()
+        except BaseException as error:
+            errors.append(error)
 
 
 def note_generation(error: BaseException, generation: int | None) -> None:

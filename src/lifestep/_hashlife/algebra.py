@@ -25,6 +25,7 @@ from lifestep._hashlife.nodes import (
 )
 
 _NODE_CELLS = 8 * 20  # what a stored node counts for against max_cells
+_NO_LIMIT = 2**66
 
 
 def combined(one: Nodes, other: Nodes, operation: Operation, max_cells: int) -> Nodes:
@@ -42,9 +43,10 @@ def combined(one: Nodes, other: Nodes, operation: Operation, max_cells: int) -> 
     return _derive(roots, height, descend, make_leaves, max_cells)
 
 
-def moved(nodes: Nodes, down: int, across: int, max_cells: int) -> Nodes:
+def moved(nodes: Nodes, down: int, across: int, max_cells: int = _NO_LIMIT) -> Nodes:
     """The sources are the square of four nodes that a node of the result is cut from."""
-    if not all(box := nodes.box()):
+    box = nodes.box()
+    if not all(box) or down == across == 0:
         return nodes
     height = max(len(nodes.levels), level_around(moved_box(box, down, across)) - LEAF_LEVEL)
     nodes = nodes.widened(height)

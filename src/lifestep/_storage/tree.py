@@ -8,16 +8,14 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, box_at, box_of_live, is_uniform, live_part
+from lifestep._base.boxes import Box, box_of_live, is_uniform, live_part
 from lifestep._base.errors import LimitError
-from lifestep._base.pieces import pieces
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._hashlife import OutOfRoomError, Quadtree, quadtree_for
 from lifestep._hashlife.nodes import PLANE, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
-from lifestep._step.boards.board import Board
-from lifestep._storage.universe import LONE_BOARD, Universe
+from lifestep._storage.universe import Universe
 
 Result = TypeVar("Result")
 
@@ -189,11 +187,6 @@ class Tree(Universe):
 
     def reserve(self, box: Box, limited: bool = True) -> None:
         level_around(box)
-
-    def load(self, board: Board, workers: Workers) -> None:
-        rows, columns = box_at(0, 0, *board.shape[1:])
-        for piece in pieces(board.shape, sizes.COPIED_CELLS):
-            self.write(LONE_BOARD, (rows[piece.rows], columns), board.narrow(piece))
 
     def live_cells(self) -> Iterator[Counts]:
         return self.to_nodes().live_cells()

@@ -8,7 +8,7 @@ import numpy as np
 
 from lifestep._base import sizes
 from lifestep._base.blocks import Block
-from lifestep._base.boxes import Box, moved, overlap
+from lifestep._base.boxes import Box, box_at, moved, overlap
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.progress import Report, silent
 from lifestep._base.symmetries import Operation
@@ -103,11 +103,13 @@ class Universe(ABC):
     def scan(self, window: Box) -> Iterator[tuple[Piece, Cells]]:
         """A window of every board, a piece at a time."""
         for piece in self.cut(window):
-            yield piece, self.read(np.r_[piece.boards], (window[0][piece.rows], window[1]))
+            yield piece, self.read(_numbers(piece.boards), (window[0][piece.rows], window[1]))
 
-    @abstractmethod
     def load(self, board: Board, workers: Workers) -> None:
         """Copy in a caller's board, checking every cell. Nothing may be alive yet."""
+        rows, columns = box_at(0, 0, *board.shape[1:])
+        for piece in pieces(board.shape, sizes.COPIED_CELLS):
+            self.write(_numbers(piece.boards), (rows[piece.rows], columns), board.narrow(piece))
 
     def store(self, board: Board, box: Box, workers: Workers) -> None:
         """Copy all of `box()` out to a caller's board of the same shape."""
@@ -185,12 +187,26 @@ class Universe(ABC):
         box = self.box()
         return hash((box, *(hash(np.packbits(cells).tobytes()) for _, cells in self.scan(box))))
 
-    @abstractmethod
-    def match(self, other: Self) -> Mask | None:
-        """Which boards equal their twins in `other`, or None if none does.
+    def equals(self, other: "Universe") -> bool:
+        """Whether the same cells are alive. Both have the same edges and batch shape."""
+        rows, columns = box = self.box()
+        if box != other.box():
+            return False
+        if self.is_made_of_nodes or other.is_made_of_nodes:
+            return self.to_nodes().matches(other.to_nodes())
+        for piece, cells in self.scan(box):
+            window = rows[piece.rows], columns
+            if not np.array_equal(cells, other.read(_numbers(piece.boards), window)):
+                return False
+        return True
 
-        Both have the same engine and edges, and the same shape along bounded axes.
-        """
+    def match(self, other: Self) -> Mask | None:
+        """Which boards equal their twins in `other`, or None if none does."""
+        return np.ones(1, np.bool_) if self.equals(other) else None
+
+
+def _numbers(boards: slice) -> Indices:
+    return np.arange(boards.start, boards.stop, dtype=np.intp)
 
 
 def _sum_runs(lines: Any, length: int, lead: int, most: int) -> Any:
