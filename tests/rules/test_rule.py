@@ -7,8 +7,9 @@ from hypothesis import given
 from oracle import evolve
 
 from lifestep import Rule
+from lifestep._rules.rule import symmetries, transformed
 from lifestep._rules.spelling import NAMES
-from lifestep._rules.tables import SYMMETRIES, symmetries, transformed
+from lifestep._rules.tables import SYMMETRIES
 
 LIFE_MAP = "MAP" + (
     "ARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA"
@@ -25,6 +26,9 @@ LIFE = [
     "3/S23",
     "B3/S23History",
     "B3/S32",
+    "B3/S23:",
+    "B3/S23:T",
+    "Life:p0,0",
 ]
 
 
@@ -58,6 +62,10 @@ LIFE = [
         ("day-and-night", "B3678/S34678"),
         ("34 life", "B34/S34"),
         ("just_friends", "B2-a/S12"),
+        ("AntiLife", "B0123478/S01234678"),
+        ("Persian Rug", "B234/S"),
+        ("Plow World", "B378/S012345678"),
+        ("3-4 Life", "B34/S34"),
         ("SeedsHistory", "B2/S"),
     ],
 )
@@ -80,6 +88,9 @@ def test_spellings(text, canonical):
         ("B2a2c/S", "count 2 twice"),
         ("B3/S1-5", "range 1-5"),
         ("B2a/S3H", "has letters"),
+        ("B2o/SH", "hexagonal isotropic"),
+        ("b2-m3ps2omh", "hexagonal isotropic"),
+        ("B456/S12XL", "triangular"),
         ("W30", "Wolfram"),
         ("MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7o", "86, 22 or 6"),
         ("B2/S5V", "0 to 4 neighbours"),
@@ -161,9 +172,8 @@ def test_only_rules_of_counts_have_counts():
         _ = Rule("B2-a/S12").birth
 
 
-def test_each_name_is_a_rule_of_its_own():
+def test_each_name_is_spelled_as_it_prints():
     assert [str(Rule(name.upper())) for name in NAMES] == list(NAMES.values())
-    assert len(set(NAMES.values())) == len(NAMES)
 
 
 @given(tables)

@@ -3,7 +3,6 @@
 import pickle
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -119,14 +118,6 @@ def test_text_and_pickles(table, format, edges):
 )
 def test_headers(header, rule):
     assert str(lifestep.loads(header + "\no!").rule) == rule
-
-
-def test_the_spellings_load_only_when_needed():
-    program = (
-        "import sys, lifestep; lifestep.World([[1]]).step(); lifestep.step([[1]], rule='B36/S23');"
-        "print([name for name in sys.modules if name.endswith(('.spelling', '.tables'))])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
 def by_golly(folder, cells, text):

@@ -16,28 +16,33 @@ Rules = str | Rule | Sequence[Any] | NDArray[Any]
 
 
 class BoardRules:
-    """It never changes. It equals another, or a `Rule`, that gives every board the same rule."""
+    """An immutable array of rules. It equals a `Rule` if it gives that rule to every board."""
 
     def __init__(self, numbers: NDArray[np.uint32], tables: Sequence[bytes] = ()) -> None:
         """A board's number is its mask, or FIRST_TABLE + n for the nth table."""
-        if tables:  # so that equal rules have equal numbers, only tables in use are kept, in order
-            numbers, by_table = numbers.copy(), numbers >= FIRST_TABLE
-            used = [tables[n] for n in (numbers[by_table] - FIRST_TABLE).tolist()]
+        if tables:
+            # Equal rules must have equal numbers, so only the tables in use are kept, in order.
+            has_table = numbers >= FIRST_TABLE
+            used = [tables[number - FIRST_TABLE] for number in numbers[has_table].tolist()]
             tables = sorted(set(used))
-            places = {table: FIRST_TABLE + n for n, table in enumerate(tables)}
-            numbers[by_table] = [places[table] for table in used]
-        self._numbers, self._tables = numbers, tables
+            renumbered = {table: number for number, table in enumerate(tables, FIRST_TABLE)}
+            numbers = numbers.copy()
+            numbers[has_table] = [renumbered[table] for table in used]
+        self._numbers = numbers
+        self._tables = tables
 
     def _decode(self, number: int) -> Code:
         return number if number < FIRST_TABLE else self._tables[number - FIRST_TABLE]
 
     @cached_property
     def _code(self) -> BatchCode:
-        """As engines take it: that of a single rule, if there is just one."""
+        """The rules as engines take them. If all are one rule, it is that rule's code."""
         numbers = self._numbers
-        if numbers.size and numbers.min() < numbers.max():
-            return numbers.tobytes(), b"".join(self._tables)
-        return self._decode(int(numbers.flat[0])) if numbers.size else LIFE
+        if not numbers.size:
+            return LIFE
+        if numbers.min() == numbers.max():
+            return self._decode(int(numbers.flat[0]))
+        return numbers.tobytes(), b"".join(self._tables)
 
     def over(self, batch_shape: tuple[int, ...]) -> "BoardRules":
         if batch_shape == self._numbers.shape:
@@ -48,13 +53,14 @@ class BoardRules:
         return BoardRules(self._numbers.flat[boards], self._tables)
 
     def with_tables(self, change: Callable[[Rule], Rule]) -> "BoardRules":
-        """With each rule that is not B/S changed to another such."""
+        """A copy in which each rule that is not B/S has been changed to another such rule."""
         if not self._tables:
             return self
         tables: Any = [code_of(change(from_code(table))) for table in self._tables]
         return BoardRules(self._numbers, tables)
 
     def _as_array(self, convert: Callable[[Rule], object]) -> NDArray[np.object_]:
+        """What `convert` makes of each board's rule. It is called once for each distinct rule."""
         numbers, places = np.unique(self._numbers, return_inverse=True)
         distinct = (convert(from_code(self._decode(number))) for number in numbers.tolist())
         array = np.fromiter(distinct, object)[places].reshape(self._numbers.shape)
@@ -81,24 +87,30 @@ class BoardRules:
 
 
 def as_rules(rule: "Rules | BoardRules") -> Rule | BoardRules:
+    """What a caller gave as `rule=`, checked."""
     if isinstance(rule, BoardRules):
         return rule
     if isinstance(rule, str | bytes) or not isinstance(rule, Sequence | np.ndarray):
         return as_rule(rule)  # type: ignore[arg-type]
-    if not isinstance(rule, np.ndarray) and {str, Rule}.issuperset(map(type, rule)):
-        shape, given = (len(rule),), rule  # NumPy would search each one for more dimensions
-    else:
-        array = np.asarray(rule, object)
-        shape, given = array.shape, array.ravel().tolist()
-    if not shape:
-        return as_rule(given[0])
-    numbers, tables = [], []
+    if not isinstance(rule, np.ndarray) and set(map(type, rule)) <= {str, Rule}:
+        # NumPy would be slow here, as it searches each item for more dimensions.
+        return _from_flat(rule, (len(rule),))
+    array = np.asarray(rule, object)
+    if not array.shape:
+        return as_rule(array.item())
+    return _from_flat(array.ravel().tolist(), array.shape)
+
+
+def _from_flat(rules: Sequence[object], shape: tuple[int, ...]) -> BoardRules:
+    numbers: list[int] = []
+    tables: list[bytes] = []
     try:
-        for code in map(code_of, given):
-            if isinstance(code, bytes):
+        for code in map(code_of, rules):
+            if isinstance(code, int):
+                numbers.append(code)
+            else:
+                numbers.append(FIRST_TABLE + len(tables))
                 tables.append(code)
-                code = FIRST_TABLE + len(tables) - 1  # noqa: PLW2901
-            numbers.append(code)
     except (TypeError, ValueError) as error:
         place = "".join(f"[{index}]" for index in np.unravel_index(len(numbers), shape))
         raise type(error)(f"at rule{place}: {error}") from None
@@ -107,6 +119,7 @@ def as_rules(rule: "Rules | BoardRules") -> Rule | BoardRules:
 
 def spelled(rule: Rule | BoardRules) -> Any:
     """Text, or nested lists of it, that `as_rules` reads back."""
-    if isinstance(rule, Rule) or not rule._numbers.size:  # lists cannot keep an empty shape
+    # Nested lists cannot keep the shape of an empty batch, so that is spelled as one rule.
+    if isinstance(rule, Rule) or not rule._numbers.size:
         return str(rule)
     return rule._as_array(str).tolist()

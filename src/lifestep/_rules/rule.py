@@ -1,18 +1,18 @@
-"""A rule on the 3 x 3 block. spelling.py and tables.py load only when it needs them."""
+"""`Rule`, and how it turns with a board."""
 
 import operator
-import re
 import reprlib
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Mask
+from lifestep._rules import spelling, tables
 from lifestep._rules.codes import SURVIVAL, Code
-
-_PLAIN = re.compile("B([0-8]*)/S([0-8]*)")
 
 
 class Rule:
@@ -48,24 +48,21 @@ class Rule:
         survival: Iterable[int] | None = None,
         table: ArrayLike | None = None,
     ) -> None:
-        if (text is None) + (birth is None and survival is None) + (table is None) != 2:
+        has_counts = birth is not None or survival is not None
+        if [text is not None, has_counts, table is not None].count(True) != 1:
             raise TypeError(
                 "give a rule as text, like 'B3/S23', or as birth= and survival=, or as table="
             )
         if text is not None:
             self._code = code_of(text)
-        elif table is None:
-            self._code = _bits(birth, "birth") | _bits(survival, "survival") << SURVIVAL
-        else:
-            from lifestep._rules import tables
-
+        elif table is not None:
             self._code = tables.encode(tables.check(table))
+        else:
+            self._code = _bits(birth, "birth") | (_bits(survival, "survival") << SURVIVAL)
 
     @property
     def table(self) -> Mask:
         """512 booleans, read-only. An index is a block's cells in reading order, as nine bits."""
-        from lifestep._rules import tables
-
         return tables.decode(self._code)
 
     @property
@@ -78,10 +75,10 @@ class Rule:
         """The counts of neighbours that keep a cell alive. Only a B/S rule has this."""
         return self._counts(SURVIVAL)
 
-    def _counts(self, first: int) -> frozenset[int]:
+    def _counts(self, first_bit: int) -> frozenset[int]:
         if not isinstance(self._code, int):
             raise AttributeError(f"rule {self} depends on more than counts; use its table")
-        return frozenset(map(int, digits(self._code, first)))
+        return frozenset(count for count in range(9) if self._code & (1 << (first_bit + count)))
 
     def __eq__(self, other: object) -> bool:
         return self._code == other._code if isinstance(other, Rule) else NotImplemented
@@ -90,10 +87,6 @@ class Rule:
         return hash(self._code)
 
     def __str__(self) -> str:
-        if isinstance(self._code, int):
-            return f"B{digits(self._code, 0)}/S{digits(self._code, SURVIVAL)}"
-        from lifestep._rules import spelling
-
         return spelling.spell(self._code)
 
     def __repr__(self) -> str:
@@ -103,21 +96,8 @@ class Rule:
         return Rule, (str(self),)
 
 
-def digits(mask: int, first: int) -> str:
-    return _as_digits(mask >> first & (1 << SURVIVAL) - 1)
-
-
-@lru_cache(maxsize=1 << SURVIVAL)
-def _as_digits(bits: int) -> str:
-    return "".join(str(count) for count in range(9) if bits >> count & 1)
-
-
-@lru_cache(maxsize=1 << SURVIVAL)
-def _from_digits(text: str) -> int:
-    return sum(1 << int(digit) for digit in set(text))
-
-
 def _bits(counts: Iterable[int] | None, name: str) -> int:
+    """A number with a bit set for each of the caller's counts."""
     bits = 0
     try:
         for count in map(operator.index, () if counts is None else counts):
@@ -135,16 +115,7 @@ def code_of(rule: object) -> Code:
         return rule._code
     if not isinstance(rule, str):
         raise TypeError(f"rule must be text like 'B3/S23' or a Rule, not {reprlib.repr(rule)}")
-    return _read(rule)
-
-
-@lru_cache(maxsize=4096)
-def _read(text: str) -> Code:
-    if plain := _PLAIN.fullmatch(text):
-        return _from_digits(plain[1]) | _from_digits(plain[2]) << SURVIVAL
-    from lifestep._rules import spelling
-
-    return spelling.parse(text)
+    return spelling.parse(rule)
 
 
 def from_code(code: Code) -> Rule:
@@ -160,4 +131,20 @@ def as_rule(rule: str | Rule) -> Rule:
 def has_b0(rule: Rule) -> bool:
     """Whether cells are born where none lives."""
     code = rule._code
-    return bool(code & 1 if isinstance(code, int) else code[0] >> 7)
+    if isinstance(code, int):
+        return bool(code & 1)
+    return bool(code[0] & 0x80)  # The empty block comes first in a table.
+
+
+def transformed(rule: Rule, turn: Symmetry) -> Rule:
+    """The rule that does to ``turn(cells)`` what this one does to the cells."""
+    if isinstance(rule._code, int):
+        return rule
+    table = tables.rearranged(rule.table, turn)
+    return from_code(np.packbits(table).tobytes())
+
+
+@lru_cache(maxsize=256)
+def symmetries(rule: Rule) -> tuple[Symmetry, ...]:
+    """Those that leave a rule alone, the identity first. An isotropic rule has all eight."""
+    return tuple(each for each in tables.SYMMETRIES if transformed(rule, each) == rule)

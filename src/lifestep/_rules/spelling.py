@@ -1,6 +1,6 @@
 """Reading and printing rules as Golly spells them, and their well-known names."""
 
-import base64
+import binascii
 import re
 import reprlib
 from functools import cache, lru_cache
@@ -10,7 +10,6 @@ import numpy as np
 from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Indices, Mask
 from lifestep._rules.codes import SURVIVAL, Code
-from lifestep._rules.rule import digits
 from lifestep._rules.tables import (
     BLOCKS,
     CENTRE,
@@ -31,6 +30,7 @@ NAMES = {
     "34 Life": "B34/S34",
     "Amoeba": "B357/S1358",
     "Anneal": "B4678/S35678",
+    "AntiLife": "B0123478/S01234678",
     "Coral": "B3/S45678",
     "Day & Night": "B3678/S34678",
     "Diamoeba": "B35678/S5678",
@@ -45,13 +45,15 @@ NAMES = {
     "Mazectric": "B3/S1234",
     "Morley": "B368/S245",
     "Pedestrian Life": "B38/S23",
+    "Persian Rug": "B234/S",
+    "Plow World": "B378/S012345678",
     "Replicator": "B1357/S1357",
     "Seeds": "B2/S",
     "Serviettes": "B234/S",
     "tlife": "B3/S2-i34q",
 }
 
-# Hensel's letters for each count, with one block of each kind. From five, live and dead exchange.
+# Hensel's letters for each count of neighbours, with one block of the shape that each stands for.
 _LETTERS = [
     {"": 0o000},
     {"c": 0o001, "e": 0o002},
@@ -65,156 +67,214 @@ _LETTERS = [
         "q": 0o146, "r": 0o053, "t": 0o151, "w": 0o116, "y": 0o145, "z": 0o154,
     },
 ]  # fmt: skip
+# Five to eight neighbours have the letters of three to none, with live and dead exchanged.
 _LETTERS += [{name: MOORE ^ block for name, block in row.items()} for row in _LETTERS[3::-1]]
 
 _SUFFIXES = {"v": VON_NEUMANN, "h": HEXAGONAL}
 _MAP_LENGTHS = {6: VON_NEUMANN, 22: HEXAGONAL, 86: MOORE}
 
+_PLAIN = re.compile("B([0-8]*)/S([0-8]*)")
+# A term is a count, perhaps with letters, like "2-a". These patterns are for lower case.
 _TERM = "([0-9])(-?)([aceijknqrtwyz]*)"
-_BIRTH, _SURVIVAL = (f"(?P<{name}>(?:{_TERM})*+)" for name in ("birth", "survival"))
+_BIRTH = f"(?P<birth>(?:{_TERM})*+)"
+_SURVIVAL = f"(?P<survival>(?:{_TERM})*+)"
 _ORDERS = [
     f"b{_BIRTH}(?:(?:[/_]s?|s){_SURVIVAL})?",
     f"s{_SURVIVAL}(?:(?:[/_]b?|b){_BIRTH})?",
     f"{_SURVIVAL}[/_]b?{_BIRTH}",
     f"{_BIRTH}[/_]s{_SURVIVAL}",
 ]
+# Golly takes a grid suffix without a size, like ":" or ":T", for the open plane.
+NO_GRID = r"(?i)\s*(?:[ptkcs][\s0]*(?:,[\s0]*)?)?"
 
+_HEXAGONAL_ISOTROPIC = r"(?=.*[0-9]-?[omp])[bs0-9omp/_-]+h"
 _OTHER_FAMILIES = {
     r"r\d+,.*|\d+(,\d+){4}": "a Larger than Life rule",
     r".*(history|super|investigator)": "a multi-state rule, like those named Super",
     r"[^/]*/[^/]*/[cg]?\d+[vh]?|g\d+b\d.*|b\d*s\d*[cg]\d+": "a Generations rule",
+    r"b[0-9xyz]*/?s[0-9xyz]*l[a-z]?": "a triangular rule",
     r"w\d+": "one of Wolfram's one-dimensional rules",
     r"[a-z][\w.+&'-]{2,}": "a rule table or other unknown name",
 }
+_LONGEST_RULE = 200  # Cutting a text to this length keeps the patterns above quick on any text.
 
 
 def _squeezed(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.lower()).replace("&", "and")
 
 
-_NAMED = {_squeezed(name): text for name, text in NAMES.items()}
+@cache
+def _by_name() -> dict[str, str]:
+    return {_squeezed(name): text.lower() for name, text in NAMES.items()}
 
 
+@lru_cache(maxsize=4096)
 def parse(text: str) -> Code:
+    # A batch may have thousands of different rules, nearly always spelled in the plain way.
+    if plain := _PLAIN.fullmatch(text):
+        return _mask(plain[1], plain[2])
+    rule, _, grid = text.partition(":")
     try:
-        code = _parse(text)
-        if not isinstance(code, int) and text.rstrip().lower().endswith("history"):
+        if not re.fullmatch(NO_GRID, grid):
+            raise ValueError("has a grid suffix; leave it out and set edges= instead")
+        code = _parse(rule)
+        if not isinstance(code, int) and rule.rstrip().lower().endswith("history"):
             raise ValueError("is a multi-state rule; History's marks are read only on B/S rules")
-        return code
     except ValueError as error:
         raise ValueError(f"rule {reprlib.repr(text)} {error}") from None
+    return code
 
 
 def _parse(text: str) -> Code:
     written = "".join(text.split())
-    if ":" in written:
-        raise ValueError("has a grid suffix; leave it out and set edges= instead")
-    spelling = written.lower()
-    if spelling.startswith("map") and not spelling.endswith(("super", "investigator")):
+    lower = written.lower()
+    if lower.startswith("map") and not lower.endswith(("super", "investigator")):
         return encode(_from_map(written[3:]))
-    plain = spelling.removesuffix("history")  # which marks cells, and changes no fate
-    plain = _NAMED.get(_squeezed(plain), plain).lower()
-    # With a capital, C4 is four states and not a letter and a count.
-    for order in () if re.fullmatch(r"B\d*S\d*C\d+", written) else _ORDERS:
-        if match := re.fullmatch(order + "(?P<suffix>[vh]?)", plain):
+    if re.fullmatch(r"B\d*S\d*C\d+", written):
+        raise _refusal(lower)  # With a capital, C4 means four states and not a letter and a count.
+    terms = lower.removesuffix("history")  # History only marks cells, and changes no cell's fate.
+    terms = _by_name().get(_squeezed(terms), terms)
+    for order in _ORDERS:
+        if match := re.fullmatch(order + "(?P<suffix>[vh]?)", terms):
             if re.search(r"[0-9]\s+[0-9]", text):
                 raise ValueError("has a gap between digits; write it like 'B3/S23'")
             return _from_terms(match["birth"] or "", match["survival"] or "", match["suffix"])
-    # No rule's name is longer, and cutting it keeps the patterns quick on any text.
+    raise _refusal(lower)
+
+
+def _refusal(text: str) -> ValueError:
+    """The error for a text that is no rule of ours. It names the family, if the text has one."""
+    text = text[:_LONGEST_RULE]
+    if re.fullmatch(_HEXAGONAL_ISOTROPIC, text):
+        return ValueError("is a hexagonal isotropic rule; with H, only plain counts are supported")
     for pattern, family in _OTHER_FAMILIES.items():
-        if re.fullmatch(pattern, spelling[:200]):
-            raise ValueError(
+        if re.fullmatch(pattern, text):
+            return ValueError(
                 f"is {family}; only rules for two states on the 3 x 3 block are supported"
             )
-    raise ValueError("is not understood; write it like 'B3/S23'")
+    return ValueError("is not understood; write it like 'B3/S23'")
+
+
+def _mask(birth: str, survival: str) -> int:
+    return _bits_of(birth) | (_bits_of(survival) << SURVIVAL)
+
+
+@lru_cache(maxsize=512)
+def _bits_of(digits: str) -> int:
+    return sum(1 << int(digit) for digit in set(digits))
 
 
 def _from_terms(birth: str, survival: str, suffix: str) -> Code:
     neighbours = _SUFFIXES.get(suffix, MOORE)
-    most, written = neighbours.bit_count(), set(birth + survival)
-    if (largest := max(map(int, filter(str.isdigit, written)), default=0)) > most:
-        raise ValueError(f"includes {largest}; a cell has 0 to {most} neighbours")
-    if all(map(str.isdigit, written)):
-        mask = sum(1 << int(digit) for digit in set(birth))
-        mask += sum(1 << SURVIVAL + int(digit) for digit in set(survival))
+    most = neighbours.bit_count()
+    characters = set(birth + survival)
+    digits = set(filter(str.isdigit, characters))
+    if digits and int(max(digits)) > most:
+        raise ValueError(f"includes {max(digits)}; a cell has 0 to {most} neighbours")
+    if characters == digits:
+        mask = _mask(birth, survival)
         return encode(from_mask(mask, neighbours)) if suffix else mask
     if suffix:
         raise ValueError(f"has letters, which only rules without {suffix.upper()} may have")
     table = np.zeros(len(BLOCKS), np.bool_)
-    table[_blocks_named(birth)] = table[[CENTRE | block for block in _blocks_named(survival)]] = 1
-    return encode(table[_examples()])
+    table[_blocks_named(birth)] = True
+    table[[CENTRE | block for block in _blocks_named(survival)]] = True
+    return encode(table[_listed_images()])
 
 
 def _blocks_named(terms: str) -> list[int]:
-    """One block of each kind that some counts and letters stand for."""
+    """The blocks in _LETTERS that some counts and letters stand for."""
     for low, high in re.findall("(?=([0-9])-([0-9]))", terms):
-        if int(high) > int(low) + 1:  # Golly would leave out the counts between
+        if int(high) > int(low) + 1:  # Golly would leave out the counts between them.
             raise ValueError(f"has the range {low}-{high}; write out each count")
-    chosen: dict[str, list[int]] = {}
-    for count, minus, letters in (term.groups() for term in re.finditer(_TERM, terms)):
+    blocks: list[int] = []
+    counts = set()
+    for count, minus, letters in re.findall(_TERM, terms):
         known = _LETTERS[int(count)]
         if stray := set(letters).difference(known):
             raise ValueError(
                 f"has {count}{min(stray)}; the letters for {count} are {''.join(known) or 'none'}"
             )
-        if count in chosen:
+        if count in counts:
             raise ValueError(f"has the count {count} twice; put its letters together")
-        names = set(known).difference(letters) if minus or not letters else set(letters)
-        chosen[count] = [known[name] for name in names]
-    return [block for blocks in chosen.values() for block in blocks]
+        counts.add(count)
+        meant = set(letters) if letters and not minus else set(known).difference(letters)
+        blocks += [known[letter] for letter in meant]
+    return blocks
 
 
 @cache
-def _examples() -> Indices:
-    """For each block, the one in _LETTERS that is a turn or flip of it."""
-    listed = np.array(
-        [block | at for row in _LETTERS for block in row.values() for at in (0, CENTRE)]
-    )
-    examples = np.empty_like(BLOCKS)
-    for turn in SYMMETRIES:
-        examples[rearranged(BLOCKS, turn)[listed]] = listed
-    return examples
+def _listed_images() -> Indices:
+    """For each block, the one in _LETTERS that is a rotation or reflection of it."""
+    dead = [block for row in _LETTERS for block in row.values()]
+    listed = np.array(dead + [block | CENTRE for block in dead], np.intp)
+    images = np.empty_like(BLOCKS)
+    for symmetry in SYMMETRIES:
+        turned = rearranged(BLOCKS, symmetry)[listed]
+        images[turned] = listed
+    return images
 
 
-def _blocks_within(neighbours: int) -> Indices:
-    """The blocks that a MAP string lists, in its order."""
+def _blocks_of_map(neighbours: int) -> Indices:
+    """The blocks that a MAP string for these neighbours lists, in its order."""
     # For hexagons alone, Golly starts from the bottom row.
     order = rearranged(BLOCKS, Symmetry(False, neighbours == HEXAGONAL, False))
-    return order.compress(order & ~(neighbours | CENTRE) == 0)
+    other_cells = order & ~(neighbours | CENTRE)
+    return order.compress(other_cells == 0)
 
 
-def _from_map(text: str) -> Mask:
-    match = re.fullmatch("([A-Za-z0-9+/]*?)(?:==)?(?i:history)?", text[:200])
-    if not match or len(match[1]) not in _MAP_LENGTHS:
-        raise ValueError("is not MAP followed by 86, 22 or 6 characters of base 64")
-    neighbours, table = _MAP_LENGTHS[len(match[1])], np.zeros(len(BLOCKS), np.bool_)
-    table[_blocks_within(neighbours)] = decode(base64.b64decode(match[1] + "=="))
+def _ignoring_all_but(neighbours: int, table: Mask) -> Mask:
+    """The table as it would be if all other neighbours were always dead."""
     return table.take(BLOCKS & (neighbours | CENTRE))
 
 
+def _from_map(text: str) -> Mask:
+    match = re.fullmatch("([A-Za-z0-9+/]*?)(?:==)?(?i:history)?", text[:_LONGEST_RULE])
+    if not match or len(match[1]) not in _MAP_LENGTHS:
+        raise ValueError("is not MAP followed by 86, 22 or 6 characters of base 64")
+    neighbours = _MAP_LENGTHS[len(match[1])]
+    table = np.zeros(len(BLOCKS), np.bool_)
+    table[_blocks_of_map(neighbours)] = decode(binascii.a2b_base64(match[1] + "=="))
+    return _ignoring_all_but(neighbours, table)
+
+
 @lru_cache(maxsize=256)
-def spell(code: bytes) -> str:
-    """The first of these that can say it: V, H, letters, the shortest MAP."""
+def spell(code: Code) -> str:
+    """The first of these spellings that can say it: B/S, V, H, letters, the shortest MAP."""
+    if isinstance(code, int):
+        return _spell_mask(code)
     table = decode(code)
     for suffix, neighbours in _SUFFIXES.items():
-        if (mask := to_mask(table, neighbours)) is not None:
-            return f"B{digits(mask, 0)}/S{digits(mask, SURVIVAL)}{suffix.upper()}"
-    if np.array_equal(table, table[_examples()]):
-        return f"B{_terms(table, 0)}/S{_terms(table, CENTRE)}"
-    neighbours = next(
-        some
-        for some in _MAP_LENGTHS.values()
-        if np.array_equal(table, table[BLOCKS & (some | CENTRE)])
-    )
-    packed = np.packbits(table[_blocks_within(neighbours)]).tobytes()
-    return "MAP" + base64.b64encode(packed).decode().rstrip("=")
+        mask = to_mask(table, neighbours)
+        if mask is not None:
+            return _spell_mask(mask) + suffix.upper()
+    if np.array_equal(table, table[_listed_images()]):
+        return f"B{_spell_terms(table, 0)}/S{_spell_terms(table, CENTRE)}"
+    for neighbours in _MAP_LENGTHS.values():
+        if np.array_equal(table, _ignoring_all_but(neighbours, table)):
+            break
+    packed = np.packbits(table[_blocks_of_map(neighbours)]).tobytes()
+    return "MAP" + binascii.b2a_base64(packed).decode().rstrip("=\n")
 
 
-def _terms(table: Mask, centre: int) -> str:
+def _spell_mask(mask: int) -> str:
+    survival, birth = divmod(mask, 1 << SURVIVAL)
+    return f"B{_digits_of(birth)}/S{_digits_of(survival)}"
+
+
+@cache
+def _digits_of(bits: int) -> str:
+    return "".join(str(count) for count in range(9) if bits & (1 << count))
+
+
+def _spell_terms(table: Mask, centre: int) -> str:
+    """Each count with the letters that it has, or with those that it lacks if that is shorter."""
     terms = ""
     for count, known in enumerate(_LETTERS):
-        present = [name for name, block in known.items() if table[block | centre]]
-        absent = "".join(name for name in known if name not in present)
-        if present:
-            terms += str(count) + min("".join(present), absent and "-" + absent, key=len)
+        present = [letter for letter, block in known.items() if table[block | centre]]
+        absent = [letter for letter in known if letter not in present]
+        if not absent:
+            terms += str(count)
+        elif present:
+            terms += str(count) + "".join(min(present, ["-", *absent], key=len))
     return terms

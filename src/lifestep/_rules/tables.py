@@ -1,4 +1,4 @@
-"""A rule as its 512 next states, and how it turns with a board.
+"""A rule as a table of 512 next states, one for each 3 x 3 block.
 
 The index of a block is its cells in reading order, the first as the highest bit. So in octal,
 each digit is a row.
@@ -15,39 +15,45 @@ from lifestep._base.symmetries import Symmetry
 from lifestep._base.tensors import as_array
 from lifestep._base.types import Mask
 from lifestep._rules.codes import SURVIVAL, Code
-from lifestep._rules.rule import Rule, code_of, from_code
 
-BLOCKS = np.arange(512)
+BLOCKS = np.arange(512, dtype=np.intp)
+# These are the bits of a block's own cell, and of each set of neighbours.
 CENTRE, MOORE, HEXAGONAL, VON_NEUMANN = 0o020, 0o757, 0o653, 0o252
 
 SYMMETRIES = tuple(starmap(Symmetry, product([False, True], repeat=3)))
 
 
 @lru_cache
-def deciding_bits(neighbours: int) -> NDArray[np.intp]:
+def _deciding_bits(neighbours: int) -> NDArray[np.intp]:
     """For each block, the bit of a mask that decides it, if only these neighbours count."""
-    counts = sum((BLOCKS & neighbours) >> place & 1 for place in range(9))
+    counted = BLOCKS & neighbours
+    counts = sum((counted >> place) & 1 for place in range(9))
     return np.where(BLOCKS & CENTRE, counts + SURVIVAL, counts)
 
 
 def from_mask(mask: int, neighbours: int = MOORE) -> Mask:
-    return (mask >> deciding_bits(neighbours) & 1).astype(np.bool_)
+    """The table of a rule that counts these neighbours. codes.py says what a mask is."""
+    states = (mask >> _deciding_bits(neighbours)) & 1
+    return states.astype(np.bool_)
 
 
 def to_mask(table: Mask, neighbours: int = MOORE) -> int | None:
-    """None if the rule depends on more than the count of these neighbours."""
-    mask = int(np.bitwise_or.reduce(1 << deciding_bits(neighbours)[table]))
+    """The reverse of `from_mask`, or None if the rule depends on more than the count."""
+    bits = _deciding_bits(neighbours)[table]
+    mask = int(np.bitwise_or.reduce(1 << bits))
     return mask if from_mask(mask, neighbours).tobytes() == table.tobytes() else None
 
 
 def check(table: ArrayLike) -> Mask:
+    """A caller's table as booleans."""
     states = as_array(table)
     if states.dtype.kind not in "biuf":
         raise TypeError(f"table holds {states.dtype} values; it must hold 512 booleans")
     if states.shape != BLOCKS.shape:
         raise ValueError(f"table has shape {states.shape}; it must hold 512 booleans, in one row")
     alive: Mask = states != 0
-    if (stray := alive != states).any():
+    stray = alive != states
+    if stray.any():
         at = stray.argmax()
         raise ValueError(f"table[{at}] is {states[at]}; a state must be 0 or 1")
     return alive
@@ -67,20 +73,15 @@ def decode(code: Code) -> Mask:
     return table
 
 
-def rearranged(table: NDArray[Any], turn: Symmetry) -> NDArray[Any]:
-    """What a table holds for each block, moved to that block's image."""
-    places = turn(np.arange(9).reshape(3, 3)).ravel()
-    return table.reshape((2,) * 9).transpose(places).ravel()
+def rearranged(table: NDArray[Any], symmetry: Symmetry) -> NDArray[Any]:
+    """What a table holds for each block, moved to that block's image under a symmetry."""
+    # With an axis for each of the nine cells, moving the cells is transposing the table.
+    axes = symmetry(np.arange(9).reshape(3, 3)).ravel()
+    return table.reshape((2,) * 9).transpose(axes).ravel()
 
 
-def transformed(rule: Rule, turn: Symmetry) -> Rule:
-    """The rule that does to ``turn(cells)`` what this one does to the cells."""
-    if isinstance(code_of(rule), int):
-        return rule
-    return from_code(np.packbits(rearranged(rule.table, turn)).tobytes())
-
-
-@lru_cache(maxsize=256)
-def symmetries(rule: Rule) -> tuple[Symmetry, ...]:
-    """Those that leave a rule alone, the identity first. An isotropic rule has all eight."""
-    return tuple(turn for turn in SYMMETRIES if transformed(rule, turn) == rule)
+def __getattr__(name: str) -> Any:
+    """`transformed` and `symmetries` have moved to rule.py."""
+    if name not in ("transformed", "symmetries"):
+        raise AttributeError(name)
+    return getattr(__import__("sys").modules["lifestep._rules.rule"], name)
