@@ -1,8 +1,11 @@
 """The checker passes right solutions, and shows each common mistake on the smallest board."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
+import lifestep
 from lifestep.testing import check_solution
 
 
@@ -128,3 +131,100 @@ def test_what_is_tried():
 def test_a_board_is_not_a_solution():
     with pytest.raises(TypeError, match="must be a function"):
         check_solution([[0, 1]])
+
+
+def in_cell(board):
+    height, width = len(board), len(board[0])
+    for row in range(height):
+        above = board[row - 1] if row else None
+        below = board[row + 1] if row + 1 < height else None
+        cells, left, middle = board[row], 0, 0
+        for column in range(-1, width):
+            right = 0
+            if column + 1 < width:
+                for line in above, cells, below:
+                    right += line[column + 1] & 1 if line else 0
+            block, left, middle = left + middle + right, middle, right
+            if column >= 0 and (block == 3 or (block == 4 and cells[column])):
+                cells[column] |= 2
+    for cells in board:
+        for column in range(width):
+            cells[column] >>= 1
+
+
+def holding(scratch):
+    """A quick solution that takes only the memory that `scratch` returns."""
+
+    def solution(board):
+        held = scratch(len(board), len(board[0]))
+        lifestep.step(board, engine="in-cell")
+        del held
+
+    return solution
+
+
+def renews_each_row(board):
+    lifestep.step(board, engine="in-cell")
+    for row in range(len(board)):
+        board[row] = [int(cell) for cell in board[row]]
+
+
+def test_the_classic_solution_takes_constant_memory():
+    check_solution(in_cell, memory="constant")
+
+
+def test_a_solution_that_copies_the_board_passes_only_without_a_limit_on_memory():
+    def copies(board):
+        board[:] = lifestep.game_of_life([list(row) for row in board])
+
+    check_solution(copies)
+    for memory in "constant", "row":
+        with pytest.raises(AssertionError, match=r"grows with both sides.* bytes at 6 x 512"):
+            check_solution(copies, memory=memory)
+
+
+@pytest.mark.parametrize(
+    ("solution", "side"),
+    [
+        (holding(lambda rows, columns: 1 << columns), "width"),
+        (holding(lambda rows, columns: bytearray(rows)), "height"),
+        (holding(lambda rows, columns: [0] * min(rows, columns)), "shorter side"),
+        (renews_each_row, "width"),
+    ],
+)
+def test_memory_for_one_side(solution, side):
+    check_solution(solution, memory="row")
+    with pytest.raises(AssertionError, match=f"grows with the board's {side}"):
+        check_solution(solution, memory="constant")
+
+
+def test_one_bit_for_each_cell_is_too_much():
+    with pytest.raises(AssertionError, match="both sides"):
+        check_solution(holding(lambda rows, columns: 1 << rows * columns), memory="row")
+
+
+def test_a_solution_cannot_save_memory_by_leaving_large_boards_alone():
+    def shirks(board):
+        if len(board[0]) <= 25:
+            lifestep.game_of_life(board)
+
+    with pytest.raises(AssertionError, match=r"unchanged, on a board of 6 x 512$"):
+        check_solution(shirks, memory="row")
+
+
+def test_tracing_is_left_as_it_was():
+    solution = holding(lambda rows, columns: None)
+    check_solution(solution, memory="constant")
+    assert not tracemalloc.is_tracing()
+    tracemalloc.start()
+    try:
+        bytes(10**8)
+        check_solution(solution, memory="constant")
+        assert tracemalloc.get_traced_memory()[1] == pytest.approx(10**8, rel=0.01)
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_unknown_limit_on_memory():
+    with pytest.raises(ValueError, match="'constant', 'row' or None"):
+        check_solution(in_cell, memory="O(1)")
