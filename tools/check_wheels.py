@@ -192,6 +192,25 @@ def headers(shop: Workshop) -> str:
     return f"{len(targets)} targets"
 
 
+def iso_c(shop: Workshop) -> str:
+    """MSVC cannot be run here, so GCC is told to accept nothing beyond the standard."""
+    # CPython's own slots hold functions as `void*`, and every compiler that builds it allows that.
+    allowed = "ISO C forbids conversion of function pointer to object pointer type"
+    for architecture in VECTOR_MODULES:
+        compiler = "gcc" if architecture == HOST else cross_compiler(architecture)
+        log = run(
+            *(shop.tools, "setup.py", "build_ext"),
+            cwd=shop.source(),
+            CC=f"{compiler} -std=c11 -pedantic -Wvla -fsyntax-only",
+            LDSHARED="true",
+            LIFESTEP_REQUIRE_COMPILED="1",
+            _PYTHON_HOST_PLATFORM=f"linux-{architecture}",
+        )
+        expect_text("-pedantic", log)
+        expect_no_warnings("\n".join(line for line in log.splitlines() if allowed not in line))
+    return "the generated C of every engine"
+
+
 def release_path(tag: str, shop: Workshop) -> str:
     """From the sdist to a wheel, through auditwheel, to cibuildwheel's test command."""
     interpreter, repaired = shop.python(tag), shop.directory()
@@ -326,6 +345,7 @@ CHECKS: dict[str, Callable[[Workshop], str]] = {
     "workflows": workflows,
     "platforms": platforms,
     "headers": headers,
+    "iso-c": iso_c,
     "contents": contents,
     "installs": installs,
     **{tag: partial(release_path, tag) for tag in PYTHONS},
