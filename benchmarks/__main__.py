@@ -6,6 +6,7 @@ from pathlib import Path
 from benchmarks import golly, manual, study
 from benchmarks.peers import PEERS
 from benchmarks.targets import Group, all_groups
+from benchmarks.timing import DisagreementError
 
 
 def choose(names: list[str], groups: list[Group]) -> list[Group]:
@@ -34,6 +35,16 @@ def refresh(names: list[str], skipped: list[str]) -> None:
         study.run_study(manual.FOLDER)
 
 
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _sides(text: str) -> list[int]:
+    if not all(side.isdecimal() and int(side) > 0 for side in _names(text)):
+        raise argparse.ArgumentTypeError("give whole numbers above 0, like 25,256")
+    return sorted(set(map(int, _names(text))))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -44,6 +55,14 @@ def main() -> None:
     add("--no-peers", action="store_true", help="leave out the array libraries")
     add = commands.add_parser("study", help="compare every implementation").add_argument
     add("--quick", action="store_true", help="only check that they all agree")
+    add(
+        "--only",
+        type=_names,
+        default=[],
+        metavar="NAME,...",
+        help="race lifestep against these peers alone; 'mine' is the function step in mine.py",
+    )
+    add("--sides", type=_sides, default=study.SIDES, metavar="N,...", help="of the boards")
     add("--out", type=Path, default=Path("build/study"), help="folder for results")
     add = commands.add_parser(
         "refresh", help="measure, and rewrite the manual's figures"
@@ -56,8 +75,10 @@ def main() -> None:
     missing = [peer.name for peer in PEERS.values() if not peer.present]
     if missing := missing + ["Golly (bgolly)"] * (not golly.PRESENT):
         print("Missing, so left out:", ", ".join(missing))
-    if arguments.command == "study":
-        study.check_agreement() if arguments.quick else study.run_study(arguments.out)
+    if arguments.command == "study" and arguments.quick:
+        study.check_agreement(arguments.only)
+    elif arguments.command == "study":
+        study.run_study(arguments.out, arguments.only, arguments.sides)
     elif arguments.command == "pages":
         manual.write_pages()
     elif not PEERS["numba_bytes"].present:
@@ -69,4 +90,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":  # Dask workers import this module again
-    main()
+    try:
+        main()
+    except DisagreementError as error:
+        raise SystemExit(f"{error}; lifestep.testing.check_solution can show why") from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None

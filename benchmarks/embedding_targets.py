@@ -9,15 +9,15 @@ from typing import Any
 import numba
 import numpy as np
 
-from benchmarks.baselines import numpy_step
-from benchmarks.numba_baselines import numba_bytes
-from benchmarks.peers import ours
-from benchmarks.step_targets import bare, title
+from benchmarks.numba_baselines import numba_bytes, numba_packed, pack, unpack
+from benchmarks.step_targets import bare, numba_steps, title
 from benchmarks.targets import Race, Target
 from benchmarks.timing import Entrant, Work
 from lifestep import capi
 
 step_cells = capi.step_pointer
+
+_HALO = 128
 
 
 @numba.njit
@@ -39,32 +39,31 @@ def each_with_numba(boards: np.ndarray) -> None:
 
 
 def compiled_callers() -> Iterator[Target]:
+    """`capi.step_pointer`, called from Numba."""
     small = Work((400, 25, 25))
     calls = ("lifestep", each_through_pointer), ("numba_bytes", each_with_numba)
     entrant, rival = (replace(bare(name, call, small), scale=1 / 400) for name, call in calls)
     yield Race("25x25, 1 gen, inside njit", entrant, rival, 2)
     for work in (Work((4096, 4096)), Work((4096, 4096), 200)):
         entrant = bare("lifestep", partial(through_pointer, generations=work.generations), work)
-        rival = ours("step", skip=True).enter(work)
-        yield Race(title(work, "inside njit"), entrant, rival, 0.95)  # as fast, within the noise
+        yield Race(title(work, "inside njit"), entrant, numba_steps(work))
 
 
-def _numpy_block(block: np.ndarray) -> np.ndarray:
-    block = block.copy()
-    numpy_step(block)
-    return block
+def _numba_block(block: np.ndarray) -> np.ndarray:
+    width = block.shape[1]
+    return unpack(numba_packed(pack(block), width, _HALO), width)
 
 
-def _overlap_with_numpy(array: Any, generations: int) -> Any:
-    for _ in range(generations):
-        array = array.map_overlap(_numpy_block, depth=1, boundary="none", meta=array._meta)
+def _overlap_with_numba(array: Any, generations: int) -> Any:
+    for _ in range(generations // _HALO):
+        array = array.map_overlap(_numba_block, depth=_HALO, boundary="none", meta=array._meta)
     return array
 
 
 def dask_cluster() -> Iterator[Target]:
     """A local cluster of two one-thread workers, from and to persisted arrays.
 
-    `map_overlap` runs the NumPy step once a generation. It is timed for 8 and scaled up.
+    `map_overlap` runs `numba_packed` on each chunk, with a halo deep enough for 128 generations.
     """
     if not find_spec("distributed"):
         return
@@ -73,19 +72,18 @@ def dask_cluster() -> Iterator[Target]:
 
     import lifestep.distributed
 
-    work, shorter = Work((16384, 16384), 256), Work((16384, 16384), 8)
+    work = Work((16384, 16384), 256)
 
-    def enter(name: str, advance: Any, array: Any, own: Work) -> Entrant:
+    def enter(name: str, advance: Any, array: Any) -> Entrant:
         def run(_: None) -> Any:
-            result = advance(array, own.generations).persist()
+            result = advance(array, work.generations).persist()
             wait(result)
             return result
 
         def verify(result: Any) -> bool:
-            return np.array_equal(result.compute(), own.end)
+            return np.array_equal(result.compute(), work.end)
 
-        scale = work.generations / own.generations
-        return Entrant(name, lambda: None, run, verify, scale=scale)
+        return Entrant(name, lambda: None, run, verify)
 
     with Client(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
@@ -99,12 +97,9 @@ def dask_cluster() -> Iterator[Target]:
                 for rows in np.vsplit(work.start, len(work.start) // chunk)
             ]
             array = dask.array.block(parts).persist()
-            entrant = enter("lifestep", lifestep.distributed.step, array, work)
-            name = title(work, f"chunks of {chunk}")
-            yield Race(name, entrant, enter("map_overlap", _overlap_with_numpy, array, shorter), 20)
-            yield Race(
-                name, entrant, ours("step, workers=2", workers=2, skip=True).enter(work), 0.5
-            )
+            entrant = enter("lifestep", lifestep.distributed.step, array)
+            rival = enter("map_overlap", _overlap_with_numba, array)
+            yield Race(title(work, f"chunks of {chunk}"), entrant, rival, 2)
 
 
 GROUPS = [compiled_callers, dask_cluster]

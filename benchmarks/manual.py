@@ -16,21 +16,19 @@ RECORD = FOLDER / "tables.json"
 
 Record = dict[str, dict[str, Any]]  # by group
 
-# For docs/performance.md: the words for the work and the rival, then the group and the row's start.
+# The words for the work and the rival, then the group, and a pattern for the rows that count.
 HEADLINES = [
-    ("25x25 list of lists, one generation", "Numba", "lists", "25x25"),
-    ("1024² array, one generation, every cell checked", "Numba", "one_generation", "1024x1024"),
-    ("16384² array, one generation, every cell checked", "Numba", "one_generation", "16384x16384"),
-    ("25x25 array, 200 generations", "Numba", "small_boards", "25x25, 200"),
-    ("4096² array, 200 generations", "bit-packed Numba", "many_generations", "4096x4096"),
-    ("50,000 boards of 25x25, 100 generations", "Numba", "batches", "50000x25x25, 100"),
-    ("4096² soup, dead edges, 20,000 generations", "QuickLife, open", "long_runs", "4096x4096"),
-    ("Eight kinds of chaos on the open plane", "Golly at its best", "open_chaos", "geometric"),
-    ("Ten engineered patterns, tuned on", "Golly at its best", "open_engineered", "geometric"),
-    ("Ten more, not tuned on", "Golly at its best", "open_other_engineered", "geometric"),
-    ("Fourteen non-totalistic patterns", "Golly at its best", "rule_patterns", "geometric"),
-    ("A census of 1,024 soups of 16x16", "Golly, only running them", "census", "census of 1,024"),
-    ("4096² soup, read and written as RLE", "Golly", "files", "4096x4096"),
+    ("A list of lists, 25² to 500², one generation", "Numba", "lists", "lists$"),
+    ("An array, 25² to 128², one generation", "Numba", "one_generation", r"^(\d\d|1\d\d)x"),
+    ("An array, 256² to 16384², one generation", "Numba", "one_generation", r"^(?!(\d\d|1\d\d)x)"),
+    ("An array of up to 32², 200 generations", "bit-packed Numba", "small_boards", "200 gen"),
+    ("An array, 512² to 16384², 200 generations", "bit-packed Numba", "many_generations", "gen$"),
+    ("A batch of small boards, one generation", "Numba or JAX", "batches", " 1 gen"),
+    ("A batch of small boards, 100 generations", "bit-sliced Numba", "batches", " 100 gen"),
+    ("Soups and methuselahs on the open plane", "Golly", "open_chaos", "^(?!geometric)"),
+    ("Engineered patterns", "Golly", "open_engineered open_other_engineered", "^(?!geometric)"),
+    ("Patterns under non-totalistic rules", "Golly", "rule_patterns", "^(?!geometric)"),
+    ("A census of 16x16 soups", "Golly, only running them", "census", "^census of 1,024"),
 ]
 
 
@@ -67,15 +65,24 @@ def pages() -> dict[Path, str]:
     by_page = {
         page: dict(groups) for page, groups in groupby(record.items(), lambda each: each[1]["page"])
     }
-    overview = (DOCS / "performance.md").read_text("utf-8")
-    for name, text in ("headlines", _headlines(record)), ("pages", _contents(by_page)):
-        before, after = overview.split(mark := f"<!-- {name} -->\n")
-        overview = f"{before}{mark}{text}\n{after[after.index('<!-- end') :]}"
+    overview, readme = DOCS / "performance.md", DOCS.parent / "README.md"
     return {
-        DOCS / "performance.md": overview,
+        readme: _filled(readme, headlines=_headlines(record, "docs/study")),
+        overview: _filled(
+            overview, headlines=_headlines(record, "study"), pages=_contents(by_page)
+        ),
         FOLDER / "results.md": report.tables(_read(FOLDER / "results.json")),
         **{FOLDER / f"{page}.md": _page(page, groups) for page, groups in by_page.items()},
     }
+
+
+def _filled(page: Path, **parts: str) -> str:
+    """A page with new text between each part's marks."""
+    text = page.read_text("utf-8")
+    for name, part in parts.items():
+        before, after = text.split(mark := f"<!-- {name} -->\n")
+        text = f"{before}{mark}{part}\n{after[after.index('<!-- end') :]}"
+    return text
 
 
 def _results(group: dict[str, Any]) -> list[Result]:
@@ -99,13 +106,23 @@ def _page(page: str, groups: Record) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _headlines(record: Record) -> str:
+def _headlines(record: Record, folder: str) -> str:
+    """Each gives the least and the greatest ratio of its rows."""
     rows = []
-    for work, rival, name, start in HEADLINES:
-        result = next(each for each in _results(record[name]) if each.work.startswith(start))
-        link = f"[{work}](study/{record[name]['page']}.md#{name})"
-        rows.append([link, result.ours, re.split("[ ,]", result.figure)[0], rival])
-    return markdown(["Work", "Time", "Speed-up", "Against"], ["---", "--:", "--:", "---"], *rows)
+    for work, rival, groups, pattern in HEADLINES:
+        names = groups.split()
+        results = [result for name in names for result in _results(record[name])]
+        ratios = [_ratio(result) for result in results if re.search(pattern, result.work)]
+        ends = dict.fromkeys(
+            f"{ratio:.{int(ratio < 10)}f}x" for ratio in (min(ratios), max(ratios))
+        )
+        link = f"[{work}]({folder}/{record[names[0]]['page']}.md#{names[0]})"
+        rows.append([link, " to ".join(ends), rival])
+    return markdown(["Work", "Speed-up", "Strongest rival"], ["---", "--:", "---"], *rows)
+
+
+def _ratio(result: Result) -> float:
+    return float(result.figure.partition("x")[0])
 
 
 def _contents(by_page: dict[str, Record]) -> str:

@@ -1,17 +1,19 @@
-"""Every implementation that is timed. To add one, write a function and mark it with `@peer`."""
+"""Every implementation that is timed. Those built in are marked with `@peer`."""
 
 import os
+import runpy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import lifestep
 from benchmarks import baselines
-from benchmarks.timing import Entrant, Work
+from benchmarks.timing import Entrant, Work, race, spread
 
 Step = Callable[[Any, Work], Any]
 
@@ -25,6 +27,7 @@ class Peer:
     finish: Callable[[Any, Work], Any] = lambda board, work: board  # and back again
     most_updates: float = np.inf  # beyond this it is timed on fewer generations
     edges: str | None = None  # if it has only one kind
+    packs: bool = False  # whether it pays once for a run of any length, to pack the board
     traceable: bool = True  # whether tracemalloc sees all of its memory
 
     @property
@@ -55,6 +58,31 @@ def peer(name: str, **options: Any) -> Callable[[Step], Step]:
         return step
 
     return register
+
+
+def from_file(path: Path) -> Peer:
+    """Anyone's solution: a file whose `step(board)` takes one generation, with dead edges.
+
+    The board is a list of lists, unless the file's `prepare(array)` makes something else of it.
+    `step` changes it in place, or returns the next one.
+    """
+    names = runpy.run_path(str(path))
+    if not callable(names.get("step")):
+        raise SystemExit(f"{path} has no function step(board)")
+
+    def step(board: Any, work: Work) -> Any:
+        for _ in range(work.generations):
+            returned = names["step"](board)
+            board = board if returned is None else returned
+        return board
+
+    return Peer(path.stem, step, prepare=names.get("prepare", np.ndarray.tolist), edges="dead")
+
+
+def strongest(*rivals: Entrant) -> Entrant:
+    """Whichever is the fastest, in a race among themselves."""
+    medians = [spread(seconds)[0] for seconds in race(list(rivals))]
+    return rivals[medians.index(min(medians))]
 
 
 @peer("copying loop", prepare=np.ndarray.tolist, most_updates=2**17, edges="dead")
@@ -191,6 +219,7 @@ def numba_bytes(board: np.ndarray, work: Work) -> np.ndarray:
     prepare=lambda board: numba_baselines().pack(board),
     finish=lambda words, work: numba_baselines().unpack(words, work.shape[1]),
     edges="dead",
+    packs=True,
 )
 def numba_packed(words: np.ndarray, work: Work) -> np.ndarray:
     return numba_baselines().numba_packed(words, work.shape[1], work.generations)
@@ -204,4 +233,4 @@ def ours(name: str = "lifestep", prepare: Callable = np.copy, **options: Any) ->
         return lifestep.step(board, work.generations, rule=work.rule, edges=work.edges, **options)
 
     most = {"python": 2**25, "in-cell": 2**29}.get(options.get("engine"), np.inf)
-    return Peer(name, step, prepare=prepare, most_updates=most)
+    return Peer(name, step, prepare=prepare, most_updates=most, packs=most == np.inf)

@@ -1,9 +1,7 @@
-"""The study's results as tables and plots."""
+"""The study's results as tables."""
 
 import math
 from collections.abc import Callable
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from benchmarks.open_plane import PATIENCE
@@ -13,16 +11,16 @@ from benchmarks.timing import show_time
 Results = dict[str, Any]
 Series = dict[str, dict[int, float]]  # by implementation, then by the side of the board
 
-_NOISE = 5e-4  # seconds; Golly's time is the difference between two whole processes
+NOISE = 5e-4  # seconds; Golly's time is the difference between two whole processes
 
-_TITLES = {
+TITLES = {
     "one generation": "One generation",
     "dense": "200 generations, every cell computed",
     "skipping": "20,000 generations, settled regions skipped",
 }
 
 
-def _series(results: Results, kind: str, field: str) -> Series:
+def series_of(results: Results, kind: str, field: str) -> Series:
     series: Series = {}
     for row in results["measurements"]:
         if row["kind"] == kind and row[field] is not None:
@@ -30,12 +28,12 @@ def _series(results: Results, kind: str, field: str) -> Series:
     return series
 
 
-def _sides(series: Series) -> list[int]:
+def sides_of(series: Series) -> list[int]:
     return sorted({side for values in series.values() for side in values})
 
 
 def _table(series: Series, show: Callable[[float], str]) -> str:
-    sides = _sides(series)
+    sides = sides_of(series)
     rows = [["", *(f"{side}²" for side in sides)], ["---", *["--:"] * len(sides)]]
     for name, values in series.items():
         rows.append([name, *(show(values[side]) if side in values else "" for side in sides)])
@@ -49,12 +47,13 @@ def _wins(series: Series) -> str:
         edges = name.partition(",")[2]
         ours = [series[n] for n in series if n.startswith("lifestep") and n.endswith(edges)]
         for side, rate in () if name.startswith("lifestep") else values.items():
-            if rate > (best := max(rates.get(side, 0) for rates in ours)):
+            best = max((rates[side] for rates in ours if side in rates), default=math.inf)
+            if rate > best:
                 wins.append(f"{name} at {side}² ({rate / best:.2f}x)")
     return _verdict(wins)
 
 
-def _by_pattern(results: Results) -> dict[str, Series]:
+def by_pattern(results: Results) -> dict[str, Series]:
     """Seconds on the open plane, by implementation and then by the power of two."""
     patterns: dict[str, Series] = {}
     for row in results["open_plane"]:
@@ -65,16 +64,16 @@ def _by_pattern(results: Results) -> dict[str, Series]:
 
 def _open_plane(results: Results) -> list[str]:
     def show(seconds: float) -> str:
-        if seconds < _NOISE:
-            return f"under {show_time(_NOISE)}"
+        if seconds < NOISE:
+            return f"under {show_time(NOISE)}"
         return f"over {PATIENCE} s" if seconds == math.inf else show_time(seconds)
 
     rows, wins = [], []
-    for pattern, series in _by_pattern(results).items():
+    for pattern, series in by_pattern(results).items():
         for name, times in series.items():
             rows.append([pattern * (name == "lifestep"), name, *map(show, times.values())])
             for power, seconds in times.items():
-                if (ratio := series["lifestep"][power] / max(seconds, _NOISE)) > 1:
+                if (ratio := series["lifestep"][power] / max(seconds, NOISE)) > 1:
                     wins.append(f"{name} on {pattern} at 2^{power} ({ratio:.2f}x)")
     powers = [f"2^{power}" for power in dict.fromkeys(r["power"] for r in results["open_plane"])]
     return [
@@ -108,67 +107,22 @@ def tables(results: Results) -> str:
         "# The comparison study",
         "",
         "Written by `python -m benchmarks study`. Rates are medians, in 10⁹ cell updates a second.",
-        "`numba_packed` is given its board already packed, and the Numba peers check no cells.",
+        "A blank is a size at which a peer is too slow. `numba_packed` is given its board already",
+        "packed, and only lifestep checks that cells are 0 or 1.",
         "",
         f"{machine['cpu']} ({machine['architecture']}), {machine['compiler']}, "
+        f"default engine `{machine['engines'][0]}`, "
         f"Python {machine['python']}, {versions}.",
         "",
         "![Speed against board size](speed.png)",
     ]
-    for kind, title in _TITLES.items():
-        series = _series(results, kind, "updates_per_second")
-        table = _table(series, lambda rate: f"{rate / 1e9:.3g}")
-        lines += ["", f"## {title}", "", table, "", _wins(series)]
+    for kind, title in TITLES.items():
+        series = series_of(results, kind, "updates_per_second")
+        if series:
+            table = _table(series, lambda rate: f"{rate / 1e9:.3g}")
+            lines += ["", f"## {title}", "", table, "", _wins(series)]
     if results["open_plane"]:
         lines += ["", *_open_plane(results)]
     lines += ["", "## Peak extra memory for one generation", "", "![Memory](memory.png)", ""]
-    memory = _table(_series(results, "one generation", "extra_bytes"), _size)
+    memory = _table(series_of(results, "one generation", "extra_bytes"), _size)
     return "\n".join([*lines, memory, ""])
-
-
-def plot(results: Results, folder: Path) -> None:
-    if not find_spec("matplotlib"):
-        print("Missing, so no plots: matplotlib")
-        return
-    from matplotlib import colormaps
-    from matplotlib.figure import Figure
-
-    names = list(dict.fromkeys(row["name"] for row in results["measurements"]))
-    colours = colormaps["tab10"].colors
-
-    def draw(axes: Any, series: Series, title: str, label: str) -> None:
-        for name, values in series.items():
-            is_ours = name.startswith("lifestep")
-            family = [other for other in names if other.startswith("lifestep") == is_ours]
-            colour = colours[family.index(name) % len(colours)]
-            sizes = [max(value, 1) for value in values.values()]
-            axes.loglog(list(values), sizes, "o-" if is_ours else "x--", color=colour, label=name)
-        axes.set(title=title, xlabel="side of the board", ylabel=label)
-        axes.set_xticks(_sides(series), map(str, _sides(series)))
-        axes.minorticks_off()
-        axes.grid(alpha=0.3)
-        axes.legend(fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
-
-    speed = Figure((8, 12), layout="constrained")
-    for axes, (kind, title) in zip(speed.subplots(3), _TITLES.items(), strict=True):
-        draw(axes, _series(results, kind, "updates_per_second"), title, "cell updates a second")
-    speed.savefig(folder / "speed.png", dpi=90)
-    memory = Figure((8, 4.5), layout="constrained")
-    series = _series(results, "one generation", "extra_bytes")
-    draw(memory.subplots(), series, "Peak extra memory for one generation", "bytes")
-    memory.savefig(folder / "memory.png", dpi=90)
-    if results["open_plane"]:
-        _plot_open_plane(Figure((8, 6), layout="constrained"), _by_pattern(results), folder)
-
-
-def _plot_open_plane(figure: Any, patterns: dict[str, Series], folder: Path) -> None:
-    grid = figure.subplots(2, 2, sharex=True, sharey=True).flat
-    for axes, (pattern, series) in zip(grid, patterns.items(), strict=True):
-        for name, times in series.items():
-            shown = {2**power: max(seconds, _NOISE) for power, seconds in times.items()}
-            axes.loglog(shown.keys(), shown.values(), "o-" if name == "lifestep" else "x--")
-        axes.set(title=pattern.strip("`"), xlabel="generations", ylabel="seconds")
-        axes.label_outer()
-        axes.grid(alpha=0.3)
-    figure.legend(list(series), loc="outside upper center", ncols=len(series))
-    figure.savefig(folder / "open-plane.png", dpi=90)

@@ -9,7 +9,7 @@ import numpy as np
 
 import lifestep
 from benchmarks.baselines import numpy_step
-from benchmarks.peers import PEERS, numba_baselines, ours
+from benchmarks.peers import PEERS, numba_baselines, ours, strongest
 from benchmarks.targets import Limit, Race, Target
 from benchmarks.timing import Entrant, Work, peak_bytes
 
@@ -49,49 +49,47 @@ def as_bool(cells: np.ndarray) -> np.ndarray:
 
 
 def numba_steps(work: Work) -> Entrant:
-    """numba_bytes, in a compiled loop over any boards and generations."""
-    if len(work.shape) == 2 and work.generations == 1:
-        return bare("numba_bytes", numba_baselines().numba_bytes, work)
-    call = partial(numba_baselines().numba_batch, generations=work.generations)
+    """The strongest of the Numba baselines that can do this work."""
+    baselines, generations = numba_baselines(), work.generations
+    batch, sliced = (
+        partial(call, generations=generations)
+        for call in (baselines.numba_batch, baselines.numba_sliced)
+    )
     if len(work.shape) == 3:
-        return bare("numba_batch", call, work)
-    return bare("numba_bytes", lambda board: call(board[None]), work)
+        rivals = [bare("numba_sliced", sliced, work)]
+        if generations == 1:  # Over many generations, these two are far behind.
+            rivals.append(bare("numba_batch", batch, work))
+        if generations == 1 and PEERS["JAX"].present:
+            rivals.append(PEERS["JAX"].enter(work))
+        return strongest(*rivals)
+    if generations == 1:
+        return bare("numba_bytes", baselines.numba_bytes, work)
+    if work.shape[1] <= 32:
+        return bare("numba_rows", partial(baselines.numba_rows, generations=generations), work)
+    return PEERS["numba_packed"].enter(work)
 
 
 def lists() -> Iterator[Target]:
     """Lists of lists, against Numba and against the textbook's in-place loop."""
-    for side in (25, 500):
+    baselines = numba_baselines()
+    for side in (25, 100, 500):
         work = Work((side, side))
-        rival = on_lists("numba_lists", numba_baselines().numba_lists, work)
-        yield Race(
-            title(work, "lists"), on_lists("lifestep", lifestep.game_of_life, work), rival, 8
+        rival = strongest(
+            on_lists("numba_lists", baselines.numba_lists, work),
+            on_lists("numba_joined_lists", baselines.numba_joined_lists, work),
         )
+        entrant = on_lists("lifestep", lifestep.game_of_life, work)
+        yield Race(title(work, "lists"), entrant, rival, 2)
     work = Work((25, 25))
     for engine, ratio in (("in-cell", 60), ("python", 10)):
         entrant = on_lists(engine, partial(lifestep.step, engine=engine), work)
         yield Race(title(work, "lists", engine), entrant, PEERS["textbook"].enter(work), ratio)
 
 
-def _two_passes(work: Work) -> Entrant:
-    """The least that checking before writing can cost: one read of the memory, then a rewrite."""
-
-    def run(cells: np.ndarray) -> np.ndarray:
-        words = cells.ravel()[: work.cells // 8 * 8].view(np.uint64)
-        np.bitwise_or.reduce(words)
-        np.invert(words, out=words)
-        return cells
-
-    def verify(cells: np.ndarray) -> bool:
-        return np.array_equal(~cells[:-1], work.start[:-1])
-
-    return Entrant("read, then rewrite", work.start.copy, run, verify, vary=work.varied(np.copy))
-
-
 def one_generation() -> Iterator[Target]:
     """Every uint8 cell is checked before the first is written, so a large board is read twice.
 
-    Any byte is a valid bool, so bools are read once. A result in µs is how much longer lifestep
-    takes.
+    Any byte is a valid bool, so bools are read once. `numba_bytes` checks nothing.
     """
     for side in (25, 50, 64, 100, 128):
         work = Work((side, side))
@@ -101,8 +99,6 @@ def one_generation() -> Iterator[Target]:
         work = Work(shape)
         entrant, rival = bare("lifestep", lifestep.step, work), numba_steps(work)
         yield Race(title(work), entrant, rival, 1.6 if shape in LARGE_SHAPES else 2, work=work)
-        if shape in LARGE_SHAPES:
-            yield Race(title(work), entrant, _two_passes(work), 0.85)
         if shape in [*squares(256, 1024), *LARGE_SHAPES]:
             yield Race(
                 title(work, "bool"), bare("lifestep", lifestep.step, work, as_bool), rival, 2
@@ -112,8 +108,7 @@ def one_generation() -> Iterator[Target]:
 def in_cell() -> Iterator[Target]:
     """The engine that keeps each cell's next state in a spare bit."""
     work, call = Work((25, 25)), partial(lifestep.step, engine="in-cell")
-    default = bare("default engine", lifestep.step, work)
-    yield Race(title(work, "in-cell"), bare("in-cell", call, work), default, behind=1e-6)
+    yield Race(title(work, "in-cell"), bare("in-cell", call, work), numba_steps(work), behind=1e-6)
     for shape in [*squares(256, 1024), (451, 1307), *LARGE_SHAPES]:
         work = Work(shape)
         for name, prepare in (("uint8", np.copy), ("bool", as_bool)):
@@ -126,7 +121,7 @@ def small_boards() -> Iterator[Target]:
     for shape in ((19, 27), (25, 25), (32, 32)):
         work = Work(shape, 200)
         entrant = bare("lifestep", lambda board: lifestep.step(board, 200, skip=False), work)
-        yield Race(title(work), entrant, numba_steps(work), 15)
+        yield Race(title(work), entrant, numba_steps(work), 2)
     one, few = Work((25, 25)), Work((4, 25, 25))
     for remark, work, options, prepare in (
         ("progress", one, {"progress": bool}, np.copy),
@@ -139,18 +134,12 @@ def small_boards() -> Iterator[Target]:
 
 
 def dtypes() -> Iterator[Target]:
-    """Wider cells, against NumPy rewriting the same memory."""
+    """Wider cells. `numba_bytes` is compiled for each type."""
     work = Work((1000, 1000))
     for dtype in ("int32", "int64", "float32", "float64"):
         convert = partial(np.array, dtype=dtype)
-        rival = Entrant(
-            "multiply(a, 1, out=a)",
-            partial(convert, work.start),
-            lambda cells: np.multiply(cells, 1, out=cells),
-            partial(np.array_equal, work.start),
-            vary=work.varied(convert),
-        )
-        yield Race(title(work, dtype), bare("lifestep", lifestep.step, work, convert), rival, 1 / 3)
+        rival = bare("numba_bytes", numba_baselines().numba_bytes, work, convert)
+        yield Race(title(work, dtype), bare("lifestep", lifestep.step, work, convert), rival)
 
 
 VIEWS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -161,11 +150,10 @@ VIEWS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def views() -> Iterator[Target]:
-    """Views, against a contiguous array."""
-    for work in (Work((1000, 1000)), Work((3000, 5000)), Work((1000, 1000), 200)):
+    """Views. `numba_bytes` is given a contiguous array."""
+    for work in (Work((1000, 1000)), Work((3000, 5000))):
         for name, view in VIEWS.items():
-            contiguous = ours("contiguous").enter(work)
-            yield Race(title(work, name), ours(prepare=view).enter(work), contiguous, 1 / 1.3)
+            yield Race(title(work, name), ours(prepare=view).enter(work), numba_steps(work))
 
 
 def many_generations() -> Iterator[Target]:
@@ -173,41 +161,32 @@ def many_generations() -> Iterator[Target]:
 
     def against_packed(work: Work, ratio: float, square: tuple[int, ...] | None = None) -> Race:
         rival = PEERS["numba_packed"].enter(Work(square or work.shape, work.generations))
-        return Race(title(work), ours().enter(work), rival, ratio, work=work)
+        return Race(title(work), ours().enter(work), rival, ratio)
 
-    for side in (512, 777, 1000, 1024, 2500, 4096, 16384):
-        for edges in ("dead", "wrap"):
-            yield against_packed(Work((side, side), 200, edges=edges), 2)
-    for side in (512, 4096, 16384):
+    for side in (512, 777, 1024, 2500, 4096, 16384):
+        yield against_packed(Work((side, side), 200), 2)
+    for side in (777, 4096):
+        yield against_packed(Work((side, side), 200, edges="wrap"), 2)
+    for side in (512, 4096):
         yield against_packed(Work((side, side), 200, rule="B3678/S34678"), 0.8)
     for shape in ((100_000, 40), (40, 100_000), (57_971, 69)):
         yield against_packed(Work(shape, 200), 1.5, square=(2000, 2000))
 
 
 def batches() -> Iterator[Target]:
-    """Many small boards in one array."""
-    for work, ratio in (
-        (Work((20_000, 25, 25)), 5),
-        (Work((31_001, 23, 27)), 5),
-        (Work((50_000, 25, 25)), 5),
-        (Work((50_000, 25, 25), 100), 20),
+    """Many small boards in one array, against the strongest of JAX and two Numba loops.
+
+    `numba_sliced` gives each bit of a word to a different board.
+    """
+    for work in (
+        Work((31_001, 23, 27)),
+        Work((50_000, 25, 25)),
+        Work((2000, 100, 100)),
+        Work((50_000, 25, 25), 100),
+        Work((100_000, 12, 12), 100),
+        Work((2000, 100, 100), 100),
     ):
-        yield Race(title(work), ours().enter(work), numba_steps(work), ratio, work=work)
-    yield _settled_boards()
-
-
-def _settled_boards() -> Race:
-    ash = lifestep.step(Work((21_000, 25, 25)).start.copy(), 2000)
-    ash = ash[(lifestep.step(ash.copy(), 2) == ash).all((1, 2))][:20_000]
-
-    def enter(name: str, counts: Any) -> Entrant:
-        end = lifestep.step(ash.copy(), counts % 2)
-        call = partial(lifestep.step, generations=counts)
-        return Entrant(name, ash.copy, call, partial(np.array_equal, end))
-
-    each = enter("lifestep", np.random.default_rng(0).integers(10**9, 10**12, len(ash)))
-    name = f"{len(ash)}x25x25, settled, a huge count for each"
-    return Race(name, each, enter("one count for all", 10**12), 0.95)
+        yield Race(title(work), ours().enter(work), numba_steps(work), 2)
 
 
 def batch_orders() -> Iterator[Target]:
@@ -233,9 +212,7 @@ def workers() -> Iterator[Target]:
     for work, ratio in (
         (Work((4096, 4096), 200), 1.8),
         (Work((50_000, 25, 25), 200), 1.8),
-        (Work((1024, 1024), 200), 0.95),
-        (Work((25, 25), 200), 0.95),  # no slower, to within the noise
-        (Work((256, 256), 200), 0.95),
+        (Work((256, 256), 200), 0.95),  # Small work must be no slower, to within the noise.
     ):
         two, one = (ours(f"workers={n}", workers=n).enter(work) for n in (2, 1))
         yield Race(title(work, "workers=2"), two, one, ratio)

@@ -72,17 +72,13 @@ class Race:
     def measure(self, with_peers: bool) -> Result:
         ours, theirs = race([self.ours, self.rival])
         pairs = list(zip(ours, theirs, strict=True))
+        middle, low, high = spread([rival / own for own, rival in pairs])
+        figure = f"{middle:.3g}x ({low:.3g} to {high:.3g})"
         if self.behind is None:
-            middle, low, high = spread([rival / own for own, rival in pairs])
-            figure, met = f"{middle:.3g}x ({low:.3g} to {high:.3g})", middle >= self.ratio
-            target = f"{self.ratio:.3g}x"
+            target, met = f"{self.ratio:.3g}x", middle >= self.ratio
         else:
-            middle, low, high = spread([(own - rival) * 1e6 for own, rival in pairs])
-            figure, met = (
-                f"{middle:+.2f} µs ({low:+.2f} to {high:+.2f})",
-                middle <= self.behind * 1e6,
-            )
-            target = f"{self.behind * 1e6:+.2f} µs"
+            target = f"at most {self.behind * 1e6:.2f} µs behind"
+            met = spread([own - rival for own, rival in pairs])[0] <= self.behind
         took = spread(ours)[0]
         others = ", ".join(self._others(took)) if with_peers else ""
         return Result(self.title, show_time(took), self.rival.name, figure, target, met, others)

@@ -18,6 +18,10 @@ DENSITY = 0.37
 LEARNABLE_CELLS = 1 << 16  # more than a branch predictor holds
 
 
+class DisagreementError(AssertionError):
+    """An entrant's result is wrong, so its time would mean nothing."""
+
+
 @dataclass(frozen=True)
 class Work:
     """A soup to advance."""
@@ -80,7 +84,7 @@ class Entrant:
 
     def check(self) -> None:
         if not self.verify((self.rehearse or self.run)(self.prepare())):
-            raise AssertionError(f"{self.name} gave a different board")
+            raise DisagreementError(f"{self.name} gave a different board")
 
     def seconds(self) -> float:
         overhead = self._clock(self.idle) if self.idle else 0
@@ -89,12 +93,13 @@ class Entrant:
     def _clock(self, run: Callable[[Any], Any]) -> float:
         inputs = [(self.vary or self.prepare)() for _ in range(self.calls)]
         gc.disable()
-        start = time.perf_counter()
-        for state in inputs:
-            run(state)
-        took = time.perf_counter() - start
-        gc.enable()
-        return took / self.calls
+        try:
+            start = time.perf_counter()
+            for state in inputs:
+                run(state)
+            return (time.perf_counter() - start) / self.calls
+        finally:
+            gc.enable()
 
     def peak_bytes(self) -> int:
         state = self.prepare()
