@@ -67,7 +67,9 @@ class _Search:
 
     def _go_to(self, generation: int) -> None:
         if generation < self._universe.generation:
-            self._universe.rewind(self._saved)
+            # The present cells are freed before the saved ones are copied.
+            self._universe.become(self._saved)
+            self._saved = self._saved.copy()
         self._universe.step(generation - self._universe.generation, self._workers, silent)
 
     def settle(self, limit: int, report: Report) -> Cycle:
@@ -126,7 +128,7 @@ class _Search:
 
     def _returns(self, state: Universe, period: int) -> bool:
         self._go_to(state.generation + period)
-        return self._universe.match(state) is not None
+        return self._universe.equals(state)
 
     def _find_start(self, last: int, period: int) -> int:
         """The first generation that comes back a period later, by bisection, or `last`."""

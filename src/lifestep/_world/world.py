@@ -1,6 +1,5 @@
 """Boards that stay packed between calls."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -34,18 +33,17 @@ from lifestep._step.boards.axes import axis_order
 from lifestep._step.boards.sharing import writable_array
 from lifestep._storage.universe import Universe
 from lifestep._world import algebra, indexing
-from lifestep._world.copies import is_kept
 from lifestep._world.counting import count
 from lifestep._world.cycles import Cycle, settle
+from lifestep._world.lock import WorldLock
+from lifestep._world.read_only import read_only
 from lifestep._world.state import (
     convert,
     from_board,
     from_state,
     new_universe,
-    same_cells,
     to_state,
 )
-from lifestep._world.turns import Turns
 
 Result = TypeVar("Result")
 Array = TypeVar("Array")
@@ -130,7 +128,7 @@ class World:
         return world
 
     def _hold(self, universe: Universe, comments: tuple[str, ...] = ()) -> None:
-        self._universe, self._comments, self._lock = universe, comments, Turns().lock
+        self._universe, self._comments, self._lock = universe, comments, WorldLock().checked
 
     @property
     def generation(self) -> int:
@@ -206,7 +204,7 @@ class World:
         """Advance the world and return it. `progress` is as for `step`."""
         if type(generations) is not int or not 0 <= generations <= MAX_GENERATIONS:
             generations = check_generations(generations)
-        self._run(Universe.step, generations, progress)
+        self._run(type(self._universe).step, generations, progress)
         return self
 
     def frames(self, generations: int, *, every: int = 1, window: Any = None) -> Iterator[Cells]:
@@ -269,9 +267,7 @@ class World:
     def __getitem__(self, index: Any) -> Any:
         with self._lock():
             cells = indexing.read(self._universe, index)
-        if type(cells) is np.ndarray and not is_kept(sys._getframe().f_back):
-            cells.setflags(write=False)
-        return cells
+        return read_only(cells) if type(cells) is np.ndarray else cells
 
     def _read(self, index: Any) -> Any:
         with self._lock():
@@ -337,7 +333,7 @@ class World:
             return False
         first, second = self._locks_with(other)
         with first, second:
-            return same_cells(mine, theirs)
+            return mine.equals(theirs)
 
     __hash__ = None  # type: ignore[assignment]
 
