@@ -7,7 +7,7 @@ from lifestep._base.types import Counts
 from lifestep._kernel.layout import is_quicker_turned
 from lifestep._step.boards.arrays import ArrayBoard
 from lifestep._step.job import Job
-from lifestep._storage.rectangle import Rectangle
+from lifestep._step.packed_boards import PackedBoards
 
 _SHORTEST_STAGE = 64  # generations that outweigh packing a batch again
 _SAMPLE = 1000  # counts from which to judge their median
@@ -46,7 +46,7 @@ def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
     settings = job.settings
     if job.generations < settings.engine.SKIPS_FROM:
         settings = settings._replace(skip=False)
-    rectangle = Rectangle(job.board.shape, settings)
+    rectangle = PackedBoards(job.board.shape, settings)
     rectangle.generation = job.written
     workers = job.workers
     rectangle.load(job.board, workers)

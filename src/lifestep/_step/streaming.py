@@ -15,7 +15,7 @@ from lifestep._kernel.workers import Workers
 from lifestep._rules.board_rules import BoardRules
 from lifestep._step.boards.board import Board
 from lifestep._step.job import Job
-from lifestep._storage.rectangle import Rectangle
+from lifestep._step.packed_boards import PackedBoards
 
 Work = Callable[[], None]
 
@@ -56,12 +56,12 @@ class _Scratch:
         self._renew(slice(0, boards))
 
     def _renew(self, boards: slice) -> None:
-        self.rectangle = Rectangle(
+        self.rectangle = PackedBoards(
             (boards.stop - boards.start, *self._size), self._settings.take(boards)
         )
         self.rectangle.sheets.advance(0)  # takes the second buffer
 
-    def for_boards(self, boards: slice) -> Rectangle:
+    def for_boards(self, boards: slice) -> PackedBoards:
         if isinstance(self._settings.rule, BoardRules):
             self._renew(boards)
         return self.rectangle
@@ -128,7 +128,7 @@ def _around(board: Board, settings: Settings, index: int, top: int, end: int) ->
 
 
 def _rows(
-    board: Board, scratch: Rectangle, index: int, rows: range, above: Cells, below: Cells
+    board: Board, scratch: PackedBoards, index: int, rows: range, above: Cells, below: Cells
 ) -> Work:
     """Step rows through a short board whose top and bottom rows are their old neighbours."""
     height, aboves = scratch.shape[1] - 2, (above, np.empty_like(above))
