@@ -78,10 +78,13 @@ OP vec vec_zip_low(vec a, vec b) { return vzip1q_u8(a, b); }
 OP vec vec_zip_high(vec a, vec b) { return vzip2q_u8(a, b); }
 OP vec vec_evens(vec a, vec b) { return vuzp1q_u8(a, b); }
 OP vec vec_odds(vec a, vec b) { return vuzp2q_u8(a, b); }
-OP vec vec_lanes_doubled(vec a) {
-    return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(a)));
+OP vec vec_lanes_added(vec a, vec b) {
+    return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b)));
 }
-OP vec vec_lanes_halved(vec a) { return vreinterpretq_u8_u32(vshrq_n_u32(vreinterpretq_u32_u8(a), 1)); }
+/* These are macros because the instructions need a literal. */
+#define vec_lanes_shifted_left(a, n) vreinterpretq_u8_u32(vshlq_n_u32(vreinterpretq_u32_u8(a), n))
+#define vec_lanes_shifted_right(a, n) vreinterpretq_u8_u32(vshrq_n_u32(vreinterpretq_u32_u8(a), n))
+OP vec vec_lanes_doubled(vec a) { return vec_lanes_added(a, a); }
 OP vec vec_lanes_before(vec a) { return vextq_u8(vdupq_n_u8(0), a, 12); }
 OP vec vec_lanes_after(vec a) { return vextq_u8(a, vdupq_n_u8(0), 4); }
 OP int vec_any(vec a) { return vgetq_lane_u64(vreinterpretq_u64_u8(vpmaxq_u8(a, a)), 0) != 0; }
@@ -160,7 +163,9 @@ OP vec vec_shift_right(vec a, int n) { return LANEWISE(srl_epi16)(a, _mm_cvtsi32
 OP vec vec_subtract(vec a, vec b) { return LANEWISE(sub_epi8)(a, b); }
 OP vec vec_fill_bytes(vec bits) { return vec_subtract(vec_splat(0), bits); }
 OP vec vec_lanes_doubled(vec a) { return LANEWISE(add_epi32)(a, a); }
-OP vec vec_lanes_halved(vec a) { return LANEWISE(srli_epi32)(a, 1); }
+OP vec vec_lanes_added(vec a, vec b) { return LANEWISE(add_epi32)(a, b); }
+OP vec vec_lanes_shifted_left(vec a, int n) { return LANEWISE(sll_epi32)(a, _mm_cvtsi32_si128(n)); }
+OP vec vec_lanes_shifted_right(vec a, int n) { return LANEWISE(srl_epi32)(a, _mm_cvtsi32_si128(n)); }
 OP vec vec_zip_low(vec a, vec b) { return LANEWISE(unpacklo_epi8)(deal(a), deal(b)); }
 OP vec vec_zip_high(vec a, vec b) { return LANEWISE(unpackhi_epi8)(deal(a), deal(b)); }
 OP vec vec_evens(vec a, vec b) {
@@ -215,8 +220,11 @@ OP vec vec_zip_low(vec a, vec b) { return pick_bytes(a, b, 0, 8, 1); }
 OP vec vec_zip_high(vec a, vec b) { return pick_bytes(a, b, 4, 8, 1); }
 OP vec vec_evens(vec a, vec b) { return pick_bytes(a, b, 0, 2, 4); }
 OP vec vec_odds(vec a, vec b) { return pick_bytes(a, b, 1, 2, 4); }
-OP vec vec_lanes_doubled(vec a) { return a << 1 & ~(UINT64_C(1) << 32); }
-OP vec vec_lanes_halved(vec a) { return a >> 1 & ~(UINT64_C(1) << 31); }
+OP vec both_lanes(uint32_t lane) { return lane * UINT64_C(0x100000001); }
+OP vec vec_lanes_added(vec a, vec b) { return a + b; }
+OP vec vec_lanes_shifted_left(vec a, int n) { return (a << n) & both_lanes(UINT32_MAX << n); }
+OP vec vec_lanes_shifted_right(vec a, int n) { return (a >> n) & both_lanes(UINT32_MAX >> n); }
+OP vec vec_lanes_doubled(vec a) { return vec_lanes_shifted_left(a, 1); }
 OP int low_lane_is_first(void) { const vec one = 1; return *(const uint8_t *)&one; }
 OP vec vec_lanes_before(vec a) { return low_lane_is_first() ? a << 32 : a >> 32; }
 OP vec vec_lanes_after(vec a) { return low_lane_is_first() ? a >> 32 : a << 32; }
@@ -297,6 +305,8 @@ OP vec vec_slide_down(vec a, uint8_t last) { return slide(a, last, 2); }
 OP vec vec_xor3(vec a, vec b, vec c) { return vec_xor(vec_xor(a, b), c); }
 OP vec vec_xor_and_not(vec a, vec b, vec c) { return vec_xor(a, vec_and_not(b, c)); }
 #endif
+
+OP vec vec_lanes_halved(vec a) { return vec_lanes_shifted_right(a, 1); }
 
 OP vec vec_first_bytes(ptrdiff_t count) {
     static const uint64_t set_then_clear[16] = {

@@ -53,6 +53,9 @@ cdef extern from "vector.h" nogil:
     vec odds "vec_odds"(vec a, vec b)
 
     # These act on lanes of 32 bits, and bring in zeros.
+    vec lanes_added "vec_lanes_added"(vec a, vec b)  # no sum may overflow its lane
+    vec lanes_shifted_left "vec_lanes_shifted_left"(vec a, int places)  # by a literal, 1 to 31
+    vec lanes_shifted_right "vec_lanes_shifted_right"(vec a, int places)
     vec lanes_doubled "vec_lanes_doubled"(vec a)  # a << 1
     vec lanes_halved "vec_lanes_halved"(vec a)  # a >> 1
     vec lanes_before "vec_lanes_before"(vec a)  # each lane takes the one before it in memory
@@ -61,3 +64,40 @@ cdef extern from "vector.h" nogil:
     int lowest_bit(uint64_t word)
     void prefetch(uintptr_t address)  # a hint, harmless at any address
     void prefetch_near(const void* address)  # the same, for what is read next
+
+
+cdef inline bint only_bits(vec seen) noexcept nogil:
+    """Whether each byte is 0 or 1."""
+    return not any_bit(and_not(seen, splat(1)))
+
+
+cdef inline bint all_bits(
+    const uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride
+) noexcept nogil:
+    """Whether each byte is 0 or 1. It reads backwards, leaving the start in cache for stepping."""
+    cdef:
+        Py_ssize_t row, left
+        const uint8_t* start
+        uintptr_t fetch_distance = 4096
+        vec front, back, seen = splat(0)
+        uint8_t seen_singly = 0
+    if row_stride == columns:
+        rows, columns = 1, rows * columns
+    if rows > 1:
+        fetch_distance = (fetch_distance // columns + 1) * row_stride
+    for row in range(rows - 1, -1, -1):
+        start = cells + row * row_stride
+        left = columns
+        while left >= 4 * VECTOR:
+            left -= 4 * VECTOR
+            front = or_(load(start + left), load(start + left + VECTOR))
+            back = or_(load(start + left + 2 * VECTOR), load(start + left + 3 * VECTOR))
+            seen = or_(seen, or_(front, back))
+            prefetch_near(<void*>(<uintptr_t>start + left - fetch_distance))
+        while left > 0 and columns >= VECTOR:
+            left -= VECTOR
+            seen = or_(seen, load(start + max(0, left)))
+        while left > 0:
+            left -= 1
+            seen_singly |= start[left]
+    return seen_singly <= 1 and only_bits(seen)
