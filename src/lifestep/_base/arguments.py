@@ -72,6 +72,19 @@ def check_shape(shape: Iterable[int]) -> tuple[int, ...]:
     return lengths
 
 
+def check_window(window: Any, open_axes: tuple[bool, bool]) -> tuple[slice, slice]:
+    """Slices that give the same cells of a board, however its pattern moves."""
+    example = "like window=numpy.s_[0:50, 0:80]"
+    if window is None:
+        raise ValueError(f"an open world has no fixed shape, so it needs a window, {example}")
+    if not isinstance(window, tuple) or [type(entry) for entry in window] != [slice, slice]:
+        raise TypeError(f"window must be a slice of rows and a slice of columns, {example}")
+    for entry, is_open in zip(window, open_axes, strict=True):
+        if is_open and None in (entry.start, entry.stop):
+            raise ValueError(f"window needs both ends along an open axis, {example}")
+    return window
+
+
 def check_comments(comments: Any) -> tuple[str, ...]:
     """Text as single lines, so that none can break out of a file's comment."""
     texts = list(comments) if isinstance(comments, Iterable) else [comments]
