@@ -212,6 +212,32 @@ def test_control_codes_are_spelled_out(cli, text):
     assert shown.replace("\n", "").isprintable()
 
 
+HOSTILE = "a\x1b[2J\x9b\x07\u202e\N{DEGREE SIGN}"
+
+
+@pytest.mark.parametrize(
+    "text", [f"#C {HOSTILE}\no!", f"!{HOSTILE}\nO", f"[M2]\n#C {HOSTILE}\n*$\n4 1 0 0 0\n"]
+)
+def test_a_result_is_text_on_a_terminal_and_whole_elsewhere(cli, monkeypatch, text):
+    piped = cli("run - -n 0", text)[1]
+    assert HOSTILE in piped
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    spelled_out = r"a\x1b[2J\x9b\x07\u202e" "\N{DEGREE SIGN}"
+    assert cli("run - -n 0", text)[1] == piped.replace(HOSTILE, spelled_out)
+    assert cli("run - -n 0 -o a.rle", text)[0] == 0
+    assert lifestep.read("a.rle").comments == (HOSTILE,)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no file can have such a name")
+def test_the_name_of_a_file_is_text_on_a_terminal_and_whole_in_csv(cli, monkeypatch):
+    Path(HOSTILE).write_text("2o$2o!")
+    assert cli(f"census {HOSTILE} --csv")[1].endswith(f",{HOSTILE}\n")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for command in "census {} --csv", "census {}", "run {}.rle", "info glider --rule {}":
+        shown = "".join(cli(command.format(HOSTILE))[1:])
+        assert (r"\x1b" in shown, shown.replace("\n", "").isprintable()) == (True, True)
+
+
 def test_importing_the_package_leaves_slow_modules_alone():
     code = "import sys, numpy; a = {*sys.modules}; import lifestep; print(*sys.modules.keys() - a)"
     added = subprocess.check_output([sys.executable, "-c", code], text=True).split()

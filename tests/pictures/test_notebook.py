@@ -25,8 +25,8 @@ CELLS = {
     "window": "lifestep.show(world, 1, scale=1, window=np.s_[1:4, 0:2])",
     "batch": "lifestep.show(lifestep.soup((2, 6, 7), rng=1), 3, scale=1)",
     "bare": "world",
-    "long": "lifestep._files.notebook._MOST_BYTES = 10**5\nlifestep.show(world.copy(), 10**9, "
-    "window=np.s_[0:9, 0:9])",
+    "long": "lifestep._files.animation._MOST_NOTEBOOK_BYTES = 10**5\n"
+    "lifestep.show(world.copy(), 10**9, window=np.s_[0:9, 0:9])",
 }
 
 
@@ -65,7 +65,7 @@ def test_a_world_plays_and_is_left_as_it_was(outputs):
     assert np.array_equal(film(shown), [evolve(start, n) for n in range(0, 21, 4)])
     assert generation.data["text/plain"] == "0"
     assert film(*outputs["window"])[1].tolist() == [[1, 0], [0, 1], [0, 1]]
-    assert frames(outputs["bare"][0].data["image/png"]).shape == (1, 48, 48)
+    assert frames(outputs["bare"][0].data["image/png"]).shape == (1, 192, 192)
 
 
 def test_a_batch_plays_side_by_side(outputs):

@@ -16,22 +16,77 @@ def greys(file):
         return np.array([frame.convert("L") for frame in ImageSequence.Iterator(image)])
 
 
-def test_a_small_board_is_enlarged_crisply(tmp_path):
-    cells = random_cells((5, 9))
+def picture(world):
+    (pixels,) = greys(io.BytesIO(world._repr_png_()))
+    return pixels
+
+
+@pytest.mark.parametrize(("shape", "scale"), [((4, 3), 64), ((5, 20), 32), ((80, 50), 8)])
+def test_a_small_board_is_enlarged_with_its_cells_marked_off(tmp_path, shape, scale):
+    cells = random_cells(shape)
     lifestep.write(tmp_path / "a.png", cells)
+    lifestep.animate(tmp_path / "a.gif", cells, 0)
     (pixels,) = greys(tmp_path / "a.png")
-    assert len(np.unique(pixels)) == 2
-    assert np.array_equal(pixels < 128, np.kron(cells, np.ones((16, 16))))
+    is_line = np.zeros((shape[0] * scale, shape[1] * scale), bool)
+    is_line[::scale] = is_line[:, ::scale] = is_line[-1] = is_line[:, -1] = True
+    dark, line, white = np.unique(pixels)
+    enlarged = np.kron(np.where(cells, dark, white), np.ones((scale, scale)))
+    assert np.array_equal(pixels, np.where(is_line, line, enlarged))
+    assert np.array_equal(greys(tmp_path / "a.gif"), [pixels])
     assert World(cells)._repr_png_() == (tmp_path / "a.png").read_bytes()
+
+
+def test_cells_of_a_few_pixels_have_no_lines():
+    cells = random_cells((90, 150))
+    assert np.array_equal(picture(World(cells)) < 255, np.kron(cells, np.ones((4, 4))))
 
 
 def test_a_huge_board_is_reduced_by_density():
     world = World.empty((301, 6001))
-    world[:, :1500], world[::3, 1500:3000], world[150, 4500], world[:, 6000] = 1, 1, 1, 1
-    (pixels,) = greys(io.BytesIO(world._repr_png_()))
+    world[:, :1500], world[::3, 1500:3000], world[:, 6000] = 1, 1, 1
+    pixels = picture(world)
     assert pixels.shape == (101, 2001)
-    full, third, lone, dead, edge = pixels[50, [0, 700, 1500, 1600, 2000]].tolist()
-    assert edge == full < third < lone < dead - 40
+    full, third, dead, edge = pixels[50, [0, 700, 1600, 2000]].tolist()
+    assert edge == full < third < dead == 255
+
+
+@pytest.mark.parametrize("distance", [3000, 10**6, 10**12, 2**63 - 1])
+def test_lone_cells_are_plain_to_see_at_any_reduction(distance):
+    world = World.empty(edges="open")
+    world[-distance, 0] = world[0, distance] = world[distance, -distance] = 1
+    pixels = picture(world)
+    assert (pixels < 64).sum() == (pixels < 255).sum() == 3 * 12 * 12
+    for row, column in (0, 0.5), (0.5, 1), (1, 0):  # within the margin
+        top, left = (
+            round((share + 1 / 64) / (1 + 2 / 64) * len(pixels)) for share in (row, column)
+        )
+        assert pixels[top, left] < 64
+
+
+@pytest.mark.parametrize(
+    ("shape", "cell"),
+    [((1, 10**6), (0, 12345)), ((2500, 2500), (-1, -1)), ((300, 9000), (9, 6000))],
+)
+def test_a_lone_cell_is_seen_on_a_thin_board_in_a_corner_and_beside_a_crowd(shape, cell):
+    world = World.empty(shape)
+    world[:, :1000] = world[cell] = 1
+    pixels = picture(world)
+    assert (pixels[:, pixels.shape[1] * 1100 // shape[1] + 8 :] < 160).sum() >= 5 * 5
+
+
+def test_a_mark_leaves_single_cells_as_they_are():
+    world = World.empty((200, 2000))
+    world[50:53, 70:73] = GLIDER
+    pixels = picture(world)
+    assert np.array_equal(pixels < 128, world.to_numpy())
+    assert (pixels < 192).sum() >= 12 * 12
+
+
+def test_a_vast_window_costs_no_more_than_what_is_in_it(tmp_path):
+    world, window = World(GLIDER, edges="open"), np.s_[-(10**18) : 10**18, -(10**18) : 10**18]
+    lifestep.animate(tmp_path / "a.gif", world, 0, window=window)
+    (pixels,) = greys(tmp_path / "a.gif")
+    assert (pixels.shape, pixels[1024, 1024] < 64, pixels[:1000].min()) == ((2048, 2048), True, 255)
 
 
 def test_an_animation_shows_each_frame_and_leaves_the_world(tmp_path):
@@ -79,14 +134,17 @@ def test_a_batch_shows_its_first_boards(tmp_path, batch, places):
         assert not boards[len(first) :].any()
         assert 128 < gaps.min() == gaps.max() < 255
     scale = len(still) // len(frames[0])
-    assert (len(frames), still[::scale, ::scale].tolist()) == (3, frames[0].tolist())
+    assert (len(frames), still[scale // 2 :: scale, scale // 2 :: scale].tolist()) == (
+        3,
+        frames[0].tolist(),
+    )
     assert World(cells)._repr_png_() == (tmp_path / "a.png").read_bytes()
 
 
 def test_a_batch_of_huge_boards_is_reduced():
     world = World.empty((3, 30, 3000))
     world[0], world[2, ::3] = 1, 1
-    (pixels,) = greys(io.BytesIO(world._repr_png_()))
+    pixels = picture(world)
     assert pixels.shape == (21, 2001)
     assert pixels[0, 0] < pixels[11, 0] < pixels[0, 1001] == 255
 
@@ -95,7 +153,7 @@ def test_a_world_with_nothing_alive(tmp_path):
     world = World([[0]], edges="open")
     lifestep.write(tmp_path / "a.png", world)
     lifestep.animate(tmp_path / "a.gif", world, 2)
-    assert greys(tmp_path / "a.png").min() == greys(tmp_path / "a.gif").min() == 255
+    assert greys(tmp_path / "a.png").min() == greys(tmp_path / "a.gif").min() > 192
     assert world._repr_png_() is World.empty((0, 4, 4))._repr_png_() is None
 
 

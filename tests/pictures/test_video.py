@@ -1,6 +1,8 @@
 import io
 import os
+import signal
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +13,7 @@ from oracle import evolve
 import lifestep
 from lifestep import World
 from lifestep._cli import main
+from lifestep._pictures import films
 
 av = pytest.importorskip("av", reason="needs the extra test-media")
 
@@ -23,7 +26,7 @@ def played(data):
     return np.array([frame.to_ndarray(format="gray") < 128 for frame in frames]), frames[-1].time
 
 
-@pytest.mark.parametrize(("scale", "fps"), [(1, 60), (4, 12.5), (3, 0.01)])
+@pytest.mark.parametrize(("scale", "fps"), [(1, 240), (4, 12.5), (3, 0.01)])
 def test_each_frame_plays_at_its_time(tmp_path, scale, fps):
     cells = random_cells((21, 34))
     world = World(cells, edges="wrap")
@@ -60,3 +63,33 @@ def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(ImportError, match=r'pip install "\.\[video\]"'):
         lifestep.animate(path, GLIDER, 1)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="it sends a signal")
+def test_ctrl_c_does_not_wait_for_the_encoder(tmp_path, monkeypatch):
+    encode, interrupted, encoded = films._encode_h264, threading.Event(), threading.Event()
+
+    def slowly(video, image):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        interrupted.wait(60)
+        encode(video, image)  # The file has been closed by now.
+        encoded.set()
+
+    monkeypatch.setattr(films, "_encode_h264", slowly)
+    with pytest.raises(KeyboardInterrupt):
+        lifestep.animate(tmp_path / "a.mp4", GLIDER, 9)
+    assert (encoded.is_set(), list(tmp_path.iterdir())) == (False, [])
+    interrupted.set()
+    assert encoded.wait(60)
+
+
+def test_the_encoder_keeps_no_frames_for_a_long_last_call(tmp_path, monkeypatch):
+    encode, packets = films._encode_h264, []
+
+    def counted(video, image):
+        packets.append(encode(video, image))
+        return packets[-1]
+
+    monkeypatch.setattr(films, "_encode_h264", counted)
+    lifestep.animate(tmp_path / "a.mp4", GLIDER, 4)
+    assert list(map(len, packets)) == [1] * 5

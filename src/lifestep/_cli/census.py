@@ -1,11 +1,13 @@
-"""``lifestep census``."""
+"""``lifestep census``: counting the objects that soups, or the patterns in files, leave."""
 
 import csv
+import io
 from argparse import Namespace
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from math import prod
 
 import numpy as np
 
@@ -13,8 +15,8 @@ from lifestep._analysis.counting import investigate
 from lifestep._analysis.identity import common_names
 from lifestep._analysis.tally import Tally
 from lifestep._base.interrupts import finish
-from lifestep._cli.messages import output, printable, progress_bar, say
-from lifestep._cli.start import opened
+from lifestep._cli.console import data_output, output, print_line, progress_bar, say
+from lifestep._cli.worlds import opened, rule_name, soup_density
 from lifestep._files.request import Request
 from lifestep._files.streams import worlds_in
 from lifestep._rules.rule import Rule
@@ -23,19 +25,44 @@ from lifestep._world import World
 
 _SOUP_SIZE = 16, 16
 _CELLS_AT_A_TIME = 1 << 15
-_WIDEST_CODE = 32  # longer ones push their own rows out of line
+_WIDEST_COLUMN = 32  # A longer apgcode pushes only its own row out of line.
+
+
+def census(options: Namespace) -> int:
+    if bool(options.files) == (options.soups is not None):
+        raise ValueError("give either FILEs (- for standard input) or --soups N")
+    if options.files and (options.seed, options.size, options.density) != (None, None, None):
+        raise ValueError("--seed, --size and --density are for --soups")
+    request = Request(options.rule, max_cells=options.max_cells, engine=options.engine)
+    source = _Files(options, request) if options.files else _Soups(options, request)
+    tally = Tally()
+    parts = investigate(source, None, options.generations, options.workers)
+    try:
+        with closing(parts), progress_bar(options.soups, "census", " patterns") as report:
+            for part in parts:
+                finish(partial(tally.add, part), repeatable=False)  # Ctrl-C must not split a part.
+                report(tally.patterns)
+    except BaseException as error:
+        # Hours of work may have gone before a bad line, or Ctrl-C.
+        if tally.patterns or isinstance(error, KeyboardInterrupt):
+            _show(tally, source, options.csv)
+        raise
+    _show(tally, source, options.csv)
+    return 0
 
 
 class _Soups:
-    """Each has its own seed, so that it can be made again alone."""
+    """Batches of soups. Each soup has its own seed, so that it can be made again alone."""
 
     heading = "seed"
 
     def __init__(self, options: Namespace, request: Request) -> None:
-        self._seeds = range(first := options.seed or 0, first + options.soups)
-        self._size, self._settings = options.size or _SOUP_SIZE, request.settings()
-        self._density = 0.5 if options.density is None else options.density
-        self.rules = {Rule(self._settings["rule"])}
+        first_seed = options.seed or 0
+        self._seeds = range(first_seed, first_seed + options.soups)
+        self._size = options.size or _SOUP_SIZE
+        self._density = soup_density(options)
+        self._settings = request.settings()
+        self.is_life = Rule(self._settings["rule"]) == Rule("Life")
         request.check_size(self._size)
 
     def __iter__(self) -> Iterator[World]:
@@ -45,70 +72,66 @@ class _Soups:
             cells = np.stack([soup(self._size, self._density, rng=seed) for seed in seeds])
             yield World(cells, axes=(1, 2), **self._settings)
 
-    def place(self, number: int) -> str:
-        return str(self._seeds[number])
+    def place(self, pattern: int) -> str:
+        return str(self._seeds[pattern])
 
 
 class _Files:
+    """The worlds in some files, read as they are needed."""
+
     heading = "input"
 
-    def __init__(self, names: list[str], request: Request) -> None:
-        self._names, self._request = names, request
-        self._firsts, self._places = [0], list[str]()
-        self.rules: set[object] = set()
+    def __init__(self, options: Namespace, request: Request) -> None:
+        self._names, self._request = options.files, request
+        self._places: list[str] = []  # where each world was found
+        self._firsts = [0]  # the number of each world's first pattern; a batch has many
+        self.is_life = True
 
     def __iter__(self) -> Iterator[World]:
         for name in self._names:
-            with opened(name) as (stream, shown):
-                for place, world in worlds_in(stream, shown, self._request):
+            with opened(name) as (stream, shown_name):
+                for place, world in worlds_in(stream, shown_name, self._request):
                     self._places.append(place)
-                    self._firsts.append(self._firsts[-1] + world._universe.boards)
-                    self.rules.add(world._universe.settings.rule)
+                    self._firsts.append(self._firsts[-1] + prod(world.shape[:-2]))
+                    self.is_life &= rule_name(world) == "B3/S23"
                     yield world
 
-    def place(self, number: int) -> str:
-        at = bisect_right(self._firsts, number) - 1
-        first, stop = self._firsts[at : at + 2]
-        return self._places[at] + (f"[{number - first}]" if stop - first > 1 else "")
-
-
-def census(options: Namespace) -> int:
-    if bool(options.files) == (options.soups is not None):
-        raise ValueError("give either FILEs (- for standard input) or --soups N")
-    if options.files and (options.seed, options.size, options.density) != (None,) * 3:
-        raise ValueError("--seed, --size and --density are for --soups")
-    request = Request(options.rule, max_cells=options.max_cells, engine=options.engine)
-    source = _Files(options.files, request) if options.files else _Soups(options, request)
-    parts, tally = investigate(source, None, options.generations, options.workers), Tally()
-    try:
-        with closing(parts), progress_bar(options.soups, "census", " patterns") as report:
-            for part in parts:
-                finish(partial(tally.add, part), repeatable=False)
-                report(tally.patterns)
-    except BaseException as error:  # hours of work may have gone before a bad line, or Ctrl-C
-        if tally.patterns or isinstance(error, KeyboardInterrupt):
-            _show(tally, source, options.csv)
-        raise
-    _show(tally, source, options.csv)
-    return 0
+    def place(self, pattern: int) -> str:
+        world = bisect_right(self._firsts, pattern) - 1
+        first, stop = self._firsts[world : world + 2]
+        is_batch = stop - first > 1
+        return f"{self._places[world]}[{pattern - first}]" if is_batch else self._places[world]
 
 
 def _show(tally: Tally, source: _Soups | _Files, as_csv: bool) -> None:
-    names, total = common_names() if source.rules == {Rule("Life")} else {}, tally.counts.total()
+    names = common_names() if source.is_life else {}
+    total = tally.counts.total()
     rows = [["object", "name", "count", "share", source.heading]]
     for code, count in tally.commonest_first():
         share = f"{count / total:.6g}" if as_csv else f"{count / total:.4%}"
-        place = printable(source.place(tally.firsts[code]), output())
+        place = source.place(tally.firsts[code])
         rows.append([code, names.get(code, ""), str(count), share, place])
     if as_csv:
-        for row in rows:  # a spreadsheet would run a file's name that looks like a formula
-            row[-1] = f"./{row[-1]}" if row[-1].startswith(("=", "+", "-", "@")) else row[-1]
-        csv.writer(output(), lineterminator="\n").writerows(rows)
+        _print_csv(rows)
     else:
-        widths = [min(_WIDEST_CODE, max(map(len, column))) for column in zip(*rows, strict=True)]
-        line = "{:{}}  {:{}}  {:>{}}  {:>{}}  {}"
-        for *cells, place in rows:
-            pairs = (item for pair in zip(cells, widths, strict=False) for item in pair)
-            print(line.format(*pairs, place), file=output())
+        _print_table(rows)
     output().flush()
     say(f"patterns {tally.patterns:,}, objects {total:,}, kinds {len(tally.counts):,}")
+
+
+def _print_csv(rows: list[list[str]]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for *facts, place in rows:
+        # A spreadsheet would run a file's name that looks like a formula.
+        is_formula = place.startswith(("=", "+", "-", "@", "\t", "\r"))
+        writer.writerow([*facts, f"./{place}" if is_formula else place])
+    data_output().write(text.getvalue().encode(errors="surrogateescape"))
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    widths = [min(_WIDEST_COLUMN, max(map(len, column))) for column in zip(*rows, strict=True)]
+    for code, name, count, share, place in rows:
+        words = f"{code:{widths[0]}}  {name:{widths[1]}}"
+        numbers = f"{count:>{widths[2]}}  {share:>{widths[3]}}"
+        print_line(f"{words}  {numbers}  {place}")

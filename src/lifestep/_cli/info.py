@@ -1,4 +1,4 @@
-"""``lifestep info``."""
+"""``lifestep info``: what a file holds and what its pattern is, or what is installed."""
 
 import platform
 from argparse import Namespace
@@ -12,15 +12,22 @@ from lifestep import __version__
 from lifestep._analysis.identity import DEFAULT_LIMIT, Identity, common_names, identify_reporting
 from lifestep._base.arguments import thread_count
 from lifestep._base.errors import LimitError
-from lifestep._cli.messages import dimensions, edge_names, output, population, printable
-from lifestep._cli.start import starting_worlds
+from lifestep._cli.console import print_line
+from lifestep._cli.worlds import (
+    dimensions,
+    edge_names,
+    is_one_board,
+    population,
+    rule_name,
+    starting_worlds,
+)
 from lifestep._files.reading import Contents
 from lifestep._kernel import engines
 from lifestep._rules.rule import Rule
 from lifestep._world import World
 
 _MOST_COMMENTS, _LONGEST_COMMENT = 20, 200
-_SECONDS = 2  # to find what a pattern is
+_SECONDS = 2  # So long is spent on finding what a pattern is.
 
 Facts = Iterator[tuple[str, object]]
 
@@ -29,39 +36,30 @@ def info(options: Namespace) -> int:
     has_input = options.file is not None or options.soup is not None
     facts = _about_file(starting_worlds(options)) if has_input else _about_installation()
     for name, value in facts:
-        print(printable(f"{name + ':':<12}{value}", output()), file=output())
+        print_line(f"{name + ':':<12}{value}")
     return 0
 
 
 def _about_file(contents: Contents) -> Facts:
-    first = contents.worlds[0]
+    worlds = contents.worlds
+    first = worlds[0]
     yield "format", contents.format
-    yield "size", dimensions(contents.worlds)
-    if any(first._universe.settings.open) and len(contents.worlds) == 1:
+    yield "size", dimensions(worlds)
+    if is_one_board(worlds) and "open" in edge_names(first):
         yield "origin", "row {}, column {}".format(*first.origin)
-    yield "population", population(contents.worlds)
+    yield "population", population(worlds)
     yield "generation", first.generation
-    yield "rule", first._universe.settings.rule
+    yield "rule", rule_name(first)
     yield "edges", edge_names(first)
-    if len(contents.worlds) == 1 and not first._universe.batch_shape:
+    if is_one_board(worlds):
         yield from _about_fate(first)
     for comment in first.comments[:_MOST_COMMENTS]:
         yield "comment", comment[:_LONGEST_COMMENT]
 
 
 def _about_fate(world: World) -> Facts:
-    deadline = monotonic() + _SECONDS
-
-    def check_time(done: int) -> None:
-        if monotonic() > deadline:
-            raise TimeoutError
-
     try:
-        if world.edges == "open":
-            identity = identify_reporting(world, None, DEFAULT_LIMIT, check_time)
-        else:
-            start, period = world.copy().settle(DEFAULT_LIMIT, progress=check_time)
-            identity = Identity("cycle" if period else "unknown", start, period, (0, 0), None)
+        identity = _identify_in_time(world)
     except (TimeoutError, LimitError):
         yield "kind", f"unknown, within {_SECONDS} seconds and the limit on storage"
         return
@@ -74,8 +72,23 @@ def _about_fate(world: World) -> Facts:
         yield "moves", "{} rows, {} columns a period".format(*identity.displacement)
     if identity.code:
         yield "apgcode", identity.code
-        if world.rule == Rule("Life") and (name := common_names().get(identity.code)):
-            yield "name", name
+        names = common_names() if world.rule == Rule("Life") else {}
+        if identity.code in names:
+            yield "name", names[identity.code]
+
+
+def _identify_in_time(world: World) -> Identity:
+    deadline = monotonic() + _SECONDS
+
+    def check_time(done: int) -> None:
+        if monotonic() > deadline:
+            raise TimeoutError
+
+    if world.edges == "open":
+        return identify_reporting(world, None, DEFAULT_LIMIT, check_time)
+    # A bounded board is not a pattern on the plane. What it has is a cycle, within its own edges.
+    start, period = world.copy().settle(DEFAULT_LIMIT, progress=check_time)
+    return Identity("cycle" if period else "unknown", start, period, (0, 0), None)
 
 
 def _about_installation() -> Facts:

@@ -5,32 +5,43 @@ from argparse import Namespace
 from collections.abc import Callable
 from itertools import count
 
-from lifestep._cli.messages import explain, output
-from lifestep._cli.start import only_board
-from lifestep._files import animation, writing
+from lifestep._cli.console import data_output, explain, output
+from lifestep._cli.worlds import only_board
+from lifestep._files import writing
+from lifestep._files.animation import film_format
 from lifestep._files.formats import FORMATS, Writer, writer
 from lifestep._files.reading import Contents
 from lifestep._files.replacing import check_replaceable
-from lifestep._world import World
+from lifestep._pictures.films import FASTEST, Film
+from lifestep._world import World, universe_of
 
 _ARRAYS = "NumPy", "JSON"
 _PRINTED = {"JSON": "json", "plaintext": "cells", "macrocell": "mc"}
 
 
-def animation_style(options: Namespace, contents: Contents) -> animation.Style | None:
+def plan_film(options: Namespace, contents: Contents) -> Film | None:
     """None unless the output is an animation."""
-    given = {name: getattr(options, name) for name in animation.Style._fields}
+    given = {name: getattr(options, name) for name in ("every", "fps", "scale")}
     given = {name: value for name, value in given.items() if value is not None}
-    if writing.ending(options.output)[0] not in animation.ENCODERS:
+    if writing.ending(options.output)[0] not in FASTEST:
         if given:
             raise ValueError(f"--{min(given)} is for an animation; add -o NAME.gif or NAME.mp4")
         return None
     if len(contents.worlds) > 1:
         raise ValueError("an animation takes one board or batch, and the input holds several")
-    animation.check(options.output, contents.worlds[0], animation.Style(**given))
+    with universe_of(with_room(contents.worlds[0])) as universe:
+        film = Film(universe, film_format(options.output), **given)
+    check_replaceable(options.output)
     if _is_input(options, options.output):
         raise ValueError("the animation would overwrite the input; give it another name")
-    return animation.Style(**given)
+    return film
+
+
+def with_room(world: World) -> World:
+    """A copy that can get as far in short steps as the world does in long ones."""
+    with universe_of(world) as universe:
+        settings = universe.settings
+    return World(world, max_cells=4 * settings.max_cells) if any(settings.open) else world.copy()
 
 
 def plan_saving(options: Namespace, contents: Contents) -> Callable[[], str]:
@@ -68,7 +79,7 @@ def plan_saving(options: Namespace, contents: Contents) -> Callable[[], str]:
 
 def _deliver(path: str, worlds: list[World], write_world: Writer, compress: bool) -> None:
     if path == "-":
-        writing.send(output().buffer, worlds, write_world, compress)
+        writing.send(data_output(), worlds, write_world, compress)
         output().flush()
     else:
         writing.save(path, worlds, write_world, compress)

@@ -6,10 +6,9 @@ import numpy as np
 
 from lifestep._base.progress import shifted
 from lifestep._cli import outputs
-from lifestep._cli.messages import explain, progress_bar, say, summary
+from lifestep._cli.console import explain, progress_bar, say
 from lifestep._cli.options import SETTLE_LIMIT
-from lifestep._cli.start import starting_worlds
-from lifestep._files import animation
+from lifestep._cli.worlds import starting_worlds, summary
 from lifestep._files.replacing import replacing
 from lifestep._world import World
 
@@ -22,14 +21,15 @@ def run(options: Namespace) -> int:
     worlds, generations = contents.worlds, options.generations
     if generations is None:
         generations = SETTLE_LIMIT if options.settle else 1
-    style = outputs.animation_style(options, contents)
-    save = None if style else outputs.plan_saving(options, contents)
+    film = outputs.plan_film(options, contents)
+    save = None if film else outputs.plan_saving(options, contents)
     if options.populations is not None:
         outputs.check_populations(options, contents)
 
     # An animation or a series is made from the start again, once it is known how long the run is.
     first = worlds[0]
-    start = _with_room(first) if style or options.populations else first
+    began = first.generation
+    start = outputs.with_room(first) if options.populations else first
     try:
         status, verdict = (_settle if options.settle else _step)(worlds, generations)
     except (ValueError, MemoryError) as error:
@@ -37,21 +37,14 @@ def run(options: Namespace) -> int:
         status, verdict = _STOPPED, f"; stopped at generation {reached}: {explain(error)}"
     if save and (trouble := save()):
         status, verdict = _STOPPED, verdict + trouble
-    generations = first.generation - start.generation
+    generations = first.generation - began
     if options.populations:
-        _save_populations(options.populations, start.copy() if style else start, generations)
-    if style:
-        with progress_bar(generations, "animating") as report:
-            animation.write(options.output, start, generations, style, report=report)
+        _save_populations(options.populations, start, generations)
+    if film:
+        with replacing(options.output) as stream, progress_bar(generations, "animating") as report:
+            film.write(stream, generations, report)
     say(summary(worlds) + verdict)
     return status
-
-
-def _with_room(world: World) -> World:
-    """A copy that can get as far in short steps as the world does in long ones."""
-    if not any((settings := world._universe.settings).open):
-        return world.copy()
-    return World(world, max_cells=4 * settings.max_cells)
 
 
 def _step(worlds: list[World], generations: int) -> tuple[int, str]:

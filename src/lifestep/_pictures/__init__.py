@@ -1,1 +1,1 @@
-"""Worlds as text and as images. Pillow is imported only when an image is drawn."""
+"""A `Universe` as text, as a still picture or as a film. Pillow and PyAV are imported on use."""

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lifestep import World
-from lifestep._cli.view import View
-from lifestep._pictures import glyphs
+from lifestep._cli.player import View
+from lifestep._pictures.text import draw_screen
 
 BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 HALVES = " \N{UPPER HALF BLOCK}\N{LOWER HALF BLOCK}\N{FULL BLOCK}"
@@ -30,7 +30,7 @@ def dots(lines, columns, zoom):
 )
 def test_no_life_is_hidden_and_none_invented(edges, zoom, top, left):
     shown = dots(
-        glyphs.draw(World(CELLS, edges=edges)._universe, (top, left), (5, 9), zoom), 9, zoom
+        draw_screen(World(CELLS, edges=edges)._universe, (top, left), (5, 9), zoom), 9, zoom
     )
     plane = World(np.kron(CELLS, np.ones((2 ** max(0, -zoom),) * 2)), edges="open")
     width = 2 ** max(0, zoom)
@@ -48,7 +48,7 @@ def test_denser_life_lights_more_dots():
     cells = np.hstack(
         [random_cells((64, 64), density=density) for density in (0.02, 0.1, 0.5, 0.5)]
     )
-    shown = dots(glyphs.draw(World(cells)._universe, (0, 0), (2, 16), 4), 16, 4)
+    shown = dots(draw_screen(World(cells)._universe, (0, 0), (2, 16), 4), 16, 4)
     sparse, middling, dense, _ = shown.reshape(8, 4, 8).sum((0, 2))
     assert 8 <= sparse < middling < dense
 

@@ -1,0 +1,153 @@
+"""The frames of a run, as a looping GIF or as H.264 in an MP4. No frame is kept once written."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import partial
+from numbers import Real
+from threading import Thread
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+
+from lifestep._base.arguments import whole_number
+from lifestep._base.boxes import Box, enclosing
+from lifestep._base.interrupts import Task
+from lifestep._base.progress import Report, silent
+from lifestep._kernel.workers import workers_for
+from lifestep._pictures.framing import MOST_BOARDS, frame, with_margin
+from lifestep._pictures.stills import draw, require_pillow
+from lifestep._storage.universe import Universe
+
+if TYPE_CHECKING:
+    from av import Packet, VideoStream
+    from PIL.Image import Image
+
+# The most frames a second in each format. Viewers slow a faster GIF down to ten.
+FASTEST = {"gif": 50, "mp4": 240}
+
+_LONGEST_MP4_SIDE = 16_384  # This is the encoder's limit.
+# The quantiser is fixed, since the default blurs fast films until single cells are lost.
+# With zero latency the encoder holds no frames back, so no call has more than one to finish.
+_H264_OPTIONS = {"qp": "28", "preset": "veryfast", "tune": "zerolatency"}
+
+
+class Film:
+    """A copy of some cells, and how to show their run. It can be played once.
+
+    The arguments are those of `lifestep.animate`. They are checked here, before a file is opened.
+    """
+
+    def __init__(
+        self,
+        universe: Universe,
+        format: str,
+        every: int = 1,
+        fps: float = 10,
+        scale: int | None = None,
+        window: Any = None,
+    ) -> None:
+        self._every = whole_number(every, "every", least=1)
+        if not isinstance(fps, Real):
+            raise TypeError(f"fps is {fps!r}; it must be a number")
+        if not 0.01 <= fps <= FASTEST[format]:
+            raise ValueError(
+                f"fps is {fps}; a .{format} shows 0.01 to {FASTEST[format]} frames a second"
+            )
+        self._format, self._fps = format, float(fps)
+        self._scale, self._window = scale, window
+        self._framing = frame(universe, scale, window)
+        if format == "mp4":
+            _check_mp4(self._framing.size)
+        require_pillow()
+        if universe.boards > MOST_BOARDS:
+            self._universe = universe.take(np.arange(MOST_BOARDS, dtype=np.intp))
+        else:
+            self._universe = universe.copy()
+
+    def write(self, stream: BinaryIO, generations: int, report: Report = silent) -> None:
+        images = self.images(generations, report)
+        if self._format == "gif":
+            stream.writelines(encode_gif(images, self._fps))
+        else:
+            _write_mp4(stream, images, self._fps)
+
+    def images(self, generations: int, report: Report = silent) -> Iterator["Image"]:
+        framing = self._framing
+        if self._window is None and any(self._universe.settings.open):
+            framing = frame(self._universe, self._scale, None, self._reach(generations, report))
+        for universe in self._run(self._universe, generations, report):
+            yield draw(universe, framing)
+
+    def _reach(self, generations: int, report: Report) -> Box:
+        """Run a copy ahead, to find one box that holds every frame with a dead cell to spare."""
+        box = self._universe.box()
+        for universe in self._run(self._universe.copy(), generations, report):
+            box = enclosing(box, universe.box())
+        return with_margin(self._universe, box, 1)
+
+    def _run(self, universe: Universe, generations: int, report: Report) -> Iterator[Universe]:
+        """Yield the universe now, and again each time that it has been advanced to a frame."""
+        yield universe
+        for generation in range(self._every, generations + 1, self._every):
+            with workers_for(universe.settings) as workers:
+                universe.step(self._every, workers, silent)
+            report(generation)
+            yield universe
+
+
+def encode_gif(images: Iterable["Image"], fps: float) -> Iterator[bytes]:
+    """The file, a part at a time. Pillow's `save` would hold every frame in memory."""
+    from PIL import GifImagePlugin
+
+    milliseconds = 10 * round(100 / fps)  # A GIF counts in hundredths of a second.
+    for index, image in enumerate(images):
+        if index == 0:
+            header, _ = GifImagePlugin.getheader(image, info={"loop": 0})
+            yield from header
+        yield from GifImagePlugin.getdata(image, duration=milliseconds)
+    yield b";"  # This ends the file.
+
+
+def _check_mp4(size: tuple[int, int]) -> None:
+    if max(size) > _LONGEST_MP4_SIDE:
+        raise ValueError(
+            f"an MP4 may have {_LONGEST_MP4_SIDE:,} pixels a side; use a smaller scale, or none"
+        )
+    try:
+        import av  # noqa: F401
+        import PIL.Image  # noqa: F401
+    except ImportError:
+        raise ImportError(
+            'an MP4 needs PyAV and Pillow; run pip install ".[video]" in the lifestep checkout'
+        ) from None
+
+
+def _write_mp4(stream: BinaryIO, images: Iterable["Image"], fps: float) -> None:
+    import av
+
+    # A plain MP4 is finished by going back to its start, which a pipe cannot do.
+    options = {} if stream.seekable() else {"movflags": "frag_keyframe+empty_moov"}
+    with av.open(stream, "w", "mp4", container_options=options) as container:
+        video = container.add_stream("h264", Fraction(fps).limit_denominator(1001), _H264_OPTIONS)
+        codec = video.codec_context
+        codec.pix_fmt = "yuv420p"  # This is the only one that every player knows.
+        for index, image in enumerate(images):
+            if index == 0:
+                _check_mp4(image.size)  # An open world's frame is known only now.
+                # Pixels share their colour in pairs, so an odd side gains a blank line.
+                codec.width = image.width + image.width % 2
+                codec.height = image.height + image.height % 2
+            # Ctrl-C cannot cut a compiled call short, but it does end a wait for another thread.
+            # That thread then finishes its one frame, which is dropped.
+            encoding = Task(partial(_encode_h264, video, image))
+            Thread(target=encoding.run).start()
+            container.mux(encoding.result())
+        container.mux(video.encode())
+
+
+def _encode_h264(video: "VideoStream", image: "Image") -> list["Packet"]:
+    from av import VideoFrame
+
+    padded = image.crop((0, 0, video.codec_context.width, video.codec_context.height))
+    pixels = np.asarray(padded.convert("RGB"))
+    return video.encode(VideoFrame.from_ndarray(pixels, "rgb24"))

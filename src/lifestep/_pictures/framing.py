@@ -1,0 +1,147 @@
+"""Which cells a picture shows, and how large.
+
+A picture is made of dots. A dot is one cell or, in a reduced picture, a square of cells. In an
+enlarged picture each dot is a square of pixels. The boards of a batch stand one dot apart.
+"""
+
+from math import ceil, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lifestep._base.arguments import check_window, whole_number
+from lifestep._base.boxes import Box, extent
+from lifestep._base.types import Counts
+from lifestep._storage.universe import LONE_BOARD, Universe
+
+MOST_BOARDS = 64
+_LONGEST_ROW = 16  # The last axis of a batch is shown as a row if it has so many boards or fewer.
+
+# These are in pixels. A side must fit the 16 bits that a GIF has for it.
+_LARGEST_CELL = 64
+_ENLARGED_SIDE = 640
+_SCREEN_SIDE = 1024
+_REDUCED_SIDE = 2048
+_THINNEST_SIDE = 12
+_LONGEST_SIDE = 2**16 - 1
+_LARGEST_AREA = 2**26
+
+
+class Framing(NamedTuple):
+    box: Box
+    boards: int
+    table: tuple[int, int]  # places for boards, down and across
+    cells_per_dot: int = 1  # along a side, as is the next
+    pixels_per_dot: int = 1
+    marks_lone_life: bool = False
+
+    @property
+    def dots(self) -> tuple[int, int]:
+        """The rows and columns of dots in one board. An image cannot be empty."""
+        rows, columns = (_divide_up(extent(span), self.cells_per_dot) for span in self.box)
+        return max(1, rows), max(1, columns)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height in pixels."""
+        (down, across), (rows, columns) = self.table, self.dots
+        width = (across * (columns + 1) - 1) * self.pixels_per_dot
+        height = (down * (rows + 1) - 1) * self.pixels_per_dot
+        if self.cells_per_dot > 1:  # A long, thin board would be reduced to a hairline.
+            return max(width, _THINNEST_SIDE), max(height, _THINNEST_SIDE)
+        return width, height
+
+
+def frame(universe: Universe, scale: int | None, window: Any, live: Box | None = None) -> Framing:
+    """Frame the caller's `window`, or else the `live` box, which is the present one by default.
+
+    A cell is `scale` pixels along a side. With no scale, the picture's size suits a screen.
+    """
+    box = (live or universe.box()) if window is None else _window_box(universe, window)
+    boards = min(universe.boards, MOST_BOARDS)
+    framing = Framing(box, boards, _table(universe.batch_shape, max(1, boards)))
+    if scale is not None:
+        return _at_scale(framing, whole_number(scale, "scale", least=1))
+    longest = max(map(extent, box))
+    if window is None and longest > _REDUCED_SIDE:
+        # Something lives on every edge of an open world's box, where it is easily overlooked.
+        framing = framing._replace(box=with_margin(universe, box, longest // 64))
+    return _to_suit_a_screen(framing)
+
+
+def _window_box(universe: Universe, window: Any) -> Box:
+    """Slices are coordinates along an open axis, and as in NumPy along a bounded one."""
+    open_axes = universe.settings.open
+    slices = check_window(window, open_axes)
+    rows, columns = (
+        range(part.start, part.stop, part.step or 1) if is_open else whole[part]
+        for part, whole, is_open in zip(slices, universe.box(), open_axes, strict=True)
+    )
+    if not (rows and columns and rows.step == columns.step == 1):
+        raise ValueError("window must hold some cells, and have no steps")
+    return rows, columns
+
+
+def with_margin(universe: Universe, box: Box, margin: int) -> Box:
+    """The box with so many more cells at both ends of each open axis."""
+    rows, columns = (
+        range(span.start - margin, span.stop + margin) if is_open else span
+        for span, is_open in zip(box, universe.settings.open, strict=True)
+    )
+    return rows, columns
+
+
+def _table(batch_shape: tuple[int, ...], boards: int) -> tuple[int, int]:
+    has_rows = len(batch_shape) > 1 and 1 < batch_shape[-1] <= _LONGEST_ROW
+    across = batch_shape[-1] if has_rows else ceil(sqrt(boards))
+    return _divide_up(boards, across), across
+
+
+def _at_scale(framing: Framing, scale: int) -> Framing:
+    framing = framing._replace(pixels_per_dot=scale)
+    width, height = framing.size
+    if max(width, height) > _LONGEST_SIDE or width * height > _LARGEST_AREA:
+        raise ValueError(
+            f"a picture of {width:,} x {height:,} pixels is too large; use a smaller scale, or none"
+        )
+    return framing
+
+
+def _to_suit_a_screen(framing: Framing) -> Framing:
+    longest_side = max(framing.size)
+    if longest_side <= _SCREEN_SIDE:
+        scale = min(max(1, _ENLARGED_SIDE // longest_side), _LARGEST_CELL)
+        return framing._replace(pixels_per_dot=scale)
+    cells_per_dot = 1
+    for span, places in zip(framing.box, framing.table, strict=True):
+        dots_per_board = (_REDUCED_SIDE + 1) // places - 1
+        cells_per_dot = max(cells_per_dot, _divide_up(extent(span), dots_per_board))
+    return framing._replace(cells_per_dot=cells_per_dot, marks_lone_life=True)
+
+
+def _divide_up(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
+def dot_populations(universe: Universe, box: Box, cells_per_dot: int) -> Counts:
+    """The live cells in each dot of a lone board's box, which may reach far beyond the board."""
+    shape = [_divide_up(extent(span), cells_per_dot) for span in box]
+    # Only the dots that overlap the board's own box are read.
+    spans, places = [], []
+    for span, live in zip(box, universe.box(), strict=True):
+        if not live or live.stop <= span.start or span.stop <= live.start:
+            return np.zeros(shape, np.int64)
+        first_dot = max(0, live.start - span.start) // cells_per_dot
+        read = range(span.start + first_dot * cells_per_dot, min(span.stop, live.stop))
+        spans.append(read)
+        places.append(slice(first_dot, first_dot + _divide_up(extent(read), cells_per_dot)))
+    window = spans[0], spans[1]
+    if cells_per_dot == 1:
+        found = universe.read(LONE_BOARD, window)[0].astype(np.int64)
+    else:
+        found = universe.densities(window, cells_per_dot)
+    if window == box:
+        return found
+    populations = np.zeros(shape, np.int64)
+    populations[tuple(places)] = found
+    return populations
