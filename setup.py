@@ -1,4 +1,4 @@
-"""Builds the kernel, the quadtree and the survey once for each instruction set of the target.
+"""Builds the kernel, the quadtree and the tiles once for each instruction set of the target.
 
 LIFESTEP_REQUIRE_COMPILED=1   a failed compile is fatal, as it always is under cibuildwheel
 LIFESTEP_SANITIZE=1           bounds checks, AddressSanitizer and UndefinedBehaviorSanitizer
@@ -30,8 +30,10 @@ VECTOR_ENGINES = {
 PER_ENGINE = {
     "_kernel.": "_kernel/packed/kernel.pyx",
     "_hashlife.tree_": "_hashlife/tree.pyx",
+    "_tiles.stepping_": "_tiles/stepping.pyx",
     "_analysis.survey.survey_": "_analysis/survey/survey.pyx",
 }
+TILE_MODULES = "grid", "gliders", "tiles", "cells"
 DIRECTIVES = (
     f"language_level=3,boundscheck={SANITIZE},initializedcheck={SANITIZE},"
     "wraparound=False,cdivision=True,freethreading_compatible=True"
@@ -59,6 +61,13 @@ def extension(module: str, source: str) -> Extension:
     )
 
 
+def instruction_set(module: str) -> str:
+    """The one that a module is built for. A module that is built only once gives its own name."""
+    for prefix in PER_ENGINE:
+        module = module.removeprefix(f"lifestep.{prefix}")
+    return module.rpartition(".")[2]
+
+
 def translate(module: str, source: str) -> str:
     """Run Cython, in a process of its own so that the engines are translated side by side."""
     # A short path: the object file's repeats it, and Windows allows 260 characters in all.
@@ -78,7 +87,7 @@ class BuildEngines(build_ext):
     def build_extension(self, ext: Extension) -> None:
         # Without this, a failed compile would leave the last build's binary in the wheel.
         Path(self.get_ext_fullpath(ext.name)).unlink(missing_ok=True)
-        name = ext.name.rpartition(".")[2].removeprefix("tree_").removeprefix("survey_")
+        name = instruction_set(ext.name)
         architecture, flags, msvc_flags = VECTOR_ENGINES.get(name, (None, [], []))
         ext = copy.copy(ext)
         ext.sources = [translate(ext.name, ext.sources[0])]
@@ -110,6 +119,7 @@ setup(
         ),
         extension("_kernel.in_cell", "_kernel/in_cell.pyx"),
         extension("_kernel.cpu", "_kernel/cpu.pyx"),
+        *(extension(f"_tiles.{name}", f"_tiles/{name}.pyx") for name in TILE_MODULES),
         extension("capi", "capi.pyx"),
     ],
 )

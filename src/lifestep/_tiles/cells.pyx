@@ -1,0 +1,365 @@
+"""Moving cells between tiles and arrays. The caller keeps every place within twice `REACH`.
+
+An edit returns False, having changed no cell, unless there is room for all the tiles it might need.
+"""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memset
+
+from lifestep._tiles.grid cimport (
+    TILE_SIDE,
+    Patch,
+    find_tile,
+    make_room,
+    moved_right,
+    paint,
+    read_tile,
+    shift_at,
+    tile_index,
+)
+from lifestep._tiles.tiles cimport Tiles
+
+import numpy as np
+
+
+cdef enum:
+    LEAF_SIDE = 16
+    MOST_LEVELS = 64
+
+cdef uint32_t FIRST_CELL = 0x80000000u
+
+
+cdef bint read_patch(Tiles tiles, Py_ssize_t index, Patch* patch) noexcept:
+    """The tiles come first, and then the parked gliders. Return whether any cell lives."""
+    if index < tiles.tile_count():
+        return tiles.read_tile(index, patch)
+    tiles.read_glider(index - tiles.tile_count(), patch)
+    return True
+
+
+cdef bint read_at(Tiles tiles, int64_t row, int64_t column, Patch* patch) noexcept:
+    """Read the tile that holds a cell. Return whether any cell of it lives."""
+    cdef int64_t shift = shift_at(tiles.grid.clock)
+    cdef uint32_t number = find_tile(
+        &tiles.grid, tile_index(row + shift), tile_index(column + shift)
+    )
+    return read_tile(&tiles.grid, number, patch)
+
+
+def box(Tiles tiles):
+    cdef:
+        int64_t top = INT64_MAX, bottom = INT64_MIN, left = INT64_MAX, right = INT64_MIN
+        uint32_t columns
+        Py_ssize_t index
+        Patch patch
+        int at
+    for index in range(tiles.tile_count() + tiles.glider_count()):
+        if not read_patch(tiles, index, &patch):
+            continue
+        if top <= patch.top <= bottom - TILE_SIDE and left <= patch.left <= right - TILE_SIDE:
+            continue
+        columns = 0
+        for at in range(TILE_SIDE):
+            columns |= patch.rows[at]
+            if patch.rows[at]:
+                top, bottom = min(top, patch.top + at), max(bottom, patch.top + at + 1)
+        for at in range(TILE_SIDE):
+            if columns & (FIRST_CELL >> at):
+                left, right = min(left, patch.left + at), max(right, patch.left + at + 1)
+    return (range(top, bottom), range(left, right)) if top < bottom else (range(0), range(0))
+
+
+# Single cells.
+
+cpdef uint8_t get_cell(Tiles tiles, int64_t row, int64_t column) noexcept:
+    cdef Patch patch
+    tiles.unpark()
+    if not read_at(tiles, row, column, &patch):
+        return 0
+    return (patch.rows[row - patch.top] << (column - patch.left)) >> 31
+
+
+cpdef bint set_cell(Tiles tiles, int64_t row, int64_t column, bint alive) noexcept:
+    cdef Patch patch
+    if not tiles.prepare_edit(4 if alive else 0):
+        return False
+    patch.top, patch.left, patch.rows[0] = row, column, FIRST_CELL
+    paint(&tiles.grid, &patch, 1, alive)
+    return True
+
+
+def get_cells(Tiles tiles, const int64_t[:] rows, const int64_t[:] columns):
+    cdef uint8_t[::1] cells = np.empty(rows.shape[0], np.uint8)
+    cdef Py_ssize_t index
+    for index in range(rows.shape[0]):
+        cells[index] = get_cell(tiles, rows[index], columns[index])
+    return np.asarray(cells)
+
+
+def set_cells(
+    Tiles tiles, const int64_t[:] rows, const int64_t[:] columns, const uint8_t[:] cells, live
+):
+    """`live` is a box around the cells that are brought to life."""
+    cdef Py_ssize_t index
+    if not tiles.prepare_edit(min(4 * cells.shape[0], most_tiles(live)) + 4):
+        return False
+    for index in range(cells.shape[0]):
+        set_cell(tiles, rows[index], columns[index], cells[index])
+    return True
+
+
+# Windows, whose cells are passed as `numpy.packbits` gives them.
+
+cdef struct Span:
+    # The rows or the columns of a window.
+    int64_t start, step, length
+
+
+cdef struct Part:
+    # Those of them that fall in one tile: which they are, and where in the tile the first is.
+    int64_t first, stop
+    int offset
+
+
+cdef Span as_span(indices) except *:
+    return Span(indices.start, indices.step if len(indices) > 1 else 1, len(indices))
+
+
+cdef most_tiles(window):
+    """The most that writing to a window can make, with the tiles that take halos from them."""
+    cdef Span rows = as_span(window[0]), columns = as_span(window[1])
+    high = min(2 * rows.length, rows.length * <object>rows.step // TILE_SIDE + 3)
+    wide = min(2 * columns.length, columns.length * <object>columns.step // TILE_SIDE + 3)
+    return min(<object>high * wide, 2**30)
+
+
+cdef int64_t count_before(Span span, int64_t end) noexcept:
+    if end <= span.start:
+        return 0
+    return min(span.length, (end - 1 - span.start) // span.step + 1)
+
+
+cdef Part part_in(Span span, int64_t corner) noexcept:
+    """The part in a tile that starts at some row or column."""
+    cdef int64_t first = count_before(span, corner), stop = count_before(span, corner + TILE_SIDE)
+    if first == stop:
+        return Part(first, stop, 0)
+    return Part(first, stop, <int>(span.start + first * span.step - corner))
+
+
+cdef list corners(Tiles tiles, Span span):
+    """Where each of the tiles that a span meets would start."""
+    cdef int64_t shift = shift_at(tiles.grid.clock), index = 0, corner
+    found = []
+    while index < span.length:
+        corner = TILE_SIDE * tile_index(span.start + index * span.step + shift) - shift
+        found.append(corner)
+        index = count_before(span, corner + TILE_SIDE)
+    return found
+
+
+cdef inline uint32_t spread(uint32_t bits, Span columns, Part part) noexcept:
+    """Move a part's cells from the top of a word to their columns in the tile."""
+    cdef int count = <int>(part.stop - part.first), at
+    cdef uint32_t row = 0
+    if columns.step == 1:
+        return (bits & ~(0xFFFFFFFFu >> count)) >> part.offset
+    for at in range(count):
+        row |= ((bits << at) & FIRST_CELL) >> (part.offset + at * columns.step)
+    return row
+
+
+cdef inline uint32_t collect(uint32_t row, Span columns, Part part) noexcept:
+    """The reverse of `spread`."""
+    cdef int count = <int>(part.stop - part.first), at
+    cdef uint32_t bits = 0
+    if columns.step == 1:
+        return (row << part.offset) & ~(0xFFFFFFFFu >> count)
+    for at in range(count):
+        bits |= ((row << (part.offset + at * columns.step)) & FIRST_CELL) >> at
+    return bits
+
+
+def read(Tiles tiles, window):
+    cdef:
+        Span rows = as_span(window[0]), columns = as_span(window[1])
+        uint8_t[:, ::1] packed = np.zeros((rows.length, (columns.length + 7) // 8), np.uint8)
+        int64_t top, left, row, byte
+        Part down, across
+        uint32_t bits
+        Patch patch
+    tiles.unpark()
+    lefts = corners(tiles, columns)
+    for top in corners(tiles, rows):
+        down = part_in(rows, top)
+        for left in lefts:
+            if not read_at(tiles, top, left, &patch):
+                continue
+            across = part_in(columns, left)
+            for row in range(down.first, down.stop):
+                bits = collect(patch.rows[rows.start + row * rows.step - top], columns, across)
+                for byte in range(across.first >> 3, (across.stop + 7) >> 3):
+                    packed[row, byte] |= <uint8_t>moved_right(bits, 24 + across.first - 8 * byte)
+    return np.asarray(packed)
+
+
+cdef void kill(Tiles tiles, Span rows, Span columns, int64_t top, int64_t left) noexcept:
+    """Kill a window's cells in one tile."""
+    cdef Part down = part_in(rows, top), across = part_in(columns, left)
+    cdef int64_t row
+    cdef Patch patch
+    if down.first == down.stop or across.first == across.stop:
+        return
+    cdef uint32_t killed = spread(0xFFFFFFFFu, columns, across)
+    patch.top, patch.left = top, left
+    memset(patch.rows, 0, sizeof(patch.rows))
+    for row in range(down.first, down.stop):
+        patch.rows[rows.start + row * rows.step - top] = killed
+    paint(&tiles.grid, &patch, TILE_SIDE, False)
+
+
+def write(Tiles tiles, window, const uint8_t[:, :] packed):
+    cdef:
+        Span rows = as_span(window[0]), columns = as_span(window[1])
+        int64_t top, left, row, byte
+        Part down, across
+        uint32_t bits
+        Patch patch
+    if not tiles.prepare_edit(most_tiles(window)):
+        return False
+    lefts = corners(tiles, columns)
+    for top in corners(tiles, rows):
+        down = part_in(rows, top)
+        for left in lefts:
+            if read_at(tiles, top, left, &patch):
+                kill(tiles, rows, columns, top, left)
+            across = part_in(columns, left)
+            patch.top, patch.left = top, left
+            memset(patch.rows, 0, sizeof(patch.rows))
+            for row in range(down.first, down.stop):
+                bits = 0
+                for byte in range(across.first >> 3, (across.stop + 7) >> 3):
+                    bits |= moved_right(packed[row, byte], 8 * byte - across.first - 24)
+                patch.rows[rows.start + row * rows.step - top] = spread(bits, columns, across)
+            paint(&tiles.grid, &patch, TILE_SIDE, True)
+    return True
+
+
+def clear(Tiles tiles, window):
+    """Kill the cells in a window of any size."""
+    cdef Span rows = as_span(window[0]), columns = as_span(window[1])
+    cdef Py_ssize_t index
+    cdef Patch patch
+    tiles.prepare_edit(0)
+    for index in range(tiles.tile_count()):
+        if tiles.read_tile(index, &patch):
+            kill(tiles, rows, columns, patch.top, patch.left)
+
+
+# Quadtrees, as the arrays that `lifestep._hashlife.nodes.Nodes` describes.
+
+cdef struct Levels:
+    # Level 0 is the leaves, and the last is the root. Numbers start from 1.
+    uint16_t* leaves
+    uint32_t* nodes[MOST_LEVELS]
+    uint32_t counts[MOST_LEVELS]
+    int height
+    int64_t top, left  # of the root
+
+
+cdef Levels point_to(leaves, levels, centre) except *:
+    cdef const uint16_t[:, ::1] rows = leaves
+    cdef const uint32_t[:, ::1] quarters
+    cdef Levels tree
+    memset(&tree, 0, sizeof(Levels))
+    tree.leaves = <uint16_t*>&rows[0, 0]
+    for quarters in levels:
+        tree.height += 1
+        tree.nodes[tree.height] = <uint32_t*>&quarters[0, 0]
+    half = LEAF_SIDE * 2 ** (len(levels) - 1)
+    tree.top, tree.left = centre[0] - half, centre[1] - half
+    return tree
+
+
+cdef uint16_t* find_leaf(Levels* tree, int64_t row, int64_t column) noexcept:
+    """Go down to a leaf by its place among the leaves, adding any node that is missing."""
+    cdef uint32_t number = 1
+    cdef uint32_t* quarter
+    cdef int level
+    for level in reversed(range(tree.height)):
+        quarter = tree.nodes[level + 1] + 4 * <size_t>(number - 1)
+        quarter += 2 * ((row >> level) & 1) + ((column >> level) & 1)
+        if not quarter[0]:
+            tree.counts[level] += 1
+            quarter[0] = tree.counts[level]
+        number = quarter[0]
+    return tree.leaves + LEAF_SIDE * <size_t>(number - 1)
+
+
+cdef void add_patch(Levels* tree, const Patch* patch) noexcept:
+    cdef:
+        int64_t top = patch.top - tree.top, left = patch.left - tree.left, row, column
+        uint16_t* leaf
+        uint16_t cells
+    for column in range(left // LEAF_SIDE, (left + TILE_SIDE - 1) // LEAF_SIDE + 1):
+        leaf = NULL
+        for row in range(top, top + TILE_SIDE):
+            if row % LEAF_SIDE == 0:
+                leaf = NULL
+            cells = moved_right(patch.rows[row - top], left - LEAF_SIDE * column) >> 16
+            if cells:
+                if not leaf:
+                    leaf = find_leaf(tree, row // LEAF_SIDE, column)
+                leaf[row % LEAF_SIDE] |= cells
+
+
+def to_quadtree(Tiles tiles, int height, centre):
+    """The leaves, and so many levels of nodes, of a live pattern. None of them is shared."""
+    cdef Py_ssize_t patches = tiles.tile_count() + tiles.glider_count(), index
+    cdef Patch patch
+    # A patch lies in at most nine leaves, and in at most four nodes of each level.
+    leaves = np.zeros((9 * patches, LEAF_SIDE), np.uint16)
+    levels = [
+        np.zeros((min(4 * patches, 4**depth), 4), np.uint32)
+        for depth in reversed(range(<object>height))
+    ]
+    cdef Levels tree = point_to(leaves, levels, centre)
+    tree.counts[height] = 1
+    for index in range(patches):
+        if read_patch(tiles, index, &patch):
+            add_patch(&tree, &patch)
+        PyErr_CheckSignals()
+    filled = [nodes[: tree.counts[level]] for level, nodes in enumerate(levels, 1)]
+    return leaves[: tree.counts[0]], tuple(filled)
+
+
+cdef bint add_node(
+    Tiles tiles, const Levels* tree, int level, uint32_t number, int64_t top, int64_t left
+) except -1:
+    cdef int64_t half = <int64_t>(LEAF_SIDE // 2) << level
+    cdef uint32_t quarter
+    cdef Patch patch
+    cdef int at
+    if level:
+        PyErr_CheckSignals()
+        for at in range(4):
+            quarter = tree.nodes[level][4 * <size_t>(number - 1) + at]
+            if quarter and not add_node(
+                tiles, tree, level - 1, quarter, top + half * (at // 2), left + half * (at % 2)
+            ):
+                return False
+        return True
+    if not make_room(&tiles.grid, 4):
+        return False
+    patch.top, patch.left = top, left
+    for at in range(LEAF_SIDE):
+        patch.rows[at] = <uint32_t>tree.leaves[LEAF_SIDE * <size_t>(number - 1) + at] << 16
+    paint(&tiles.grid, &patch, LEAF_SIDE, True)
+    return True
+
+
+def add_quadtree(Tiles tiles, leaves, levels, centre):
+    """The reverse of `to_quadtree`, for new tiles. If it returns False, they hold only a part."""
+    cdef Levels tree = point_to(leaves, levels, centre)
+    return add_node(tiles, &tree, tree.height, 1, tree.top, tree.left)

@@ -1,0 +1,29 @@
+# Parked gliders. gliders.pyx explains the functions.
+
+from libc.stdint cimport int64_t
+
+from lifestep._rules.codes cimport Rule
+from lifestep._tiles.grid cimport Grid, Patch
+
+
+cdef enum:
+    GLIDER_CELLS = 5
+    GLIDER_SIDE = 4  # of a box that holds all four of its shapes
+
+
+cdef struct Glider:
+    int64_t top, left  # where its box would have been when the clock was 0
+    int down, across  # each 1 or -1: how the box moves in four generations
+    int age  # which shape it had then
+
+
+cdef struct Parked:
+    Glider* gliders
+    Py_ssize_t count
+
+
+cdef bint has_gliders(const Rule* rule) noexcept nogil
+cdef void draw_glider(const Glider* glider, int64_t clock, Patch* patch) noexcept nogil
+cdef int64_t park_gliders(Grid* grid, Parked* parked) noexcept nogil
+cdef void unpark_threatened(Grid* grid, Parked* parked) noexcept nogil
+cdef void unpark_all(Grid* grid, Parked* parked) noexcept nogil

@@ -1,0 +1,115 @@
+# How tiles are stored. `__init__.py` explains the layout, and grid.pyx the functions.
+
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+
+from lifestep._rules.codes cimport Rule
+
+
+cdef enum:
+    TILE_SIDE = 28
+    MARGIN = 2  # the generations in a pass, and so the cells that a square loses on every side
+    HALO = 2 * MARGIN
+    STORED_ROWS = TILE_SIDE + HALO
+    OWN_COLUMNS = 0x3FFFFFFC  # of a stored row, whose highest bit is the leftmost
+
+    BESIDE = 0
+    ABOVE_OR_BELOW = 1
+    DIAGONAL = 2
+
+    UNCOUNTED = 0xFFFF
+
+
+cdef struct Tile:
+    # By phase, the three tiles that give it a halo: up and left in phase 0, down and right in 1.
+    uint32_t neighbours[2][3]
+    uint32_t changes  # the columns in which its last pass changed a cell
+    uint32_t border_changes  # the same, in only those rows that are another tile's halo
+    uint32_t cells[2][STORED_ROWS]  # by phase, with empty margins, in the order of `Stepper.lanes`
+    uint16_t populations[4]  # by the clock modulo 4, or UNCOUNTED
+    uint16_t is_awake[2]  # by phase
+    uint32_t following  # the next tile in its bucket of the hash table, or the next free tile
+    int64_t row, column  # in tiles
+
+
+cdef struct Patch:
+    # The cells of a tile or a glider, as anyone can read them. The highest bit is the leftmost.
+    int64_t top, left
+    uint32_t rows[TILE_SIDE]
+
+
+cdef struct Grid
+
+cdef struct Stepper:
+    # What stepping.pyx does on one instruction set.
+    uint8_t lanes[STORED_ROWS]  # where each row of a tile is stored
+    void (*step_awake)(Grid* grid, Py_ssize_t stop, bint is_counted) noexcept nogil
+    void (*read_square)(
+        const Grid* grid, const Tile* tile, int phase, int generations, uint32_t* rows
+    ) noexcept nogil
+
+
+cdef struct Grid:
+    const Stepper* stepper
+    Rule rule
+    int64_t clock  # generations, which also give the phase
+    int64_t work  # passes of one tile, or other work that takes as long
+    int64_t populations[4]  # the sums of the tiles' own, or -1 where not known
+
+    # Tiles are known by their numbers. Tile 0 is always empty, and stands for all that are missing.
+    Tile* tiles
+    Py_ssize_t length  # of `tiles`, free ones included
+    Py_ssize_t capacity  # of `tiles` and of each list of them
+    Py_ssize_t used  # tiles that are not free, and those promised to parked gliders
+    Py_ssize_t limit  # on `used`
+    bint is_full  # a tile that should have been woken could not be made
+    uint32_t first_free
+    uint32_t* buckets
+    Py_ssize_t bucket_count
+    int64_t first_row, last_row, first_column, last_column  # no tile has been outside these
+
+    uint32_t* awake[2]  # by phase
+    Py_ssize_t awake_count[2]
+    Py_ssize_t stepped  # how many of those now awake have had their pass
+    uint32_t* fresh  # tiles made since the parked gliders last looked
+    Py_ssize_t fresh_count
+
+
+cdef inline int phase_at(int64_t clock) noexcept nogil:
+    return (clock >> 1) & 1
+
+
+cdef inline int64_t shift_at(int64_t clock) noexcept nogil:
+    """How far up and left the tiles lie. An odd generation is shown where the next will be."""
+    return MARGIN * phase_at(clock + 1)
+
+
+cdef inline int64_t tile_index(int64_t coordinate) noexcept nogil:
+    """Division that rounds down, as C's does not."""
+    if coordinate < 0:
+        coordinate -= TILE_SIDE - 1
+    return coordinate // TILE_SIDE
+
+
+cdef inline uint32_t moved_right(uint32_t cells, int64_t places) noexcept nogil:
+    """A row's cells moved either way, by any distance."""
+    if not -32 < places < 32:
+        return 0
+    return cells >> places if places >= 0 else cells << -places
+
+
+cdef bint make_room(Grid* grid, Py_ssize_t count) noexcept nogil
+cdef void clear_grid(Grid* grid) noexcept nogil
+cdef bint copy_grid(Grid* copy, const Grid* grid) noexcept nogil
+cdef void free_grid(Grid* grid) noexcept nogil
+
+cdef uint32_t find_tile(const Grid* grid, int64_t row, int64_t column) noexcept nogil
+cdef void remove_tile(Grid* grid, uint32_t number) noexcept nogil
+cdef void remove_empty_tiles(Grid* grid) noexcept nogil
+
+cdef void wake_for_next_pass(Grid* grid) noexcept nogil
+cdef void wake_all(Grid* grid) noexcept nogil
+
+cdef bint read_tile(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil
+cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil
+cdef void make_clock_even(Grid* grid) noexcept nogil
+cdef void paint(Grid* grid, const Patch* patch, int height, bint alive) noexcept nogil

@@ -1,0 +1,434 @@
+"""Making, finding, waking, reading and editing tiles."""
+
+from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
+from libc.stdint cimport INT64_MAX, INT64_MIN, uint64_t
+from libc.string cimport memcpy, memset
+
+
+cdef enum:
+    FIRST_BUCKETS = 64
+    # The columns that another tile takes as its halo.
+    RIGHT_BORDER = 0x0000003C
+    LEFT_BORDER = 0x3C000000
+    # A change in the margin, where no cell is. It keeps its own tile awake, and no other.
+    EDITED = 1
+
+cdef int64_t FREE = INT64_MAX  # the row of a tile that is not in use
+
+
+# Memory.
+
+cdef bint resize(void* pointer, size_t size) noexcept nogil:
+    cdef void** block = <void**>pointer
+    cdef void* resized = PyMem_RawRealloc(block[0], size)
+    if resized:
+        block[0] = resized
+    return resized != NULL
+
+
+cdef Py_ssize_t buckets_for(Py_ssize_t tiles) noexcept nogil:
+    cdef Py_ssize_t count = FIRST_BUCKETS
+    while count < 2 * tiles:
+        count *= 2
+    return count
+
+
+cdef bint allocate(Grid* grid, Py_ssize_t capacity) noexcept nogil:
+    cdef size_t list_size = capacity * sizeof(uint32_t)
+    if not (
+        resize(&grid.tiles, capacity * sizeof(Tile))
+        and resize(&grid.buckets, buckets_for(capacity) * sizeof(uint32_t))
+        and resize(&grid.awake[0], list_size)
+        and resize(&grid.awake[1], list_size)
+        and resize(&grid.fresh, list_size)
+    ):
+        return False
+    grid.capacity = capacity
+    return True
+
+
+cdef bint make_room(Grid* grid, Py_ssize_t count) noexcept nogil:
+    """See that so many more tiles can be made. This may move them all."""
+    if count > grid.limit - grid.used:
+        return False
+    cdef Py_ssize_t needed = grid.used + count + 1  # tile 0 is not counted as used
+    if needed <= grid.capacity:
+        return True
+    return allocate(grid, min(needed + needed // 2 + 16, grid.limit + 1))
+
+
+cdef void clear_grid(Grid* grid) noexcept nogil:
+    """Forget every tile, but keep the memory. `make_room` must have given it some."""
+    grid.clock = grid.work = 0
+    memset(grid.populations, 0, sizeof(grid.populations))
+    grid.length = 1
+    grid.used = grid.first_free = 0
+    grid.is_full = False
+    grid.first_row = grid.first_column = INT64_MAX
+    grid.last_row = grid.last_column = INT64_MIN
+    grid.awake_count[0] = grid.awake_count[1] = grid.stepped = grid.fresh_count = 0
+    memset(grid.tiles, 0, sizeof(Tile))
+    grid.tiles[0].row = FREE
+    grid.tiles[0].is_awake[0] = grid.tiles[0].is_awake[1] = True  # so it never joins a list
+    fill_buckets(grid)
+
+
+cdef bint copy_grid(Grid* copy, const Grid* grid) noexcept nogil:
+    """`copy` must hold no memory. It is left for `free_grid` even if this fails."""
+    cdef int phase
+    copy[0] = grid[0]
+    copy.tiles = NULL
+    copy.buckets = copy.awake[0] = copy.awake[1] = copy.fresh = NULL
+    if not allocate(copy, max(grid.length, grid.used + 1)):
+        return False
+    memcpy(copy.tiles, grid.tiles, grid.length * sizeof(Tile))
+    memcpy(copy.buckets, grid.buckets, grid.bucket_count * sizeof(uint32_t))
+    memcpy(copy.fresh, grid.fresh, grid.fresh_count * sizeof(uint32_t))
+    for phase in range(2):
+        memcpy(copy.awake[phase], grid.awake[phase], grid.awake_count[phase] * sizeof(uint32_t))
+    return True
+
+
+cdef void free_grid(Grid* grid) noexcept nogil:
+    PyMem_RawFree(grid.tiles)
+    PyMem_RawFree(grid.buckets)
+    PyMem_RawFree(grid.awake[0])
+    PyMem_RawFree(grid.awake[1])
+    PyMem_RawFree(grid.fresh)
+
+
+# Finding, making and removing tiles.
+
+cdef inline uint32_t* bucket_of(const Grid* grid, int64_t row, int64_t column) noexcept nogil:
+    cdef uint64_t place = <uint64_t>row * 0xBF58476D1CE4E5B9ULL + <uint64_t>column
+    cdef uint64_t hashed = (place * 0x9E3779B97F4A7C15ULL) >> 32
+    return &grid.buckets[hashed & (grid.bucket_count - 1)]
+
+
+cdef void add_to_bucket(Grid* grid, uint32_t number) noexcept nogil:
+    cdef Tile* tile = &grid.tiles[number]
+    cdef uint32_t* bucket = bucket_of(grid, tile.row, tile.column)
+    tile.following = bucket[0]
+    bucket[0] = number
+
+
+cdef void fill_buckets(Grid* grid) noexcept nogil:
+    cdef Py_ssize_t number
+    grid.bucket_count = buckets_for(grid.length)
+    memset(grid.buckets, 0, grid.bucket_count * sizeof(uint32_t))
+    for number in range(1, grid.length):
+        if grid.tiles[number].row != FREE:
+            add_to_bucket(grid, <uint32_t>number)
+
+
+cdef uint32_t find_tile(const Grid* grid, int64_t row, int64_t column) noexcept nogil:
+    cdef uint32_t number = bucket_of(grid, row, column)[0]
+    while number and (grid.tiles[number].row != row or grid.tiles[number].column != column):
+        number = grid.tiles[number].following
+    return number
+
+
+cdef inline (int64_t, int64_t) neighbour_at(const Tile* tile, int phase, int side) noexcept nogil:
+    cdef int step = 1 if phase else -1
+    cdef int down = 0 if side == BESIDE else step
+    cdef int across = 0 if side == ABOVE_OR_BELOW else step
+    return tile.row + down, tile.column + across
+
+
+cdef uint32_t take_free_tile(Grid* grid) noexcept nogil:
+    cdef uint32_t number = grid.first_free
+    grid.used += 1
+    if number:
+        grid.first_free = grid.tiles[number].following
+        return number
+    if 2 * grid.length > grid.bucket_count:
+        fill_buckets(grid)
+    memset(&grid.tiles[grid.length], 0, sizeof(Tile))
+    grid.length += 1
+    return <uint32_t>(grid.length - 1)
+
+
+cdef uint32_t make_tile(Grid* grid, int64_t row, int64_t column) noexcept nogil:
+    """The number of a new, empty tile, or 0 if the grid is full. This may move all tiles."""
+    cdef uint32_t neighbour
+    cdef int phase, side
+    if not make_room(grid, 1):
+        grid.is_full = True
+        return 0
+    cdef uint32_t number = take_free_tile(grid)
+    cdef Tile* tile = &grid.tiles[number]
+    tile.row, tile.column = row, column
+    add_to_bucket(grid, number)
+    grid.fresh[grid.fresh_count] = number
+    grid.fresh_count += 1
+    grid.first_row, grid.last_row = min(grid.first_row, row), max(grid.last_row, row)
+    grid.first_column = min(grid.first_column, column)
+    grid.last_column = max(grid.last_column, column)
+    for phase in range(2):
+        for side in range(3):
+            row, column = neighbour_at(tile, phase, side)
+            neighbour = find_tile(grid, row, column)
+            tile.neighbours[phase][side] = neighbour
+            if neighbour:
+                grid.tiles[neighbour].neighbours[1 - phase][side] = number
+    return number
+
+
+cdef void remove_tile(Grid* grid, uint32_t number) noexcept nogil:
+    """Drop a tile and its cells. If it is awake, it stays so for one pass that does nothing."""
+    cdef:
+        Tile* tile = &grid.tiles[number]
+        uint32_t* link = bucket_of(grid, tile.row, tile.column)
+        int phase, side
+    while link[0] != number:
+        link = &grid.tiles[link[0]].following
+    link[0] = tile.following
+    for phase in range(2):
+        for side in range(3):
+            grid.tiles[tile.neighbours[phase][side]].neighbours[1 - phase][side] = 0
+            tile.neighbours[phase][side] = 0
+    memset(tile.cells, 0, sizeof(tile.cells))
+    memset(tile.populations, 0, sizeof(tile.populations))
+    tile.changes = tile.border_changes = 0
+    tile.row = FREE
+    tile.following = grid.first_free
+    grid.first_free = number
+    grid.used -= 1
+    grid.fresh_count = 0  # parked gliders have looked by now, and no tile may be listed twice
+    forget_populations(grid)
+
+
+cdef inline uint32_t live_columns(const uint32_t* rows, int count) noexcept nogil:
+    cdef uint32_t columns = 0
+    cdef int row
+    for row in range(count):
+        columns |= rows[row]
+    return columns
+
+
+cdef bint is_unneeded(const Grid* grid, const Tile* tile) noexcept nogil:
+    """Whether a tile sleeps, with no life in it or in its halo, in either phase."""
+    cdef uint32_t square[STORED_ROWS]
+    cdef int phase
+    for phase in range(2):
+        if tile.is_awake[phase] or live_columns(tile.cells[phase], STORED_ROWS):
+            return False
+        grid.stepper.read_square(grid, tile, phase, 0, square)
+        if live_columns(square, STORED_ROWS):
+            return False
+    return True
+
+
+cdef void remove_empty_tiles(Grid* grid) noexcept nogil:
+    cdef Py_ssize_t number
+    for number in range(1, grid.length):
+        if grid.tiles[number].row != FREE and is_unneeded(grid, &grid.tiles[number]):
+            remove_tile(grid, <uint32_t>number)
+
+
+# Waking tiles.
+
+cdef inline void wake(Grid* grid, uint32_t number, int phase) noexcept nogil:
+    """A branch here could not be predicted. So the tile is always listed, and only kept if new."""
+    cdef Tile* tile = &grid.tiles[number]
+    grid.awake[phase][grid.awake_count[phase]] = number
+    grid.awake_count[phase] += 1 - tile.is_awake[phase]
+    tile.is_awake[phase] = True
+
+
+cdef uint32_t make_neighbour(Grid* grid, uint32_t number, int phase, int side) noexcept nogil:
+    cdef int64_t row, column
+    row, column = neighbour_at(&grid.tiles[number], phase, side)
+    return make_tile(grid, row, column)
+
+
+cdef inline void wake_neighbour(
+    Grid* grid, uint32_t number, int phase, int side, bint sees_change
+) noexcept nogil:
+    """Wake the tile on one side that takes its halo from this one, if it sees a change."""
+    cdef uint32_t neighbour = grid.tiles[number].neighbours[1 - phase][side]
+    if sees_change & (neighbour == 0):
+        neighbour = make_neighbour(grid, number, 1 - phase, side)
+    wake(grid, neighbour if sees_change else 0, phase)
+
+
+cdef inline void wake_around(
+    Grid* grid, uint32_t number, int phase, uint32_t changes, uint32_t border_changes
+) noexcept nogil:
+    """Wake every tile whose square holds some changes to this one."""
+    cdef uint32_t border = LEFT_BORDER if phase else RIGHT_BORDER
+    wake(grid, number if changes else 0, phase)
+    wake_neighbour(grid, number, phase, BESIDE, changes & border != 0)
+    wake_neighbour(grid, number, phase, ABOVE_OR_BELOW, border_changes != 0)
+    wake_neighbour(grid, number, phase, DIAGONAL, border_changes & border != 0)
+
+
+cdef inline void wake_in_phase(Grid* grid, int phase) noexcept nogil:
+    cdef:
+        int last_phase = 1 - phase
+        uint32_t number, changes, border_changes
+        Tile* tile
+        Py_ssize_t index
+    for index in range(grid.awake_count[last_phase]):
+        number = grid.awake[last_phase][index]
+        tile = &grid.tiles[number]
+        changes, border_changes = tile.changes, tile.border_changes
+        tile.changes = tile.border_changes = 0
+        tile.is_awake[last_phase] = False
+        wake_around(grid, number, phase, changes, border_changes)
+    grid.awake_count[last_phase] = grid.stepped = 0
+
+
+cdef void wake_for_next_pass(Grid* grid) noexcept nogil:
+    """Call this when a pass is over and the clock has moved on."""
+    if phase_at(grid.clock):  # each phase gets a loop of its own, in which it is a constant
+        wake_in_phase(grid, 1)
+    else:
+        wake_in_phase(grid, 0)
+
+
+cdef void wake_edited(Grid* grid, uint32_t number, const uint32_t* changed) noexcept nogil:
+    """Edited cells do not follow from the other phase, so the tile needs a pass in each."""
+    cdef int phase = phase_at(grid.clock)
+    cdef const uint32_t* border_rows = changed if phase else changed + TILE_SIDE - HALO
+    grid.tiles[number].changes |= EDITED
+    grid.tiles[number].populations[2 * phase] = UNCOUNTED
+    forget_populations(grid)
+    wake_around(
+        grid,
+        number,
+        phase,
+        live_columns(changed, TILE_SIDE) | EDITED,
+        live_columns(border_rows, HALO),
+    )
+
+
+cdef void wake_all(Grid* grid) noexcept nogil:
+    """Treat every live cell as newly written. This makes any tile that was missed while full."""
+    cdef:
+        uint32_t rows[TILE_SIDE]
+        Py_ssize_t number
+        int phase = phase_at(grid.clock), row
+    grid.is_full = False
+    grid.stepped = 0
+    for number in range(1, grid.length):
+        if grid.tiles[number].row != FREE:
+            for row in range(TILE_SIDE):
+                rows[row] = grid.tiles[number].cells[phase][grid.stepper.lanes[MARGIN + row]]
+            wake_edited(grid, <uint32_t>number, rows)
+
+
+# Reading and editing cells.
+
+cdef bint read_tile(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil:
+    """Return whether any cell lives. If none does, the patch may be left as it was."""
+    cdef:
+        const Tile* tile = &grid.tiles[number]
+        uint32_t square[STORED_ROWS]
+        int phase = phase_at(grid.clock), row
+    if tile.row == FREE or tile.populations[grid.clock & 3] == 0:
+        return False
+    if grid.clock & 1:  # odd generations are not stored
+        grid.stepper.read_square(grid, tile, phase, 1, square)
+        for row in range(TILE_SIDE):
+            patch.rows[row] = (square[MARGIN + row] & OWN_COLUMNS) << MARGIN
+    else:
+        for row in range(TILE_SIDE):
+            patch.rows[row] = tile.cells[phase][grid.stepper.lanes[MARGIN + row]] << MARGIN
+    patch.top = TILE_SIDE * tile.row - shift_at(grid.clock)
+    patch.left = TILE_SIDE * tile.column - shift_at(grid.clock)
+    return live_columns(patch.rows, TILE_SIDE) != 0
+
+
+cdef inline void forget_populations(Grid* grid) noexcept nogil:
+    cdef int beat
+    for beat in range(4):
+        grid.populations[beat] = -1
+
+
+cdef uint16_t count_patch(const Patch* patch) noexcept nogil:
+    cdef uint32_t sums, total = 0
+    cdef int row
+    for row in range(TILE_SIDE):
+        # Add up the bits in twos, then in fours, in eights, and at last all together.
+        sums = patch.rows[row] - ((patch.rows[row] >> 1) & 0x55555555u)
+        sums = (sums & 0x33333333u) + ((sums >> 2) & 0x33333333u)
+        sums = (sums + (sums >> 4)) & 0x0F0F0F0Fu
+        total += (sums * 0x01010101u) >> 24
+    return <uint16_t>total
+
+
+cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil:
+    cdef:
+        int beat = grid.clock & 3
+        uint16_t* population
+        Py_ssize_t number
+        Patch patch
+    if grid.populations[beat] < 0:
+        grid.populations[beat] = 0
+        for number in range(1, grid.length):
+            population = &grid.tiles[number].populations[beat]
+            if population[0] == UNCOUNTED:
+                is_alive = read_tile(grid, <uint32_t>number, &patch)
+                population[0] = count_patch(&patch) if is_alive else 0
+            grid.populations[beat] += population[0]
+    return grid.populations[beat]
+
+
+cdef void make_clock_even(Grid* grid) noexcept nogil:
+    """Store an odd generation as if a pass had ended with it, so that it can be edited."""
+    cdef:
+        int phase = phase_at(grid.clock), row
+        uint32_t square[STORED_ROWS]
+        uint32_t* cells
+        Py_ssize_t number
+    for number in range(1, grid.length):
+        grid.stepper.read_square(grid, &grid.tiles[number], phase, 1, square)
+        cells = grid.tiles[number].cells[1 - phase]
+        for row in range(MARGIN, MARGIN + TILE_SIDE):
+            cells[grid.stepper.lanes[row]] = square[row] & OWN_COLUMNS
+        grid.tiles[number].is_awake[phase] = False
+    grid.awake_count[phase] = 0
+    grid.clock += 1
+    grid.work += 2 * grid.length
+    wake_all(grid)
+
+
+cdef void paint(Grid* grid, const Patch* patch, int height, bint alive) noexcept nogil:
+    """Bring to life, or kill, the cells in a patch's first rows. There must be room for the tiles.
+
+    The cells are those of the last even generation.
+    """
+    cdef:
+        int64_t top = patch.top + MARGIN * phase_at(grid.clock)
+        int64_t left = patch.left + MARGIN * phase_at(grid.clock)
+        int64_t row, column
+        uint32_t part[TILE_SIDE]
+        int down, across, at
+    for row in range(tile_index(top), tile_index(top + height - 1) + 1):
+        for column in range(tile_index(left), tile_index(left + 31) + 1):
+            down, across = <int>(top - TILE_SIDE * row), <int>(left - TILE_SIDE * column)
+            memset(part, 0, sizeof(part))
+            for at in range(max(0, -down), min(height, TILE_SIDE - down)):
+                part[down + at] = moved_right(patch.rows[at], MARGIN + across) & OWN_COLUMNS
+            if live_columns(part, TILE_SIDE):
+                paint_tile(grid, row, column, part, alive)
+
+
+cdef void paint_tile(
+    Grid* grid, int64_t row, int64_t column, const uint32_t* part, bint alive
+) noexcept nogil:
+    cdef uint32_t number = find_tile(grid, row, column)
+    cdef int at
+    if alive and not number:
+        number = make_tile(grid, row, column)
+    if not number:
+        return
+    cdef uint32_t* cells = grid.tiles[number].cells[phase_at(grid.clock)]
+    cdef const uint8_t* lanes = grid.stepper.lanes + MARGIN
+    for at in range(TILE_SIDE):
+        if alive:
+            cells[lanes[at]] |= part[at]
+        else:
+            cells[lanes[at]] &= ~part[at]
+    wake_edited(grid, number, part)

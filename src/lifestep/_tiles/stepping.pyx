@@ -1,0 +1,227 @@
+"""The pass of a tile, in registers. This alone is compiled once for each instruction set."""
+
+from cpython.pycapsule cimport PyCapsule_New
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+from lifestep._kernel.logic cimport Logic, logic_t, prepare_logic
+from lifestep._kernel.square cimport (
+    LANES,
+    SQUARE_SIDE,
+    SQUARE_VECTORS,
+    Square,
+    advance_square,
+    lane_of,
+    step_square,
+)
+from lifestep._kernel.vector cimport *
+from lifestep._rules.codes cimport LIFE
+from lifestep._tiles.grid cimport (
+    ABOVE_OR_BELOW,
+    BESIDE,
+    DIAGONAL,
+    HALO,
+    MARGIN,
+    OWN_COLUMNS,
+    TILE_SIDE,
+    UNCOUNTED,
+    Grid,
+    Stepper,
+    Tile,
+    phase_at,
+)
+
+
+cdef enum:
+    LANE_PAIRS = LANES // 2
+
+cdef Square OWN_CELLS
+cdef Square HALO_ROWS[2]  # by phase, the rows of a square that come from above or below
+cdef Square BORDER_ROWS[2]  # by phase, the stored rows that another tile takes as its halo
+
+
+cdef inline int first_halo_row(int phase) noexcept nogil:
+    return TILE_SIDE if phase else 0
+
+
+cdef inline int first_border_row(int phase) noexcept nogil:
+    return MARGIN if phase else MARGIN + TILE_SIDE - HALO
+
+
+cdef inline bint holds_any_of_four(int vector, int first_row) noexcept nogil:
+    """Whether a vector holds any of four rows. The compiler works this out, and skips the rest."""
+    return (vector + SQUARE_SIDE - first_row) % SQUARE_VECTORS < HALO
+
+
+cdef inline vec load_rows(const Tile* tile, int phase, int first_row) noexcept nogil:
+    """A vector of stored rows, from any row on. Lanes for rows outside the tile hold rubbish."""
+    cdef int row = first_row + SQUARE_SIDE  # C's remainder needs a positive number
+    cdef int lane = row % SQUARE_VECTORS * LANES + row // SQUARE_VECTORS - LANES
+    cdef const uint8_t* cells = <const uint8_t*>tile.cells
+    return load(cells + (phase * SQUARE_SIDE + lane) * <int>sizeof(uint32_t))
+
+
+cdef inline vec join_rows(
+    const Tile* tile, const Tile* beside, int phase, int first_row
+) noexcept nogil:
+    """A tile's rows, moved aside to let in four columns of the tile beside it."""
+    cdef vec own = load_rows(tile, phase, first_row), halo = load_rows(beside, phase, first_row)
+    if phase:
+        own, halo = lanes_shifted_left(own, MARGIN), lanes_shifted_right(halo, TILE_SIDE - MARGIN)
+    else:
+        own, halo = lanes_shifted_right(own, MARGIN), lanes_shifted_left(halo, TILE_SIDE - MARGIN)
+    return lanes_added(own, halo)
+
+
+cdef inline void gather(
+    const Tile* tiles, const Tile* tile, int phase, Square* square
+) noexcept nogil:
+    """Fill a square with a tile and its halo."""
+    cdef:
+        const Tile* beside = tiles + tile.neighbours[phase][BESIDE]
+        const Tile* above_or_below = tiles + tile.neighbours[phase][ABOVE_OR_BELOW]
+        const Tile* diagonal = tiles + tile.neighbours[phase][DIAGONAL]
+        int own_row = MARGIN if phase else -MARGIN  # the stored row that is the square's first
+        int halo_row = own_row - TILE_SIDE if phase else own_row + TILE_SIDE
+        vec rows, halo
+        int k
+    for k in range(SQUARE_VECTORS):
+        rows = join_rows(tile, beside, phase, own_row + k)
+        if holds_any_of_four(k, first_halo_row(phase)):
+            halo = join_rows(above_or_below, diagonal, phase, halo_row + k)
+            rows = select(HALO_ROWS[phase].vectors[k], halo, rows)
+        square.vectors[k] = rows
+
+
+cdef inline uint32_t any_lane(vec rows) noexcept nogil:
+    cdef uint64_t pairs[LANE_PAIRS]
+    cdef uint64_t pair = 0
+    cdef int k
+    store(<uint8_t*>pairs, rows)
+    for k in range(LANE_PAIRS):
+        pair |= pairs[k]
+    return <uint32_t>(pair | pair >> 32)
+
+
+cdef inline void store_centre(Tile* tile, int phase, const Square* square) noexcept nogil:
+    """Store a square's centre as a phase of its tile, and note how that has changed."""
+    cdef:
+        uint8_t* stored = <uint8_t*>tile.cells[phase]
+        vec changes = splat(0), border_changes = splat(0), rows, changed
+        int k
+    for k in range(SQUARE_VECTORS):
+        rows = and_(square.vectors[k], OWN_CELLS.vectors[k])
+        changed = xor(rows, load(stored + k * VECTOR))
+        store(stored + k * VECTOR, rows)
+        changes = or_(changes, changed)
+        if holds_any_of_four(k, first_border_row(phase)):
+            border_changes = or_(border_changes, and_(changed, BORDER_ROWS[phase].vectors[k]))
+    tile.changes |= any_lane(changes)
+    tile.border_changes |= any_lane(border_changes)
+
+
+cdef inline uint16_t count_centre(const Square* square) noexcept nogil:
+    cdef:
+        uint8_t counts[VECTOR]
+        vec sums = splat(0)
+        uint16_t total = 0
+        int k
+    for k in range(SQUARE_VECTORS):
+        sums = add(sums, count_bits(and_(square.vectors[k], OWN_CELLS.vectors[k])))
+    store(counts, sums)
+    for k in range(VECTOR):
+        total += counts[k]
+    return total
+
+
+cdef inline void step_tiles(
+    const logic_t* logic, Grid* grid, Py_ssize_t stop, int phase, bint is_counted
+) noexcept nogil:
+    cdef:
+        Tile* tiles = grid.tiles
+        const uint32_t* awake = grid.awake[phase]
+        int odd = 2 * phase + 1, even = 2 - 2 * phase  # the clock modulo 4, in each generation
+        int64_t odd_growth = 0, even_growth = 0
+        uint16_t odd_count = UNCOUNTED, even_count = UNCOUNTED
+        Py_ssize_t index
+        Square square
+        Tile* tile
+    for index in range(grid.stepped, stop):
+        tile = tiles + awake[index]
+        gather(tiles, tile, phase, &square)
+        step_square(logic, &square, NULL)
+        if is_counted:
+            odd_count = count_centre(&square)
+        step_square(logic, &square, NULL)
+        if is_counted:
+            even_count = count_centre(&square)
+            odd_growth += <int>odd_count - tile.populations[odd]
+            even_growth += <int>even_count - tile.populations[even]
+        tile.populations[odd], tile.populations[even] = odd_count, even_count
+        store_centre(tile, 1 - phase, &square)
+    update_population(&grid.populations[odd], odd_growth, is_counted)
+    update_population(&grid.populations[even], even_growth, is_counted)
+
+
+cdef inline void update_population(int64_t* total, int64_t growth, bint is_counted) noexcept nogil:
+    if is_counted and total[0] >= 0:
+        total[0] += growth
+    else:
+        total[0] = -1
+
+
+cdef inline void step_by_logic(
+    const logic_t* logic, Grid* grid, Py_ssize_t stop, bint is_counted
+) noexcept nogil:
+    if phase_at(grid.clock):  # each phase gets a loop of its own, in which it is a constant
+        step_tiles(logic, grid, stop, 1, is_counted)
+    else:
+        step_tiles(logic, grid, stop, 0, is_counted)
+
+
+cdef void step_awake(Grid* grid, Py_ssize_t stop, bint is_counted) noexcept nogil:
+    """Give the awake tiles their pass, as far as `stop` in their list. The present is not lost."""
+    cdef Logic logic
+    prepare_logic(&logic, &grid.rule)
+    if grid.rule.mask == LIFE:
+        step_by_logic(&logic.life, grid, stop, is_counted)
+    elif grid.rule.table:
+        step_by_logic(&logic.by_table, grid, stop, is_counted)
+    else:
+        step_by_logic(&logic.by_count, grid, stop, is_counted)
+    grid.work += stop - grid.stepped
+    grid.stepped = stop
+
+
+cdef void read_square(
+    const Grid* grid, const Tile* tile, int phase, int generations, uint32_t* rows
+) noexcept nogil:
+    """A tile and its halo, some generations on, with the rows in their plain order."""
+    cdef Logic logic
+    cdef Square square
+    cdef int row
+    if phase:
+        gather(grid.tiles, tile, 1, &square)
+    else:
+        gather(grid.tiles, tile, 0, &square)
+    prepare_logic(&logic, &grid.rule)
+    advance_square(&logic, &grid.rule, &square, generations)
+    for row in range(SQUARE_SIDE):
+        rows[row] = square.lanes[lane_of(row)]
+
+
+cdef void mark_rows(Square* mask, int first_row, int count, uint32_t columns) noexcept:
+    cdef int row
+    for row in range(first_row, first_row + count):
+        mask.lanes[lane_of(row)] = columns
+
+
+cdef Stepper stepper
+stepper.step_awake = step_awake
+stepper.read_square = read_square
+stepper.lanes = [lane_of(row) for row in range(SQUARE_SIDE)]
+STEPPER = PyCapsule_New(&stepper, NULL, NULL)
+
+mark_rows(&OWN_CELLS, MARGIN, TILE_SIDE, OWN_COLUMNS)
+for phase in range(2):
+    mark_rows(&HALO_ROWS[phase], first_halo_row(phase), HALO, 0xFFFFFFFFu)
+    mark_rows(&BORDER_ROWS[phase], first_border_row(phase), HALO, OWN_COLUMNS)

@@ -1,0 +1,226 @@
+"""A pattern in tiles, and the loop that runs it."""
+
+cimport cython
+from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
+from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.string cimport memcpy
+
+from lifestep._rules.codes cimport LIFE, read_rule
+from lifestep._tiles.gliders cimport (
+    GLIDER_CELLS,
+    Glider,
+    draw_glider,
+    has_gliders,
+    park_gliders,
+    unpark_all,
+    unpark_threatened,
+)
+from lifestep._tiles.grid cimport (
+    MARGIN,
+    STORED_ROWS,
+    Stepper,
+    clear_grid,
+    copy_grid,
+    count_tiles_cells,
+    free_grid,
+    make_clock_even,
+    make_room,
+    paint,
+    phase_at,
+    read_tile,
+    remove_empty_tiles,
+    wake_all,
+    wake_for_next_pass,
+)
+
+from lifestep._tiles import REACH, stepping_for
+
+
+cdef enum:
+    MOST_TILES = 1 << 30  # so that their numbers fit 32 bits
+    TIDYING_SHARE = 12  # stepping gets so many times the work that tidying took
+
+cdef int64_t LAST_CLOCK = REACH  # so no cell gets further than twice that from the origin
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Tiles:
+    """It serves one thread at a time. Each tile counts for its whole square against `max_cells`."""
+
+    def __cinit__(self, code, engine_name, max_cells):
+        self.generation, self.code, self.engine_name = 0, code, engine_name
+        capsule = stepping_for(engine_name).STEPPER
+        self.grid.stepper = <Stepper*>PyCapsule_GetPointer(capsule, NULL)
+        self.grid.rule = read_rule(code)
+        self.grid.limit = min(max_cells // STORED_ROWS**2, MOST_TILES)
+        self.may_park = self.grid.rule.mask == LIFE or has_gliders(&self.grid.rule)
+        if not make_room(&self.grid, 0):
+            raise MemoryError("cannot allocate tiles")
+        self.clear()
+
+    def __dealloc__(self):
+        free_grid(&self.grid)
+        PyMem_RawFree(self.parked.gliders)
+
+    def copy(self):
+        cdef Tiles twin = Tiles(self.code, self.engine_name, 0)
+        cdef size_t size = self.parked.count * sizeof(Glider)
+        free_grid(&twin.grid)
+        twin.parked.gliders = <Glider*>PyMem_RawMalloc(size)
+        if not (copy_grid(&twin.grid, &self.grid) and twin.parked.gliders):
+            raise MemoryError("cannot allocate tiles")
+        if size:
+            memcpy(twin.parked.gliders, self.parked.gliders, size)
+        twin.parked.count = self.parked.count
+        twin.generation, twin.tidy_at, twin.sweep_at = self.generation, self.tidy_at, self.sweep_at
+        return twin
+
+    cdef void clear(self) noexcept nogil:
+        """Kill every cell, but keep the memory for the next pattern."""
+        clear_grid(&self.grid)
+        self.parked.count = self.tidy_at = self.sweep_at = 0
+
+    cdef bint prepare_edit(self, Py_ssize_t new_tiles) noexcept nogil:
+        """Get ready for `paint`, and return whether there is room for so many more tiles."""
+        unpark_all(&self.grid, &self.parked)
+        if self.grid.clock & 1:
+            make_clock_even(&self.grid)
+        self.grid.stepped = 0  # a pass that was left half done must start again
+        return make_room(&self.grid, new_tiles)
+
+    cdef bint add_cells(self, int64_t row, int64_t column, uint32_t bits) noexcept nogil:
+        """Bring cells of a row to life, if there is room. The highest bit is that of `column`."""
+        cdef Patch patch
+        if not self.prepare_edit(8):
+            return False
+        patch.top, patch.left, patch.rows[0] = row, column, bits
+        paint(&self.grid, &patch, 1, True)
+        return True
+
+    cdef int64_t run(self, int64_t generations, int64_t effort) noexcept nogil:
+        """Return the generations taken: fewer if `effort` passes run out, or if `is_full`."""
+        cdef:
+            Grid* grid = &self.grid
+            int64_t start = grid.clock, end = start + min(generations, LAST_CLOCK - start)
+            int64_t first_work = grid.work, effort_left
+            Py_ssize_t awake
+            bint is_counted
+        if grid.is_full:
+            remove_empty_tiles(grid)
+            wake_all(grid)
+            unpark_threatened(grid, &self.parked)
+        while grid.clock < end and not grid.is_full:
+            awake = self.awake_count()
+            if not awake:
+                grid.clock = end
+                break
+            if grid.stepped < awake:
+                effort_left = effort - (grid.work - first_work)
+                if effort_left <= 0:
+                    break
+                # Counting is cheap during a pass, so it is done if the counts may be wanted next.
+                is_counted = end - grid.clock <= MARGIN or grid.work + awake >= self.tidy_at
+                grid.stepper.step_awake(
+                    grid, grid.stepped + min(awake - grid.stepped, effort_left), is_counted
+                )
+            if grid.stepped == awake:
+                grid.clock += 1
+                if not grid.clock & 1:
+                    self.end_pass()
+        return grid.clock - start
+
+    cdef void end_pass(self) noexcept nogil:
+        cdef Grid* grid = &self.grid
+        cdef int64_t work = 0
+        wake_for_next_pass(grid)
+        if grid.fresh_count:
+            unpark_threatened(grid, &self.parked)
+        if grid.work < self.tidy_at or phase_at(grid.clock) or grid.is_full:
+            return
+        if self.may_park:
+            work = park_gliders(grid, &self.parked)
+        if grid.used > self.sweep_at:
+            remove_empty_tiles(grid)
+            self.sweep_at = 2 * grid.used + 32
+        self.tidy_at = grid.work + TIDYING_SHARE * (work + self.awake_count())
+
+    cdef void unpark(self) noexcept nogil:
+        """Put every parked glider back into tiles."""
+        unpark_all(&self.grid, &self.parked)
+        if self.grid.clock & 1:  # the new tiles have missed the pass that is under way
+            self.grid.stepper.step_awake(&self.grid, self.awake_count(), True)
+
+    cdef bint is_full(self) noexcept nogil:
+        return self.grid.is_full or self.grid.clock >= LAST_CLOCK
+
+    cdef bint is_asleep(self) noexcept nogil:
+        """If so, the tiles repeat every four generations, and no glider will meet anything."""
+        return not (self.awake_count() or self.grid.is_full)
+
+    cdef int64_t work(self) noexcept nogil:
+        return self.grid.work
+
+    cdef int64_t count_cells(self) noexcept nogil:
+        return count_tiles_cells(&self.grid) + GLIDER_CELLS * self.parked.count
+
+    cdef Py_ssize_t awake_count(self) noexcept nogil:
+        return self.grid.awake_count[phase_at(self.grid.clock)]
+
+    cdef Py_ssize_t tile_count(self) noexcept nogil:
+        return self.grid.length - 1
+
+    cdef bint read_tile(self, Py_ssize_t index, Patch* patch) noexcept nogil:
+        """Return whether any cell lives there. Parked gliders are in no tile."""
+        return read_tile(&self.grid, <uint32_t>(index + 1), patch)
+
+    cdef Py_ssize_t glider_count(self) noexcept nogil:
+        return self.parked.count
+
+    cdef void read_glider(self, Py_ssize_t index, Patch* patch) noexcept nogil:
+        draw_glider(&self.parked.gliders[index], self.grid.clock, patch)
+
+    def advance(self, most, int64_t effort):
+        """`run`, for Python. An interrupt cannot come between the cells and their generation."""
+        cdef int64_t generations = min(most, REACH), done
+        with nogil:
+            done = self.run(generations, effort)
+        self.generation += done
+        return done
+
+    def record(self, int64_t[:] series, int64_t every, int64_t effort):
+        """Store populations `every` generations apart. Return the generations that were taken."""
+        cdef int64_t first_work = self.grid.work, done = 0, taken
+        cdef Py_ssize_t index
+        with nogil:
+            for index in range(series.shape[0]):
+                taken = self.run(every, effort - (self.grid.work - first_work))
+                done += taken
+                if taken < every:
+                    break
+                series[index] = self.count_cells()
+        self.generation += done
+        return done
+
+    def population(self):
+        return self.count_cells()
+
+    @property
+    def passes(self):
+        return self.work()
+
+    @property
+    def awake(self):
+        return self.awake_count()
+
+    @property
+    def used(self):
+        return self.grid.used
+
+    @property
+    def gliders(self):
+        return self.glider_count()
+
+    @property
+    def full(self):
+        return self.is_full()
