@@ -135,10 +135,10 @@ def test_a_jump_is_the_same_in_the_least_slices(kernel):
     while not tree._quadtree.jump(203, 1):
         slices += 1
     assert slices > 50
-    assert tree.match(stepped(planted(kernel, R_PENTOMINO), 203))
+    assert tree.equals(stepped(planted(kernel, R_PENTOMINO), 203))
 
 
-@pytest.mark.parametrize("side", [2**14, 2**16, 2**17, 2**25, 2**31])
+@pytest.mark.parametrize("side", [2**14, 2**15, 2**16, 2**17, 2**31])
 def test_large_populations_are_counted_inside_a_jump(kernel, side):
     """Blocks, which never change, and a pattern that does."""
     tree, blocks = planted(kernel, R_PENTOMINO), side // 4
@@ -147,7 +147,7 @@ def test_large_populations_are_counted_inside_a_jump(kernel, side):
     series, alone = np.zeros((100, 1), np.int64), recorded(planted(kernel, R_PENTOMINO), 100, 1)
     while (done := tree.record_quickly(series, 1, ALONE)) == 0:
         pass
-    assert done == (100 if side < 2**30 else None)
+    assert done == (100 if side < 2**16 else None)
     found = series[:, 0].tolist() if done else recorded(tree, 100, 1)
     assert found == [4 * blocks**2 + population for population in alone]
 
@@ -201,7 +201,7 @@ def test_a_pattern_that_outgrows_the_limit_is_left_whole(kernel):
     ):
         stepped(tree, 10**9)
     assert tree.generation > 20
-    assert tree.match(stepped(planted(kernel, *noise), tree.generation))
+    assert tree.equals(stepped(planted(kernel, *noise), tree.generation))
 
 
 def test_garbage_from_edits_does_not_count_against_a_step(kernel):
@@ -215,11 +215,11 @@ def test_garbage_from_edits_does_not_count_against_a_step(kernel):
 
 def test_equal_cells_match_whatever_their_past(kernel):
     travelled = stepped(planted(kernel, GLIDER, -(10**6), -(10**6)), 4 * 10**6)
-    assert travelled.match(planted(kernel, GLIDER))
+    assert travelled.equals(planted(kernel, GLIDER))
     assert travelled.fingerprint() == planted(kernel, GLIDER).fingerprint()
     elsewhere = [planted(kernel, GLIDER, 0, 2**power) for power in range(62)]
     assert len({tree.fingerprint() for tree in [travelled, *elsewhere]}) == 63
-    assert not any(travelled.match(tree) for tree in elsewhere)
+    assert not any(travelled.equals(tree) for tree in elsewhere)
 
 
 def test_nodes_that_are_alike_or_oversized_load_as_any_others(kernel):
@@ -227,15 +227,15 @@ def test_nodes_that_are_alike_or_oversized_load_as_any_others(kernel):
     doubled = Nodes(np.concatenate([nodes.leaves] * 2), nodes.levels).widened(40)
     tree = planted(kernel, [[0]])
     tree.load_nodes(doubled)
-    assert tree.match(planted(kernel, GOSPER_GUN, -5, -20))
+    assert tree.equals(planted(kernel, GOSPER_GUN, -5, -20))
 
 
-def test_millions_of_nodes_move_to_new_memory_between_slices():
+def test_millions_of_nodes_move_to_larger_tables():
     noise, generations = (random_cells((1300, 1300)), 0, 0, "B34/S34"), 1200
     tree, column = planted(None, *noise), 10**6
     while tree.generation < generations:
         tree.advance(generations - tree.generation, ALONE)
-        tree.set((0, column := column + 64), ONE)  # an edit may come in the middle of a move
+        tree.set((0, column := column + 64), ONE)  # an edit may come in the middle of a jump
         tree.set((0, column), ONE - 1)
     assert tree.work > 1_200_000
     rectangle = stepped(planted(None, *noise, kind=Growing), generations)

@@ -1,7 +1,10 @@
-"""The quadtree engine: a module for each instruction set, imported when first needed."""
+"""HashLife: the compiled quadtree (tree.pyx), its form as arrays (nodes.py), and their algebra."""
 
 from functools import cache
 from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lifestep._base.boxes import Box
 from lifestep._base.types import Cells, Counts
@@ -10,32 +13,32 @@ from lifestep._kernel import built_for
 from lifestep._rules.codes import BatchCode
 
 
-class OutOfRoomError(Exception):
-    """The work would take a quadtree past its limit."""
+class TreeFullError(Exception):
+    """The work would take a quadtree past its limit. Users are given a `LimitError` instead."""
 
 
 class Quadtree(Protocol):
     """A pattern on the open plane. A call that raises has changed nothing.
 
-    Windows may have steps, and may reach past the plane. `effort` is the most nodes to work out.
+    A window may have steps, and may reach past the plane. `live` is a box around all the live cells
+    that are being written. `most_work` is how many nodes a call may work out: its slice.
     """
 
     generation: int
     size: int  # bytes taken, which may start above the limit but do not grow past it
     leaves: int  # distinct ones stored, garbage included
     work: int  # nodes worked out so far
-    early_work: int  # those of them that stopped short of their results
+    early_work: int  # those of them that were early results
 
     def __init__(self, nodes: Nodes, code: BatchCode, limit: int, generation: int) -> None: ...
 
-    def nodes(self) -> Nodes:
-        """The pattern alone. Equal patterns give equal arrays."""
+    def nodes(self) -> Nodes: ...
 
-    def jump(self, generations: int, effort: int) -> bool:
+    def jump(self, generations: int, most_work: int) -> bool:
         """Take all the generations, or else return False, having got nearer to them."""
 
-    def foresee(self, effort: int) -> Counts | None:
-        """The next 128 populations, or else none as yet. None if they are too large to count so."""
+    def next_populations(self, most_work: int) -> NDArray[np.uint32] | None:
+        """Those of the next 128 generations; none, if the slice ends; None, if they reach 2**30."""
 
     def population(self) -> int: ...
 
@@ -44,27 +47,25 @@ class Quadtree(Protocol):
     def box(self) -> Box: ...
 
     def densities(self, window: Box, side: int) -> Counts:
-        """The population of each square; estimated, if millions of nodes straddle squares."""
+        """The population of each square. It is an estimate if millions of nodes straddle them."""
 
     def read(self, window: Box) -> Cells: ...
 
-    def write(self, window: Box, cells: Cells, live: Box) -> None:
-        """`live` holds every live one of the cells."""
+    def write(self, window: Box, cells: Cells, live: Box) -> None: ...
 
     def fill(self, window: Box, cell: int) -> None: ...
 
-    def peek_one(self, row: int, column: int) -> int:
-        """`peek` without the cost of arrays."""
+    def get(self, rows: Counts, columns: Counts) -> Cells: ...
 
-    def poke_one(self, row: int, column: int, cell: int, live: Box) -> None: ...
+    def set(self, rows: Counts, columns: Counts, cells: Cells, live: Box) -> None: ...
 
-    def peek(self, rows: Counts, columns: Counts) -> Cells: ...
+    def get_one(self, row: int, column: int) -> int: ...
 
-    def poke(self, rows: Counts, columns: Counts, cells: Cells, live: Box) -> None: ...
+    def set_one(self, row: int, column: int, cell: int, live: Box) -> None: ...
 
 
 @cache
 def quadtree_for(engine_name: str) -> type[Quadtree] | None:
-    """An engine's quadtree, if it has one."""
+    """An engine's quadtree, if it has one. It is imported when it is first needed."""
     module = built_for(f"{__name__}.tree", engine_name)
     return module.Quadtree if module else None

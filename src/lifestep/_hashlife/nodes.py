@@ -24,6 +24,7 @@ CENTRE = 1, 0  # the first cell of the root's last quarter, as in a macrocell fi
 PLANE: Box = (range(1 - 2**63, 2**63),) * 2  # every cell that a quadtree can hold
 
 _LEAVES_AT_A_TIME = 1 << 11
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def area_of(level: int) -> Box:
@@ -234,10 +235,29 @@ def drop_empty(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
 
 
 def merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
-    """The distinct items, and the number of each item among them."""
-    whole = np.ascontiguousarray(items).view(f"V{items.shape[1] * items.itemsize}").ravel()
-    _, first, inverse = np.unique(whole, return_index=True, return_inverse=True)
-    return items[first], inverse.astype(np.uint32) + 1
+    """The distinct items, and the number of each item among them.
+
+    `numpy.unique` would sort them, in one call that keeps Ctrl-C waiting. Here each item is hashed
+    to a slot, which one of them wins. Those that differ from their winner are hashed again.
+    """
+    words = np.ascontiguousarray(items).view(np.uint64).T
+    everyone = waiting = np.arange(len(items), dtype=np.intp)
+    twins = np.empty_like(everyone)  # for each item, the equal one that stands for it
+    hashes = np.zeros(len(items), np.uint64)
+    while len(waiting):
+        for word in words:
+            hashes = (hashes ^ (hashes >> np.uint64(32)) ^ word) * _HASH_MULTIPLIER
+        bits = len(waiting).bit_length() + 2
+        slots = (hashes >> np.uint64(64 - bits)).astype(np.intp)
+        table = np.empty(1 << bits, np.uint32)
+        table[slots] = np.arange(len(waiting), dtype=np.uint32)
+        winners = table.take(slots)
+        twins[waiting] = waiting.take(winners)
+        differences = reduce(np.bitwise_or, [word ^ word.take(winners) for word in words])
+        (losers,) = differences.nonzero()
+        waiting, hashes, words = waiting[losers], hashes[losers], words[:, losers]
+    is_kept = twins == everyone
+    return items.compress(is_kept, axis=0), is_kept.cumsum(dtype=np.uint32).take(twins)
 
 
 def _cut_into_leaves(block: Block) -> tuple[NDArray[np.uint16], Counts]:

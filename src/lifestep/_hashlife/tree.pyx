@@ -8,53 +8,280 @@ Nothing travels faster than a cell a generation, so a node determines its own ce
 side, for a quarter of its side in generations. That centre is the node's *result*. It is worked out
 from the results of thirteen nodes a level down, and kept in the node. Four leaves make a square
 that fits the registers, where the kernel's own gates step it. Whatever else is worth remembering
-about a node is a *note*, in a table apart, so that nodes stay at 20 bytes.
+about a node is a *memo*, in a table apart, so that nodes stay at 20 bytes.
 
-Any work may be *stopped*, by the end of its slice or for want of room. It then unwinds, remembering
-nothing more, and the root stays as it was. What it had finished is found at once by the next try.
-Nothing is ever freed: garbage is left behind by copying the pattern to a new tree.
+Any work may be *stopped*: by Ctrl-C, for want of room, or at the end of its slice. It then unwinds,
+remembering nothing more, and the root stays as it was. The next try finds the finished part done.
+No node is ever freed. Garbage is collected by copying the pattern to a new tree.
 
 A tree shares nothing with any other, and serves one thread at a time.
 """
 
 cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
-from cpython.object cimport PyObject
-from cpython.ref cimport Py_XDECREF, Py_XINCREF
-from libc.math cimport floor
-from libc.stdint cimport UINT64_MAX, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
-from libc.string cimport memcpy, memset
+
+from lifestep._kernel.logic cimport prepare_logic
+from lifestep._rules.codes cimport Rule, read_rule
 
 import numpy as np
 
-from lifestep._base.boxes import clip, extent
-from lifestep._hashlife.nodes import CENTRE, Nodes, area_of, beyond_the_plane, level_around
-from lifestep._hashlife import OutOfRoomError
+from lifestep._base.boxes import NOWHERE, clip, extent
+from lifestep._hashlife.nodes import area_of, beyond_the_plane, level_around
 
-include "../_rules/codes.pxi"
-include "../_kernel/rules.pxi"
-include "../_kernel/vector.pxi"
-include "../_kernel/packed/stepping/logic.pxi"
-include "../_kernel/packed/stepping/cases.pxi"
-include "../_kernel/packed/stepping/registers.pxi"
-
-# What is stored.
-include "memory.pxi"
-include "pools.pxi"
-include "growth.pxi"
-include "finding.pxi"
-include "notes.pxi"
-include "geometry.pxi"
+include "store.pxi"
 include "measuring.pxi"
+include "stepping.pxi"
+include "cells.pxi"
 
-# Generations.
-include "jumping.pxi"
-include "tallying.pxi"
+cdef enum:
+    TOP_LEVEL = 64  # whose root holds every coordinate that fits 64 bits
+    MOST_MEMO_BYTES = 1 << 27  # that are kept from one jump to the next
 
-# The cells of one generation.
-include "densities.pxi"
-include "windows.pxi"
-include "points.pxi"
-include "exchange.pxi"
 
-include "quadtree.pxi"
+@cython.final
+@cython.auto_pickle(False)
+cdef class Quadtree:
+    """The protocol of this name in __init__.py documents the methods."""
+
+    cdef:
+        public object generation
+        readonly int64_t work, early_work
+        Store store
+        Root root
+        Rule rule
+        object code  # the rule points into this
+
+    def __cinit__(self, nodes, code, size_t limit, generation):
+        self.code = code
+        self.rule = read_rule(code)
+        self.generation = generation
+        self.store.limit = <size_t>-1
+        cdef size_t leaf_count = len(nodes.leaves), node_count = sum(map(len, nodes.levels))
+        open_pool(&self.store, <Leaf*>NULL, leaf_count)
+        open_pool(&self.store, <Quarters*>NULL, node_count)
+        check(&self.store)
+        self.root = narrow(&self.store, import_nodes(&self.store, nodes))
+        check(&self.store)
+        self.store.limit = limit
+
+    def __dealloc__(self):
+        forget_memos(&self.store)
+        release(&self.store, &self.store.leaves.records)
+        release(&self.store, &self.store.leaves.slots)
+        release(&self.store, &self.store.nodes.records)
+        release(&self.store, &self.store.nodes.slots)
+
+    @property
+    def size(self):
+        return self.store.used
+
+    @property
+    def leaves(self):
+        return self.store.leaves.count - 1
+
+    def nodes(self):
+        return export_nodes(&self.store, self.root)
+
+    # Changing the pattern
+
+    cdef Root begin_change(self, int level) except *:
+        """Return the root, widened to at least this level."""
+        cdef Root root
+        if self.store.running_handlers:
+            raise RuntimeError("a signal handler may read a World that is busy, but not change it")
+        root = widen(&self.store, self.root, level)
+        check(&self.store)
+        return root
+
+    cdef bint end_change(self, Root root) except -1:
+        """Take the new root if its work was finished, and return whether it was."""
+        root = narrow(&self.store, root)
+        if not check(&self.store):
+            return False
+        # The last row and the first column of the largest root are beyond the plane.
+        if root.level > TOP_LEVEL or (
+            root.level == TOP_LEVEL and not (self.ask(root, BOTTOM) and self.ask(root, LEFT))
+        ):
+            raise beyond_the_plane("these generations would take the pattern")
+        self.root = root
+        return True
+
+    cdef Root begin_jump(self, Jump* jump, int most_work) except *:
+        """The caller frees the workspace."""
+        cdef Root root = self.begin_change(0)
+        jump.space = <Workspace*>PyMem_RawMalloc(sizeof(Workspace))
+        if not jump.space:
+            raise MemoryError("cannot allocate a workspace for the quadtree")
+        prepare_logic(&jump.logic, &self.rule)
+        jump.rule = self.rule
+        jump.store = &self.store
+        jump.work = jump.early_work = 0
+        jump.most_work = most_work
+        return root
+
+    def jump(self, uint64_t generations, int most_work):
+        cdef:
+            Jump jump
+            Root root = self.begin_jump(&jump, most_work)
+        with nogil:
+            root = jump_root(&jump, root, generations)
+            PyMem_RawFree(jump.space)
+        self.work += jump.work
+        self.early_work += jump.early_work
+        if not self.end_change(root):
+            return False
+        self.generation += generations
+        if self.store.memos.table.size + self.store.memos.series.size > MOST_MEMO_BYTES:
+            forget_memos(&self.store)
+        return True
+
+    def next_populations(self, int most_work):
+        series = np.empty(SERIES_LENGTH, np.uint32)
+        cdef:
+            uint32_t[::1] totals = series
+            Jump jump
+            Root root = self.begin_jump(&jump, most_work)
+        with nogil:
+            root = with_margin(&self.store, root, 2 * SERIES_LENGTH)
+            sum_series(&jump, &root.node, 1, root.level, &totals[0], SERIES_LENGTH)
+            PyMem_RawFree(jump.space)
+        self.work += jump.work
+        if not check(&self.store):
+            return series[:0]
+        return None if series.max() == MOST_COUNTED else series
+
+    def write(self, box, array, live):
+        cdef:
+            const uint8_t[:, :] cells = array
+            Root root = self.begin_change(level_around(live))
+            Window window
+        if array.shape != (len(box[0]), len(box[1])):
+            raise ValueError("the cells do not fit the window")
+        if clip_window(&window, box, root.level, array.strides):
+            with nogil:
+                root.node = write_window(&self.store, root.node, root.level, window, &cells[0, 0])
+        self.end_change(root)
+
+    def fill(self, box, bint cell):
+        cdef:
+            Root root = self.begin_change(level_around(box) if cell else 0)
+            Window window
+        if clip_window(&window, box, root.level, (0, 0)):
+            root.node = fill_window(&self.store, root.node, root.level, window, cell, {})
+        self.end_change(root)
+
+    def set_one(self, int64_t row, int64_t column, uint8_t cell, live):
+        cdef:
+            Root root = self.begin_change(level_around(live))
+            Point point = point_at(root, row, column, cell), spare
+        if is_inside(point, root):
+            root.node = write_points(&self.store, root.node, root.level, &point, &spare, 1)
+        self.end_change(root)
+
+    def set(self, const int64_t[:] rows, const int64_t[:] columns, const uint8_t[:] cells, live):
+        cdef:
+            Root root = self.begin_change(level_around(live))
+            Py_ssize_t count = min(len(rows), len(columns), len(cells)), kept = 0, k
+            uint64_t[::1] words = np.empty(2 * count * sizeof(Point) // 8 + 1, np.uint64)
+            Point* points = <Point*>&words[0]
+            Point* spare = points + count
+        with nogil:
+            for k in range(count):
+                points[kept] = point_at(root, rows[k], columns[k], cells[k])
+                if is_inside(points[kept], root):
+                    kept += 1
+            root.node = write_points(&self.store, root.node, root.level, points, spare, kept)
+        self.end_change(root)
+
+    # Reading the pattern
+
+    cdef uint64_t ask(self, Root root, Topic topic) except? 0:
+        """A question is answered even if its memos take the tree past its limit."""
+        cdef:
+            Store* store = &self.store
+            size_t limit = store.limit
+            uint64_t answer
+        with nogil:
+            answer = measure(store, root.node, root.level, topic)
+            if store.stopped == AT_LIMIT:
+                forget_memos(store)
+                store.stopped = RUNNING
+                store.limit = <size_t>-1
+                answer = measure(store, root.node, root.level, topic)
+                store.limit = limit
+        check(store)
+        return answer
+
+    def population(self):
+        cdef uint64_t population = self.ask(self.root, POPULATION)
+        return population if population < UINT64_MAX else self.nodes().population()
+
+    def fingerprint(self):
+        return self.ask(self.root, FINGERPRINT)
+
+    def box(self):
+        if not self.root.node:
+            return NOWHERE
+        rows, columns = area_of(self.root.level)
+        top = rows.start + self.ask(self.root, TOP)
+        bottom = rows.stop - self.ask(self.root, BOTTOM)
+        left = columns.start + self.ask(self.root, LEFT)
+        right = columns.stop - self.ask(self.root, RIGHT)
+        return range(top, bottom), range(left, right)
+
+    def densities(self, box, side):
+        cdef:
+            int64_t[:, ::1] pixels
+            Py_ssize_t corner[2]  # the first pixel that the root touches
+            Axis axes[2]
+            Picture picture
+        array = np.zeros([-(-extent(lines) // side) for lines in box], np.int64)
+        for axis, root_lines in enumerate(area_of(self.root.level)):
+            part, inside = clip(box[axis], root_lines.start, extent(root_lines))
+            if not inside:
+                return array
+            axes[axis] = Axis(inside.start, inside.stop - 1, part.start % side)
+            corner[axis] = part.start // side
+        pixels = array
+        picture.rows, picture.columns = axes[0], axes[1]
+        picture.side = side
+        picture.pixels = &pixels[corner[0], corner[1]]
+        picture.width = pixels.shape[1]
+        picture.visits = 0
+        picture.is_exact = True
+        self.ask(self.root, POPULATION)  # this leaves a memo for every node
+        with nogil:
+            add_node(&self.store, &picture, self.root.node, self.root.level, 0, 0)
+            if picture.visits > MOST_EXACT_VISITS:
+                pixels[:, :] = 0
+                picture.is_exact = False
+                add_node(&self.store, &picture, self.root.node, self.root.level, 0, 0)
+        check(&self.store)
+        return array
+
+    def read(self, box):
+        array = np.zeros((len(box[0]), len(box[1])), np.uint8)
+        cdef:
+            uint8_t[:, ::1] cells = array
+            Window window
+        if clip_window(&window, box, self.root.level, array.strides):
+            with nogil:
+                read_window(&self.store, self.root.node, self.root.level, window, &cells[0, 0])
+            check(&self.store)
+        return array
+
+    def get_one(self, int64_t row, int64_t column):
+        return read_point(&self.store, self.root, row, column)
+
+    def get(self, const int64_t[:] rows, const int64_t[:] columns):
+        array = np.empty(min(len(rows), len(columns)), np.uint8)
+        cdef:
+            uint8_t[::1] cells = array
+            Py_ssize_t k
+        with nogil:
+            for k in range(cells.shape[0]):
+                if must_stop(&self.store, self.root.level // 4):
+                    break
+                cells[k] = read_point(&self.store, self.root, rows[k], columns[k])
+        check(&self.store)
+        return array

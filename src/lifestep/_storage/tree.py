@@ -11,7 +11,8 @@ from lifestep._base import sizes
 from lifestep._base.boxes import Box, box_of_live, is_uniform, live_part
 from lifestep._base.errors import LimitError
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
-from lifestep._hashlife import OutOfRoomError, Quadtree, quadtree_for
+from lifestep._hashlife import Quadtree, TreeFullError, quadtree_for
+from lifestep._hashlife.algebra import moved
 from lifestep._hashlife.nodes import PLANE, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -20,24 +21,27 @@ from lifestep._storage.universe import Universe
 Result = TypeVar("Result")
 
 _LONGEST_JUMP = 1 << 63
-_FIRST_EFFORT = 1 << 12
-_FORESEEN = range(16, 129)  # generations whose populations are worth counting inside one jump
+_FIRST_SLICE = 1 << 12  # it is short, so that a tree that is the wrong choice is soon found out
+_SHORTEST_SERIES, _LONGEST_SERIES = 16, 128  # generations that are worth counting inside one jump
+_COLLECTIONS_REVIEWED = 256  # after so many garbage collections, a run's pace is judged
+_MOST_REVIEWS = 64  # a run that would need more at that pace is refused
 
 
 class Tree(Universe):
-    """`advance` and `record` may return 0, while they work towards a long jump."""
+    """Work is done a slice at a time, so `advance` and `record` may return 0 in a long jump."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._limit = min(settings.max_cells // 8, sys.maxsize)
-        self._quadtree = self._plant(Nodes.empty(), 0)
         self.longest = _LONGEST_JUMP  # the most generations to try at once
         self.work = 0  # nodes worked out or copied so far
-        self._tried = 0, 0  # work on the jump in hand, and how much of that stopped short
-        self._can_foresee = True  # false once that has proved too much for the limit
+        self._limit = min(settings.max_cells // 8, sys.maxsize)
+        self._quadtree = self._new_quadtree(Nodes.empty(), 0)
+        self._jump_work = self._jump_early_work = 0  # spent on the jump in hand
         self._retrying = 0  # generations that ran out of room, and are tried again with no garbage
+        self._has_room_for_series = True
+        self._collections = self._generations_taken = 0  # since the pace was last judged
 
-    def _plant(self, nodes: Nodes, generation: int) -> Quadtree:
+    def _new_quadtree(self, nodes: Nodes, generation: int) -> Quadtree:
         kind = quadtree_for(self.settings.engine_name)
         assert kind is not None
         return kind(nodes, self.settings.code, self._limit, generation)
@@ -51,13 +55,12 @@ class Tree(Universe):
         self._quadtree.generation = generation
 
     @property
-    def leaves(self) -> int:
-        return self._quadtree.leaves
+    def is_made_of_nodes(self) -> bool:
+        return True
 
     @property
-    def _effort(self) -> int:
-        """Slices start short, so that a tree that is the wrong choice is soon found out."""
-        return min(max(_FIRST_EFFORT, self.work), sizes.SLICE_NODES)
+    def leaves(self) -> int:
+        return self._quadtree.leaves
 
     def box(self) -> Box:
         return self._quadtree.box()
@@ -69,54 +72,71 @@ class Tree(Universe):
     def fingerprint(self) -> int:
         return self._quadtree.fingerprint()
 
-    def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
+    def advance(self, most: int, workers: Workers) -> int:
         generations = min(most, self.longest)
         try:
-            done = self._jump(generations)
-        except OutOfRoomError:
-            if generations == self._retrying == 1:
-                raise self._too_large() from None
-            self._collect()
-            self._retrying = generations
-            self._shorten(generations)
+            is_done = self._run_slice(self._quadtree.jump, generations)
+        except TreeFullError:
+            self._make_room(generations, most)
             return 0
-        work, early_work = self._tried
-        # Jumps are kept to a few slices, so that progress shows and Ctrl-C loses little; but not
-        # so short that most of the work is walking the pattern, which stopping short measures.
-        if done:
-            self._tried, self._retrying = (0, 0), 0
-            is_too_short = work < 2 * sizes.SLICE_NODES or 8 * early_work > work
-            if is_too_short and generations == self.longest:
-                self.longest = min(2 * generations, _LONGEST_JUMP)
-        elif work > 8 * sizes.SLICE_NODES and 64 * early_work < work:
-            self._shorten(generations)
-        return generations * done
+        # A jump is kept to a few slices, so that progress shows and Ctrl-C loses little. But in too
+        # short a jump, most work goes on walking the pattern, which the early results measure.
+        work, early_work = self._jump_work, self._jump_early_work
+        if not is_done:
+            if work > 8 * sizes.SLICE_NODES and early_work < work / 64:
+                self._shorten_jumps(generations)
+            return 0
+        is_too_short = work < 2 * sizes.SLICE_NODES or early_work > work / 8
+        if is_too_short and generations == self.longest:
+            self.longest = min(2 * generations, _LONGEST_JUMP)
+        self._end_jump(generations)
+        return generations
 
-    def _jump(self, generations: int) -> bool:
-        return self._working(lambda quadtree: quadtree.jump(generations, self._effort))
-
-    def _working(self, work: Callable[[Quadtree], Result]) -> Result:
+    def _run_slice(self, method: Callable[..., Result], *arguments: int) -> Result:
+        """Call a method of the quadtree with the work that it may do, and count what it did."""
         quadtree = self._quadtree
-        before, early_before = quadtree.work, quadtree.early_work
+        work, early_work = quadtree.work, quadtree.early_work
         try:
-            return work(quadtree)
+            return method(*arguments, min(max(_FIRST_SLICE, self.work), sizes.SLICE_NODES))
         finally:
-            done, early = quadtree.work - before, quadtree.early_work - early_before
-            self.work += done
-            self._tried = self._tried[0] + done, self._tried[1] + early
+            self.work += quadtree.work - work
+            self._jump_work += quadtree.work - work
+            self._jump_early_work += quadtree.early_work - early_work
 
-    def _shorten(self, generations: int) -> None:
-        self.longest, self._tried = 1 << max(0, generations.bit_length() - 3), (0, 0)
+    def _end_jump(self, generations: int) -> None:
+        self._generations_taken += generations
+        self._jump_work = self._jump_early_work = self._retrying = 0
 
-    def _collect(self) -> None:
-        self._quadtree = self._plant(self._quadtree.nodes(), self.generation)
+    def _shorten_jumps(self, generations: int) -> None:
+        self.longest = 1 << max(0, generations.bit_length() - 3)
+        self._jump_work = self._jump_early_work = 0
+
+    def _make_room(self, generations: int, remaining: int) -> None:
+        """After a jump has filled the tree, prepare to try a shorter one, or else give up."""
+        if generations == self._retrying == 1:
+            raise self._too_large() from None
+        self._collect_garbage()
+        self._retrying = generations
+        self._shorten_jumps(generations)
+        self._collections += 1
+        if self._collections < _COLLECTIONS_REVIEWED:
+            return
+        is_crawling = remaining > _MOST_REVIEWS * self._generations_taken
+        self._collections = self._generations_taken = 0
+        if is_crawling:
+            raise LimitError(
+                f"the limit of {self.settings.max_cells:,} cells of storage leaves too little room "
+                f"to take {remaining:,} more generations in a reasonable time; raise max_cells"
+            ) from None
+
+    def _collect_garbage(self) -> None:
+        self._quadtree = self._new_quadtree(self._quadtree.nodes(), self.generation)
         self.work += self.leaves
 
     def _too_large(self) -> LimitError:
         return LimitError(
             "the pattern's distinct parts need more cells of storage, over the limit of "
-            f"{self.settings.max_cells:,}; "
-            "raise max_cells",
+            f"{self.settings.max_cells:,}; raise max_cells"
         )
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
@@ -125,33 +145,34 @@ class Tree(Universe):
 
     def record_quickly(self, series: Counts, every: int, workers: Workers) -> int | None:
         """As `record`, counting inside one jump. None if that cannot be done, or would not pay."""
-        count = min(len(series), _FORESEEN[-1] // every)
-        if count < 4 or count * every not in _FORESEEN or not self._can_foresee:
+        count = min(len(series), _LONGEST_SERIES // every)
+        generations = count * every
+        if count < 4 or generations < _SHORTEST_SERIES or not self._has_room_for_series:
             return None
         try:
-            populations = self._working(lambda quadtree: quadtree.foresee(self._effort))
+            populations = self._run_slice(self._quadtree.next_populations)
             if populations is None:
                 return None
-            if not (len(populations) and self._jump(count * every)):
+            if not len(populations) or not self._run_slice(self._quadtree.jump, generations):
                 return 0
-        except OutOfRoomError:
-            self._can_foresee = self._retrying != count * every
-            self._collect()
-            self._retrying = count * every
+        except TreeFullError:
+            self._has_room_for_series = self._retrying != generations
+            self._collect_garbage()
+            self._retrying = generations
             return 0
-        series[:count, 0] = populations[every - 1 :: every][:count]
-        self._tried, self._retrying = (0, 0), 0
+        series[:count, 0] = populations[every - 1 : generations : every]
+        self._end_jump(generations)
         return count
 
     def _edit(self, edit: Callable[[Quadtree], None]) -> None:
         self._retrying = 0
         try:
             edit(self._quadtree)
-        except OutOfRoomError:
-            self._collect()
+        except TreeFullError:
+            self._collect_garbage()
             try:
                 edit(self._quadtree)
-            except OutOfRoomError:
+            except TreeFullError:
                 raise self._too_large() from None
 
     def read(self, boards: Indices, window: Box) -> Cells:
@@ -162,7 +183,9 @@ class Tree(Universe):
             return
         if is_uniform(cells):
             self._edit(lambda quadtree: quadtree.fill(window, cells[0, 0, 0]))
-        elif all(live := live_part(window, cells[0])):
+            return
+        live = live_part(window, cells[0])
+        if all(live):
             self._edit(lambda quadtree: quadtree.write(window, cells[0], live))
         else:
             self.clear(window)
@@ -172,21 +195,23 @@ class Tree(Universe):
 
     def get(self, coordinates: Coordinates) -> Any:
         if _is_one_cell(*coordinates):
-            return np.uint8(self._quadtree.peek_one(*coordinates))
+            return np.uint8(self._quadtree.get_one(*coordinates))
         on_plane, rows, columns = _flatten(coordinates)
-        return (self._quadtree.peek(rows, columns).reshape(on_plane.shape) & on_plane)[()]
+        cells = self._quadtree.get(rows, columns).reshape(on_plane.shape) & on_plane
+        return cells[()]
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
-        live, (row, column) = box_of_live(coordinates, values), coordinates
+        live = box_of_live(coordinates, values)
+        row, column = coordinates
         if _is_one_cell(row, column):
-            self._edit(lambda quadtree: quadtree.poke_one(row, column, values.item(), live))
+            self._edit(lambda quadtree: quadtree.set_one(row, column, values.item(), live))
             return
         on_plane, rows, columns = _flatten(coordinates)
         kept = on_plane.ravel()
-        self._edit(lambda quadtree: quadtree.poke(rows[kept], columns[kept], values[kept], live))
+        self._edit(lambda quadtree: quadtree.set(rows[kept], columns[kept], values[kept], live))
 
     def reserve(self, box: Box, limited: bool = True) -> None:
-        level_around(box)
+        level_around(box)  # it raises if the box is beyond the plane
 
     def live_cells(self) -> Iterator[Counts]:
         return self.to_nodes().live_cells()
@@ -195,32 +220,24 @@ class Tree(Universe):
         return self._quadtree.densities(window, min(side, 2**64 - 1))
 
     def to_nodes(self, shift: tuple[int, int] = (0, 0)) -> Nodes:
-        return super().to_nodes(shift) if any(shift) else self._quadtree.nodes()
+        return moved(self._quadtree.nodes(), *shift)
 
     def load_nodes(
         self, nodes: Nodes, shift: tuple[int, int] = (0, 0), limited: bool = True
     ) -> None:
-        if any(shift):
-            super().load_nodes(nodes, shift, limited)
-            return
-        quadtree = self._plant(nodes, self.generation)
+        quadtree = self._new_quadtree(moved(nodes, *shift), self.generation)
         if limited and quadtree.size > self._limit:
             raise self._too_large()
         self._quadtree = quadtree
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin._collect()
+        twin._collect_garbage()
         return twin
-
-    def match(self, other: Self) -> Mask | None:
-        if self.fingerprint() != other.fingerprint():
-            return None
-        mine, theirs = self.to_nodes().to_arrays(), other.to_nodes().to_arrays()
-        return np.ones(1, np.bool_) if all(map(np.array_equal, mine, theirs)) else None
 
 
 def _is_one_cell(row: object, column: object) -> bool:
+    """Loops that edit a world name one cell at a time, and arrays would slow them severalfold."""
     return type(row) is type(column) is int and row in PLANE[0] and column in PLANE[1]
 
 
