@@ -1,8 +1,12 @@
 """Animations and pictures, against the few lines of NumPy and Pillow that would do the same."""
 
+import signal
 import tempfile
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +15,7 @@ from PIL import Image, ImageSequence
 import lifestep
 from benchmarks.baselines import numpy_step
 from benchmarks.step_targets import title
-from benchmarks.targets import Race, Target
+from benchmarks.targets import Limit, Race, Target
 from benchmarks.timing import Entrant, Work
 
 
@@ -39,9 +43,24 @@ def _race(work: Work, ending: str, side: int, scale: int, ours: Callable) -> Rac
         with Image.open(path) as image:
             *_, last = (np.array(each.convert("L")) for each in ImageSequence.Iterator(image))
         alive = work.end.reshape(len(work.end) // side, side, -1, side).any((1, 3))
-        return np.array_equal(last[::scale, ::scale] < 255, alive)
+        return np.array_equal(last[::scale, ::scale] < last.max(), alive)
 
     return Race(title(work, ending.upper()), enter("lifestep", ours), enter("by hand", by_hand))
+
+
+def _slowest_answer_to_ctrl_c(ending: str) -> float:
+    world = lifestep.World(lifestep.soup((2048, 2048), rng=1), edges="wrap")
+    waits = []
+    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    with tempfile.TemporaryDirectory() as folder:
+        for delay in np.linspace(0.2, 0.8, 5):
+            due = time.perf_counter() + delay
+            with suppress(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_REAL, delay)
+                lifestep.animate(Path(folder, f"film.{ending}"), world, 10**6)
+            waits.append(time.perf_counter() - due)
+    signal.signal(signal.SIGALRM, usual)
+    return max(waits)
 
 
 def pictures() -> Iterator[Target]:
@@ -56,6 +75,9 @@ def pictures() -> Iterator[Target]:
         )
     for work, side, scale in (Work((90, 150), 0), 1, 4), (Work((6000, 5100), 0), 3, 1):
         yield _race(work, "png", side, scale, lifestep.write)
+    for ending in ["gif", "mp4"] if find_spec("av") else ["gif"]:
+        wait = partial(_slowest_answer_to_ctrl_c, ending)
+        yield Limit(f"2048x2048, {ending.upper()}, slowest of five Ctrl-Cs", wait, 0.2, "s")
 
 
 GROUPS = [pictures]

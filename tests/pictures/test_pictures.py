@@ -183,3 +183,18 @@ def test_without_pillow(tmp_path, monkeypatch):
     with pytest.raises(ImportError, match="Pillow"):
         lifestep.animate(tmp_path / "a.gif", GLIDER, 1)
     assert World(GLIDER)._repr_png_() is None
+
+
+@pytest.mark.parametrize("shape", [(40, 300), (70, 5, 6), (3, 8, 3000)])
+def test_where_the_default_integer_has_32_bits(tmp_path, monkeypatch, shape):
+    def drawn():
+        lifestep.animate(tmp_path / "a.gif", world, 1)
+        return str(world), world._repr_png_(), (tmp_path / "a.gif").read_bytes()
+
+    def narrow_arange(*bounds, dtype=np.int32):
+        return arange(*bounds, dtype=dtype)
+
+    world, arange = World(random_cells(shape)), np.arange
+    expected = drawn()
+    monkeypatch.setattr(np, "arange", narrow_arange)
+    assert drawn() == expected
