@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -107,7 +108,7 @@ def test_a_bad_cell_is_placed_in_the_whole_board(client):
 
 
 def holds_a_later_round(dask_worker):
-    return any(key[0].endswith("-rim") and key[1] > 1 for key in list(dask_worker.data))
+    return any(key[0].endswith("-halo") and key[1] > 1 for key in list(dask_worker.data))
 
 
 def test_a_worker_killed_during_the_run(client):
@@ -165,6 +166,8 @@ def test_named_axes():
 
 @pytest.mark.parametrize("planning", ["True", "False"])
 def test_either_kind_of_dask_array_with_no_import_but_lifestep(planning):
+    if planning == "True" and not find_spec("dask.array._array_expr"):
+        pytest.skip("this Dask leaves its second kind of array to another package")
     code = """
 import dask.array as da, lifestep, numpy as np
 cells = lifestep.soup((2, 2500, 30), rng=0)

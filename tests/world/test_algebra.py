@@ -93,6 +93,27 @@ def test_a_refused_operand_changes_nothing(other, error, message):
     assert world.to_numpy().tolist() == [GLIDER, GLIDER]
 
 
+@pytest.mark.parametrize(
+    ("edges", "their_edges", "shift"),
+    [
+        ("wrap", "open", 0),
+        ("dead", "open", -40),
+        (("wrap", "open"), "open", 0),
+        ("wrap", ("open", "wrap"), 0),
+        ("wrap", "dead", 0),
+        ("open", "wrap", 0),
+    ],
+)
+def test_the_advice_for_different_edges_works(edges, their_edges, shift):
+    a = World.empty((8, 9), edges=edges)
+    b = World(np.pad(GLIDER, [(0, 5), (0, 6)]), edges=their_edges).moved(shift, shift)
+    with pytest.raises(ValueError, match="differ in their edges") as refusal:
+        a | b
+    advice = str(refusal.value).partition("as in ")[2]
+    result = eval(advice if advice.startswith("a |") else f"a | {advice}")
+    assert (result.edges, live(result)) == (a.edges, live(World(GLIDER)))
+
+
 @settings(max_examples=25)
 @given(operators, seeds, seeds, st.sampled_from([10, 300, 2**62]))
 def test_open_patterns_combine_as_sets(packed_engine, pair, seed, other_seed, reach):

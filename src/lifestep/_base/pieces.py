@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestep._base.types import Cells
+from lifestep._base.types import Cells, Indices
 
 
 class Piece(NamedTuple):
@@ -13,6 +13,9 @@ class Piece(NamedTuple):
 
     boards: slice
     rows: slice
+
+    def board_numbers(self) -> Indices:
+        return np.arange(self.boards.start, self.boards.stop, dtype=np.intp)
 
     def blank(self, columns: int) -> Cells:
         boards, rows = self

@@ -14,6 +14,7 @@ from lifestep._base import sizes
 from lifestep._base.blocks import Block
 from lifestep._base.boxes import NOWHERE, Box
 from lifestep._base.errors import RangeError
+from lifestep._base.symmetries import IDENTITY, TRANSPOSED, Symmetry
 from lifestep._base.types import Counts
 
 Numbers: TypeAlias = NDArray[np.uint32]
@@ -23,13 +24,16 @@ LEAF_SIDE = 1 << LEAF_LEVEL
 CENTRE = 1, 0  # the first cell of the root's last quarter, as in a macrocell file
 PLANE: Box = (range(1 - 2**63, 2**63),) * 2  # every cell that a quadtree can hold
 
+_BOTTOM_UP, _RIGHT_UP = Symmetry(False, True, False), Symmetry(True, True, False)
+_QUARTER_PLACES = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], np.int64)
 _LEAVES_AT_A_TIME = 1 << 11
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def area_of(level: int) -> Box:
-    """The cells of a root."""
-    half, (row, column) = 1 << level - 1, CENTRE
+    """The box that a root of this level covers."""
+    half = 1 << (level - 1)
+    row, column = CENTRE
     return range(row - half, row + half), range(column - half, column + half)
 
 
@@ -53,17 +57,21 @@ def rows_of_leaves(box: Box) -> Iterator[Box]:
     """Windows of whole leaves that cover a box, each of about a piece."""
     if not all(box):
         return
-    rows, columns = (
-        range(span.start - (span.start - at) % LEAF_SIDE, span.stop + (at - span.stop) % LEAF_SIDE)
-        for span, at in zip(box, CENTRE, strict=True)
-    )
+    rows = _widened_to_leaves(box[0], CENTRE[0])
+    columns = _widened_to_leaves(box[1], CENTRE[1])
     height = LEAF_SIDE * max(1, sizes.PIECE_CELLS // (LEAF_SIDE * len(columns)))
     for top in rows[::height]:
         yield range(top, min(top + height, rows.stop)), columns
 
 
+def _widened_to_leaves(lines: range, centre: int) -> range:
+    before = (lines.start - centre) % LEAF_SIDE
+    after = (centre - lines.stop) % LEAF_SIDE
+    return range(lines.start - before, lines.stop + after)
+
+
 class Nodes(NamedTuple):
-    """No leaf or node is empty, but some may be alike or unused.
+    """A quadtree as arrays. No leaf or node is empty, but some may be alike or unused.
 
     A leaf is 16 rows, each with its leftmost cell in the highest of 16 bits. `levels` holds the
     nodes of side 32, 64 and so on, and ends with the root alone, or with no node if nothing lives.
@@ -81,7 +89,7 @@ class Nodes(NamedTuple):
     def to_arrays(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """The leaves, all the levels end to end, and the length of each level; little-endian."""
         lengths = np.array([len(level) for level in self.levels], "<u4")
-        return self.leaves.astype("<u2"), np.concatenate(self.levels).astype("<u4"), lengths
+        return self.leaves.astype("<u2"), np.concatenate(self.levels, dtype="<u4"), lengths
 
     @classmethod
     def from_arrays(cls, leaves: NDArray[Any], nodes: NDArray[Any], lengths: NDArray[Any]) -> Self:
@@ -89,11 +97,9 @@ class Nodes(NamedTuple):
         for array, width, size in (leaves, LEAF_SIDE, 2), (nodes, 4, 4), (lengths, 1, 4):
             if array.dtype.kind != "u" or array.itemsize != size or array.size % width:
                 raise ValueError("the quadtree is damaged: an array has the wrong type or size")
-        leaves, nodes, lengths = (
-            leaves.reshape(-1, LEAF_SIDE),
-            nodes.reshape(-1, 4),
-            lengths.ravel(),
-        )
+        leaves = leaves.reshape(-1, LEAF_SIDE)
+        nodes = nodes.reshape(-1, 4)
+        lengths = lengths.ravel()
         if not 0 < len(lengths) <= TOP_LEVEL - LEAF_LEVEL:
             raise ValueError(f"the quadtree is damaged: it has {len(lengths)} levels of nodes")
         if lengths.sum(dtype=np.int64) != len(nodes) or lengths[-1] > 1:
@@ -107,7 +113,7 @@ class Nodes(NamedTuple):
             levels.append(level)
         pattern = cls(leaves, tuple(levels))
         if LEAF_LEVEL + len(levels) == TOP_LEVEL:
-            level_around(pattern.box())
+            level_around(pattern.box())  # it raises if a cell is beyond the plane
         return pattern
 
     @classmethod
@@ -119,50 +125,51 @@ class Nodes(NamedTuple):
         leaves, places = map(np.concatenate, zip(*parts, strict=True))
         leaves, numbers = merge_alike(leaves)
         levels = []
+        # A place is counted from the centre, so the root's quarters are at -1 and 0.
         while places.min() < -1 or places.max() > 0:
-            parents, parent = merge_alike(places >> 1)
-            nodes = np.zeros((len(parents), 4), np.uint32)
-            nodes[parent - 1, (places & 1) @ (2, 1)] = numbers
-            (nodes, numbers), places = merge_alike(nodes), parents
-            levels.append(nodes)
-        root = np.zeros((1, 4), np.uint32)
-        root[0, (places + 1) @ (2, 1)] = numbers
-        return cls(leaves, (*levels, root))
+            parent_places, parents = merge_alike(places >> 1)
+            nodes = np.zeros((len(parent_places), 2, 2), np.uint32)
+            nodes[parents - 1, places[:, 0] & 1, places[:, 1] & 1] = numbers
+            level, numbers = merge_alike(nodes.reshape(-1, 4))
+            levels.append(level)
+            places = parent_places
+        root = np.zeros((2, 2), np.uint32)
+        root[places[:, 0] + 1, places[:, 1] + 1] = numbers
+        return cls(leaves, (*levels, root.reshape(1, 4)))
 
     def population(self) -> int:
         counts = np.unpackbits(self.leaves.view(np.uint8), axis=1).sum(axis=1, dtype=np.int64)
         for level, nodes in enumerate(self.levels, LEAF_LEVEL + 1):
-            counts = by_number(counts if level < 32 else counts.astype(object))[nodes].sum(1)
+            if level == 32:  # from here on, a count may not fit 64 bits
+                counts = counts.astype(object)
+            counts = by_number(counts)[nodes].sum(axis=1)
         return int(counts.sum())
 
     def box(self) -> Box:
         if not len(self.levels[-1]):
             return NOWHERE
         rows, columns = area_of(LEAF_LEVEL + len(self.levels))
-        top, leaves = self._nearest([0, 1], [2, 3])
-        top += int(leaves.any(axis=0).argmax())
-        bottom, leaves = self._nearest([2, 3], [0, 1])
-        bottom += int(leaves[:, ::-1].any(axis=0).argmax())
-        left, leaves = self._nearest([0, 2], [1, 3])
-        left += LEAF_SIDE - int(leaves.max()).bit_length()
-        right, leaves = self._nearest([1, 3], [0, 2])
-        right += int(cells_of(np.bitwise_or.reduce(leaves.ravel(), keepdims=True))[::-1].argmax())
-        return (
-            range(rows.start + top, rows.stop - bottom),
-            range(columns.start + left, columns.stop - right),
-        )
+        top = rows.start + self._distance_from_top(IDENTITY)
+        bottom = rows.stop - self._distance_from_top(_BOTTOM_UP)
+        left = columns.start + self._distance_from_top(TRANSPOSED)
+        right = columns.stop - self._distance_from_top(_RIGHT_UP)
+        return range(top, bottom), range(left, right)
 
-    def _nearest(self, near: list[int], far: list[int]) -> tuple[int, NDArray[np.uint16]]:
-        """The leaves nearest to the side of the `near` quarters, and how far from it they are."""
-        distance, indices = 0, [0]
-        for level, nodes in reversed(list(enumerate(self.levels, LEAF_LEVEL))):
-            quarters = nodes[indices].T.tolist()
-            numbers = {*quarters[near[0]], *quarters[near[1]]} - {0}
+    def _distance_from_top(self, symmetry: Symmetry) -> int:
+        """How many rows of the root are empty above all life, once it has been turned."""
+        upper, lower = symmetry(np.arange(4).reshape(2, 2)).tolist()
+        distance = 0
+        indices = [0]  # of the highest live nodes of a level
+        for height in reversed(range(len(self.levels))):
+            quarters = self.levels[height][indices].T.tolist()
+            numbers = {*quarters[upper[0]], *quarters[upper[1]]} - {0}
             if not numbers:
-                distance += 1 << level
-                numbers = {*quarters[far[0]], *quarters[far[1]]} - {0}
+                distance += LEAF_SIDE << height
+                numbers = {*quarters[lower[0]], *quarters[lower[1]]} - {0}
             indices = [number - 1 for number in numbers]
-        return distance, self.leaves[indices]
+        overlaid = np.bitwise_or.reduce(self.leaves[indices])
+        cells = symmetry(cells_of(overlaid).reshape(LEAF_SIDE, LEAF_SIDE))
+        return distance + int(cells.argmax()) // LEAF_SIDE
 
     def live_cells(self) -> Iterator[Counts]:
         """As (row, column) pairs in row order, many at a time."""
@@ -178,42 +185,44 @@ class Nodes(NamedTuple):
 
     def _live_leaves(self) -> Iterator[tuple[Counts, Numbers]]:
         """Whole rows of leaves in order: their places, in leaves from the centre, and numbers."""
-        (quarters,) = np.nonzero(self.levels[-1].ravel())
-        places = np.stack(np.divmod(quarters, 2), axis=1).astype(np.int64) - 1
-        waiting = [(len(self.levels) - 1, places, self.levels[-1].ravel()[quarters])]
-        while waiting:
-            height, places, numbers = waiting.pop()
+        root = self.levels[-1].ravel()
+        (quarters,) = root.nonzero()
+        stack = [(len(self.levels) - 1, _QUARTER_PLACES[quarters] - 1, root[quarters])]
+        while stack:
+            height, places, numbers = stack.pop()
             rows = places[:, 0]
             if len(rows) > _LEAVES_AT_A_TIME and rows[0] < rows[-1]:
                 cut = np.searchsorted(rows, max(rows[0] + 1, rows[len(rows) // 2]))
-                waiting.append((height, places[cut:], numbers[cut:]))
-                waiting.append((height, places[:cut], numbers[:cut]))
+                stack.append((height, places[cut:], numbers[cut:]))
+                stack.append((height, places[:cut], numbers[:cut]))
             elif height:
                 nodes = self.levels[height - 1][numbers - 1]
-                node, quarter = np.nonzero(nodes)
-                places = 2 * places[node] + np.stack(np.divmod(quarter, 2), axis=1)
+                node, quarter = nodes.nonzero()
+                places = 2 * places[node] + _QUARTER_PLACES[quarter]
                 order = np.argsort(places[:, 0], kind="stable")
-                waiting.append((height - 1, places[order], nodes[node, quarter][order]))
+                stack.append((height - 1, places[order], nodes[node, quarter][order]))
             elif len(rows):
                 yield places, numbers
 
     def matches(self, other: "Nodes") -> bool:
-        """Whether the same cells are alive."""
+        """Whether the same cells are alive. Both trees are numbered as one, from the leaves up."""
         height = max(len(self.levels), len(other.levels))
         mine, theirs = self.widened(height), other.widened(height)
-        _, numbers = merge_alike(np.concatenate([mine.leaves, theirs.leaves]))
-        split = len(mine.leaves)
-        for one, another in zip(mine.levels, theirs.levels, strict=True):
-            renumbered = by_number(numbers[:split])[one], by_number(numbers[split:])[another]
-            (_, numbers), split = merge_alike(np.concatenate(renumbered)), len(one)
-        return np.array_equal(numbers[:split], numbers[split:])
+        my_numbers, their_numbers = _number_together(mine.leaves, theirs.leaves)
+        for my_level, their_level in zip(mine.levels, theirs.levels, strict=True):
+            my_numbers, their_numbers = _number_together(
+                by_number(my_numbers).take(my_level), by_number(their_numbers).take(their_level)
+            )
+        return np.array_equal(my_numbers, their_numbers)
 
     def widened(self, height: int) -> "Nodes":
         """The same cells, with so many levels."""
         *levels, root = self.levels
         while len(levels) + 1 < height:
-            corners, numbers = drop_empty(np.diag(root.sum(axis=0, dtype=np.uint32))[:, ::-1])
-            levels.append(corners)
+            quarters = root[0] if len(root) else np.zeros(4, np.uint32)
+            # Each quarter goes into a new node, in the corner that is nearest to the centre.
+            level, numbers = drop_empty(np.fliplr(np.diag(quarters)))
+            levels.append(level)
             root, _ = drop_empty(numbers[None, 1:])
         return Nodes(self.leaves, (*levels, root))
 
@@ -223,7 +232,7 @@ def cells_of(rows: NDArray[np.uint16]) -> NDArray[np.bool_]:
 
 
 def by_number(values: NDArray[Any]) -> NDArray[Any]:
-    """With a 0 in front, for what is empty."""
+    """Put zeros in front, for what is empty, so that numbers from 1 are indices."""
     return np.concatenate([np.zeros((1, *values.shape[1:]), values.dtype), values])
 
 
@@ -231,7 +240,8 @@ def drop_empty(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
     """The items that are not all 0, and the new number for each old one, from 0 on."""
     words = np.ascontiguousarray(items).view(np.uint64)
     kept = reduce(np.bitwise_or, words.T) != 0  # `any` is slow along a short axis
-    return items.compress(kept, axis=0), by_number(np.cumsum(kept, dtype=np.uint32) * kept)
+    numbers = np.where(kept, kept.cumsum(dtype=np.uint32), np.uint32(0))
+    return items.compress(kept, axis=0), by_number(numbers)
 
 
 def merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
@@ -258,6 +268,11 @@ def merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
         waiting, hashes, words = waiting[losers], hashes[losers], words[:, losers]
     is_kept = twins == everyone
     return items.compress(is_kept, axis=0), is_kept.cumsum(dtype=np.uint32).take(twins)
+
+
+def _number_together(some: NDArray[Any], others: NDArray[Any]) -> tuple[Numbers, Numbers]:
+    _, numbers = merge_alike(np.concatenate([some, others]))
+    return numbers[: len(some)], numbers[len(some) :]
 
 
 def _cut_into_leaves(block: Block) -> tuple[NDArray[np.uint16], Counts]:

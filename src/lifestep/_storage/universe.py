@@ -103,13 +103,13 @@ class Universe(ABC):
     def scan(self, window: Box) -> Iterator[tuple[Piece, Cells]]:
         """A window of every board, a piece at a time."""
         for piece in self.cut(window):
-            yield piece, self.read(_numbers(piece.boards), (window[0][piece.rows], window[1]))
+            yield piece, self.read(piece.board_numbers(), (window[0][piece.rows], window[1]))
 
     def load(self, board: Board, workers: Workers) -> None:
         """Copy in a caller's board, checking every cell. Nothing may be alive yet."""
         rows, columns = box_at(0, 0, *board.shape[1:])
         for piece in pieces(board.shape, sizes.COPIED_CELLS):
-            self.write(_numbers(piece.boards), (rows[piece.rows], columns), board.narrow(piece))
+            self.write(piece.board_numbers(), (rows[piece.rows], columns), board.narrow(piece))
 
     def store(self, board: Board, box: Box, workers: Workers) -> None:
         """Copy all of `box()` out to a caller's board of the same shape."""
@@ -196,17 +196,13 @@ class Universe(ABC):
             return self.to_nodes().matches(other.to_nodes())
         for piece, cells in self.scan(box):
             window = rows[piece.rows], columns
-            if not np.array_equal(cells, other.read(_numbers(piece.boards), window)):
+            if not np.array_equal(cells, other.read(piece.board_numbers(), window)):
                 return False
         return True
 
     def match(self, other: Self) -> Mask | None:
         """Which boards equal their twins in `other`, or None if none does."""
         return np.ones(1, np.bool_) if self.equals(other) else None
-
-
-def _numbers(boards: slice) -> Indices:
-    return np.arange(boards.start, boards.stop, dtype=np.intp)
 
 
 def _sum_runs(lines: Any, length: int, lead: int, most: int) -> Any:

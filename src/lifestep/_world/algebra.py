@@ -1,11 +1,12 @@
 """What `World`'s operators and motions accept, and what they refuse."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from lifestep._base.arguments import whole_number
-from lifestep._base.boxes import Box, extent
+from lifestep._base.boxes import Box
 from lifestep._base.symmetries import QUARTER_TURNS, Operation, Symmetry
-from lifestep._kernel.settings import Settings
 from lifestep._rules.codes import LIFE
 from lifestep._rules.rule import Rule, from_code
 from lifestep._step.boards import readable_board
@@ -26,19 +27,19 @@ def operand(board: object, left: Universe) -> Universe:
     return algebra.broadcast(cells, batch_shape, settings.over(batch_shape))
 
 
-def _check_same(name: str, one: Settings, other: Settings) -> None:
-    if (mine := getattr(one, name)) != (theirs := getattr(other, name)):
-        raise ValueError(
-            f"the worlds differ in their {name}: {mine} and {theirs}; convert one, "
-            f"as in World(b, {name}=a.{name})"
-        )
-
-
 def combined(one: Universe, other: Universe, operation: Operation, in_place: bool) -> Universe:
-    _check_same("edges", one.settings, other.settings)
+    if one.settings.open != other.settings.open:
+        raise _different_edges(one, other)
     batch_shape = _shared_batch(one, other)
+    if one.settings.edges != other.settings.edges:
+        raise _different_edges(one, other)
     settings = one.settings.over(batch_shape)
-    _check_same("rule", settings, other.settings.over(batch_shape))
+    their_rule = other.settings.over(batch_shape).rule
+    if settings.rule != their_rule:
+        raise ValueError(
+            f"the worlds differ in their rule: {settings.rule} and {their_rule}; convert one, "
+            "as in World(b, rule=a.rule)"
+        )
     if in_place and batch_shape != one.batch_shape:
         raise ValueError(
             f"the result is a batch of shape {batch_shape}, which does not fit the left world"
@@ -52,31 +53,55 @@ def combined(one: Universe, other: Universe, operation: Operation, in_place: boo
     return algebra.combined(one, other, operation)
 
 
+def _different_edges(one: Universe, other: Universe) -> ValueError:
+    """An open axis cannot be given a bounded edge, so the advice is then to take a window."""
+    advice = "convert one, as in World(b, edges=a.edges)"
+    slices = []
+    for axis, (mine, theirs) in enumerate(zip(one.box(), other.box(), strict=True)):
+        if one.settings.open[axis]:
+            slices.append(":")
+            continue
+        start = 0
+        if other.settings.open[axis]:
+            advice = "take a window of the open one, as in a | b[{}]"
+            if theirs.start < 0 or theirs.stop > len(mine):
+                start = theirs.start
+        slices.append(f"{start}:{start + len(mine)}")
+    return ValueError(
+        f"the worlds differ in their edges: {one.settings.edges} and {other.settings.edges}; "
+        + advice.format(", ".join(slices))
+    )
+
+
 def _shared_batch(one: Universe, other: Universe) -> tuple[int, ...]:
-    shapes = _bounded_shape(one), _bounded_shape(other)
-    if shapes[0] == shapes[1]:
+    mine, theirs = _bounded_shape(one), _bounded_shape(other)
+    if mine == theirs:
         return one.batch_shape
-    if shapes[0][-2:] == shapes[1][-2:]:
-        try:
+    if mine[-2:] == theirs[-2:]:
+        with suppress(ValueError):
             return np.broadcast_shapes(one.batch_shape, other.batch_shape)
-        except ValueError:
-            pass
-    mine, theirs = (" x ".join(map(str, shape)) for shape in shapes)
-    raise ValueError(f"the worlds differ in shape: {mine} and {theirs}")
+    raise ValueError(f"the worlds differ in shape: {_spelled(mine)} and {_spelled(theirs)}")
 
 
 def _bounded_shape(universe: Universe) -> tuple[int | str, ...]:
     is_open = universe.settings.open
     if all(is_open):
         return ()
-    rows, columns = ("open" if o else len(s) for s, o in zip(universe.box(), is_open, strict=True))
-    return (*universe.batch_shape, rows, columns)
+    rows, columns = universe.box()
+    height = "open" if is_open[0] else len(rows)
+    width = "open" if is_open[1] else len(columns)
+    return (*universe.batch_shape, height, width)
+
+
+def _spelled(shape: tuple[int | str, ...]) -> str:
+    return " x ".join(map(str, shape))
 
 
 def moved(universe: Universe, rows: int, columns: int) -> Universe:
     shifts = whole_number(rows, "rows", least=None), whole_number(columns, "columns", least=None)
     for axis, name in enumerate(("rows", "columns")):
-        if universe.settings.edges[axis] == "dead" and (shift := shifts[axis]):
+        shift = shifts[axis]
+        if shift and universe.settings.edges[axis] == "dead":
             lost = _lines_lost(universe.box(), axis, shift)
             if all(lost) and any(cells.any() for _, cells in universe.scan(lost)):
                 raise ValueError(
@@ -87,20 +112,23 @@ def moved(universe: Universe, rows: int, columns: int) -> Universe:
 
 
 def _lines_lost(box: Box, axis: int, shift: int) -> Box:
-    span = box[axis]
-    lost = span[max(0, extent(span) - shift) :] if shift > 0 else span[:-shift]
+    """The part of a box that a shift along one axis takes out of it."""
+    lines = box[axis]
+    lost = lines[-shift:] if shift > 0 else lines[:-shift]
     return (box[0], lost) if axis else (lost, box[1])
 
 
 def rotated(universe: Universe, quarter_turns: int) -> Universe:
-    turn = QUARTER_TURNS[whole_number(quarter_turns, "quarter_turns", least=None) % 4]
-    return algebra.transformed(universe, turn, np.arange(universe.boards))
+    symmetry = QUARTER_TURNS[whole_number(quarter_turns, "quarter_turns", least=None) % 4]
+    return algebra.transformed(universe, symmetry, np.arange(universe.boards, dtype=np.intp))
 
 
 def flipped(universe: Universe, axis: int) -> Universe:
-    axis, dimensions = whole_number(axis, "axis", least=None), len(universe.batch_shape) + 2
+    axis = whole_number(axis, "axis", least=None)
+    dimensions = len(universe.batch_shape) + 2
     if not -dimensions <= axis < dimensions:
         raise ValueError(f"axis is {axis}, but the world has {dimensions} dimensions")
-    order = np.flip(np.arange(universe.boards).reshape(*universe.batch_shape, 1, 1), axis)
-    turn = Symmetry(False, axis % dimensions == dimensions - 2, axis % dimensions == dimensions - 1)
-    return algebra.transformed(universe, turn, order.ravel())
+    from_end = axis % dimensions - dimensions
+    symmetry = Symmetry(transposes=False, flips_rows=from_end == -2, flips_columns=from_end == -1)
+    boards = np.arange(universe.boards, dtype=np.intp).reshape(*universe.batch_shape, 1, 1)
+    return algebra.transformed(universe, symmetry, np.flip(boards, axis).ravel())

@@ -43,7 +43,8 @@ def to_arrays(universe: Universe) -> Arrays:
     """The open plane as shared nodes, and anything bounded as rows of bits."""
     if all(universe.settings.open):
         return dict(zip(_NODE_ARRAYS, universe.to_nodes().to_arrays(), strict=True))
-    rows, columns = box = universe.box()
+    box = universe.box()
+    rows, columns = box
     bits = np.empty((universe.boards, len(rows), -(-len(columns) // 8)), np.uint8)
     for piece, cells in universe.scan(box):
         bits[piece] = Block.pack(cells).bits
@@ -63,26 +64,27 @@ def from_arrays(arrays: Arrays, settings: Settings, limited: bool = False) -> Un
         nodes = Nodes.from_arrays(*(arrays[name] for name in _NODE_ARRAYS))
         universe.load_nodes(nodes, limited=limited)
         return universe
-    *batch_shape, rows, columns = shape = check_shape(arrays["shape"])
+    return _from_bits(arrays, settings, limited)
+
+
+def _from_bits(arrays: Arrays, settings: Settings, limited: bool) -> Universe:
+    shape = check_shape(arrays["shape"])
+    *batch_shape, rows, columns = shape
     top, left = map(int, arrays["origin"])
     bits: NDArray[np.uint8] = arrays["bits"]
-    stored = prod(batch_shape), rows, -(-columns // 8)
-    misplaced = any(
-        at and not is_open for at, is_open in zip((top, left), settings.open, strict=True)
-    )
-    if bits.size != prod(stored) or bits.dtype != np.uint8 or misplaced:
+    stored_shape = prod(batch_shape), rows, -(-columns // 8)
+    is_misplaced = (top and not settings.open[0]) or (left and not settings.open[1])
+    if bits.size != prod(stored_shape) or bits.dtype != np.uint8 or is_misplaced:
         raise ValueError("the world is damaged: its cells do not fit its shape")
-    universe, box, bits = (
-        new_universe(shape, settings),
-        box_at(top, left, rows, columns),
-        bits.reshape(stored),
-    )
+    bits = bits.reshape(stored_shape)
+    universe = new_universe(shape, settings)
+    box = box_at(top, left, rows, columns)
     if rows and columns:
         universe.reserve(box, limited)
     for piece in universe.cut(box):
         if bits[piece].any():
             part = Block((box[0][piece.rows], box[1]), bits[piece])
-            universe.write(np.r_[piece.boards], part.box, part.cells())
+            universe.write(piece.board_numbers(), part.box, part.cells())
     return universe
 
 
@@ -118,10 +120,14 @@ def same_cells(one: Universe, other: Universe) -> bool:
 
 def to_state(universe: Universe) -> dict[str, Any]:
     """What a pickle holds: built-in types only."""
-    settings, arrays = universe.settings, to_arrays(universe)
+    settings = universe.settings
+    cells = {
+        name: value.tobytes() if isinstance(value, np.ndarray) else value
+        for name, value in to_arrays(universe).items()
+    }
     return {
         "format": _FORMAT,
-        **{name: v.tobytes() if isinstance(v, np.ndarray) else v for name, v in arrays.items()},
+        **cells,
         "generation": universe.generation,
         "rule": spelled(settings.rule),
         "edges": settings.edges,

@@ -1,7 +1,7 @@
 """Stepping a Dask array, on one machine or many.
 
-Each block of chunks borrows a rim of cells from its neighbours, and can then take as many
-generations alone as the rim is deep. Between these rounds, all is stored and sent at a bit a cell.
+Each block of chunks borrows a halo of cells from its neighbours, and can then take as many
+generations alone as the halo is deep. Between these rounds, all is stored and sent at a bit a cell.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from lifestep._kernel.settings import check_settings
 from lifestep._rules.board_rules import Rules, spelled
 from lifestep._step.boards.axes import axis_order
 from lifestep._step.boards.sharing import readable_array
-from lifestep.distributed.graph import plan_tasks
+from lifestep.distributed.graph import Plan
 
 try:
     import dask.array
@@ -44,7 +44,8 @@ def step(
     if np.isnan(array.shape).any():
         raise ValueError("array has chunks of unknown size; call array.compute_chunk_sizes()")
     readable_array(np.broadcast_to(np.zeros((), array.dtype), array.shape))
-    order, generations = axis_order(array.shape, axes), check_generations(generations)
+    order = axis_order(array.shape, axes)
+    generations = check_generations(generations)
     settings = check_settings(rule, edges, 1, None, True)
     settings = settings.over(tuple(array.shape[axis] for axis in order[:-2]))
     if "open" in settings.edges:
@@ -52,16 +53,18 @@ def step(
     if not array.size:
         return array[...]
 
-    unmoved, arguments = (
-        order == tuple(range(array.ndim)),
-        (generations, spelled(settings.rule), settings.edges),
-    )
-    boards = array if unmoved else array.transpose(order)
+    is_in_order = order == tuple(range(array.ndim))
+    boards = array if is_in_order else array.transpose(order)
+    arguments = generations, spelled(settings.rule), settings.edges
     name = f"lifestep-{tokenize(boards, *arguments)}"
     # Dask has two kinds of array. Each can be rebuilt around a graph that holds its own keys.
-    result = dask.array.empty(boards.shape, chunks=boards.chunks, dtype=boards.dtype, name=name)
-    source, target = (next(flatten(each.__dask_keys__()))[0] for each in (boards, result))
-    tasks = dict(plan_tasks(boards, source, target, order, *arguments))
-    rebuild, extras = result.__dask_postpersist__()
-    result = rebuild(HighLevelGraph.from_collections(target, tasks, [boards]), *extras)
-    return result if unmoved else result.transpose(np.argsort(order).tolist())
+    blank = dask.array.empty(boards.shape, chunks=boards.chunks, dtype=boards.dtype, name=name)
+    tasks = dict(Plan(boards, _key_name(blank), *arguments).tasks(_key_name(boards), order))
+    rebuild, extras = blank.__dask_postpersist__()
+    result = rebuild(HighLevelGraph.from_collections(_key_name(blank), tasks, [boards]), *extras)
+    return result if is_in_order else result.transpose(np.argsort(order).tolist())
+
+
+def _key_name(array: dask.array.Array) -> str:
+    first_key = next(flatten(array.__dask_keys__()))
+    return str(first_key[0])

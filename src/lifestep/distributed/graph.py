@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, pairwise, product
-from math import prod
+from math import prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -11,91 +11,59 @@ import numpy as np
 from lifestep.distributed import tasks
 from lifestep.distributed.tasks import Side
 
+Index = tuple[int, ...]  # of a chunk or a block, along every axis
+Tasks = Iterator[tuple[Any, Any]]  # Dask's keys, each with its function and arguments
+
 # Chunks are joined into blocks of about a quarter of each axis, within these bounds.
 _THIN_BLOCK = 1024
 _THICK_BLOCK = 3072
 _LEAST_DEPTH = 128
-_BLOCK_PER_DEPTH = 16  # a deeper rim means fewer rounds, but more cells computed twice
+_BLOCK_PER_DEPTH = 16  # a deeper halo means fewer rounds, but more cells computed twice
 
 
-def _group(chunks: tuple[int, ...], boards: int) -> list[range]:
+class _Axis:
+    """The rows or the columns, with their chunks joined into blocks."""
+
+    def __init__(self, chunks: tuple[int, ...], edge: str, boards: int) -> None:
+        self.starts = [0, *accumulate(chunks)]
+        self.blocks = _join_chunks(chunks, boards)
+        self.is_split = len(self.blocks) > 1
+        # A lone block wraps by itself. Those of a split axis wrap through their neighbours.
+        self.block_edge = "dead" if self.is_split else edge
+        self._wraps = self.is_split and edge == "wrap"
+
+    def block_lengths(self) -> list[int]:
+        return [self.starts[block.stop] - self.starts[block.start] for block in self.blocks]
+
+    def neighbours(self, block: int) -> list[tuple[int, int]]:
+        """Each step of -1, 0 or 1 that leads to a block, and that block."""
+        count = len(self.blocks)
+        steps = [step for step in (-1, 0, 1) if self._wraps or 0 <= block + step < count]
+        return [(step, (block + step) % count) for step in steps]
+
+    def place_in_block(self, chunk: int, block: int) -> slice:
+        first = self.starts[self.blocks[block].start]
+        return slice(self.starts[chunk] - first, self.starts[chunk + 1] - first)
+
+
+def _join_chunks(chunks: tuple[int, ...], boards: int) -> list[range]:
     """Runs of chunks along an axis, which make blocks worth more than their scheduling."""
-    enough = max(_THIN_BLOCK, min(sum(chunks) // 4, _THICK_BLOCK)) / boards**0.5
-    ends, length = [0], 0
+    enough = max(_THIN_BLOCK, min(sum(chunks) // 4, _THICK_BLOCK)) / sqrt(boards)
+    ends = [0]
+    length = 0
     for end, chunk in enumerate(chunks, 1):
         length += chunk
         if length >= enough:
             ends.append(end)
             length = 0
-    if length >= enough / 2 or len(ends) == 1:
-        ends.append(0)
-    ends[-1] = len(chunks)
-    return [range(*pair) for pair in pairwise(ends)]
+    if length < enough / 2 and len(ends) > 1:  # a short remainder joins the last block
+        ends.pop()
+    return [range(start, stop) for start, stop in pairwise([*ends, len(chunks)])]
 
 
-def plan_tasks(
-    array: Any,
-    source: str,
-    name: str,
-    order: tuple[int, ...],
-    generations: int,
-    rule: Any,
-    edges: tuple[str, str],
-) -> Iterator[tuple[Any, Any]]:
-    """`rule` is text, or nested lists of it in the shape of the batch."""
-    rules = np.array(rule, object)
-    starts = [[0, *accumulate(chunks)] for chunks in array.chunks]
-    groups = [_group(chunks, prod(map(max, array.chunks[:-2]))) for chunks in array.chunks[-2:]]
-    counts = tuple(map(len, groups))
-    depths = _depths(generations, groups, starts[-2:])
-    # An axis in one block wraps by itself; a split one wraps through its neighbours.
-    own_edges = edges[0] if counts[0] == 1 else "dead", edges[1] if counts[1] == 1 else "dead"
-
-    for block in np.ndindex(*array.numblocks[:-2], *counts):
-        rows, columns = groups[0][block[-2]], groups[1][block[-1]]
-        chunks = [(*block[:-2], row, column) for row in rows for column in columns]
-        for chunk in chunks:
-            corner = [start[at] for start, at in zip(starts, chunk, strict=True)]
-            check = partial(tasks.check_and_pack, corner=corner, order=order)
-            yield (f"{name}-pack", *chunk), (check, (source, *chunk))
-        state = (f"{name}-bits", 0, *block)
-        yield (
-            state,
-            (partial(tasks.join, across=len(columns)), *[(f"{name}-pack", *c) for c in chunks]),
-        )
-
-        boards = [slice(*start[at : at + 2]) for start, at in zip(starts, block[:-2], strict=False)]
-        own_rule = rules[*boards].tolist() if rules.ndim else rule
-        neighbours = dict(_neighbours(block, counts, edges))
-        for done, depth in enumerate(depths):
-            if neighbours:
-                yield (f"{name}-rim", done, *block), (partial(tasks.rim, depth=depth), state)
-            rims = [(f"{name}-rim", done, *neighbour) for neighbour in neighbours.values()]
-            advance = partial(
-                tasks.advance, sides=[*neighbours], depth=depth, rule=own_rule, edges=own_edges
-            )
-            yield (f"{name}-bits", done + 1, *block), (advance, state, *rims)
-            state = (f"{name}-bits", done + 1, *block)
-
-        for chunk in chunks:
-            window = [
-                slice(start[at] - start[run[0]], start[at + 1] - start[run[0]])
-                for start, at, run in zip(starts[-2:], chunk[-2:], (rows, columns), strict=True)
-            ]
-            yield (
-                (name, *chunk),
-                (partial(tasks.cut_out, window=window, dtype=array.dtype), state),
-            )
-
-
-def _depths(generations: int, groups: list[list[range]], starts: list[list[int]]) -> list[int]:
+def _depths(generations: int, axes: tuple[_Axis, _Axis]) -> list[int]:
     """The generations in each round, which no block may be thinner than."""
-    lengths = [
-        start[run.stop] - start[run.start]
-        for runs, start in zip(groups, starts, strict=True)
-        for run in runs
-        if len(runs) > 1
-    ]
+    lengths = [length for axis in axes if axis.is_split for length in axis.block_lengths()]
     if not lengths:
         return [generations]
     deepest = min(*lengths, max(_LEAST_DEPTH, max(lengths) // _BLOCK_PER_DEPTH))
@@ -103,13 +71,84 @@ def _depths(generations: int, groups: list[list[range]], starts: list[list[int]]
     return [(generations + done) // rounds for done in range(rounds)]
 
 
-def _neighbours(
-    index: tuple[int, ...], counts: tuple[int, ...], edges: tuple[str, str]
-) -> Iterator[tuple[Side, tuple[int, ...]]]:
-    def along(at: int, count: int, edge: str) -> list[tuple[int, int]]:
-        wraps = edge == "wrap" and count > 1
-        return [(s, (at + s) % count) for s in (-1, 0, 1) if wraps or 0 <= at + s < count]
+class Plan:
+    """The tasks for an array whose last axes are its rows and columns.
 
-    for (down, row), (across, column) in product(*map(along, index[-2:], counts, edges)):
-        if down or across:
-            yield (down, across), (*index[:-2], row, column)
+    `rule` is text, or nested lists of it in the shape of the batch. `name` is the result's.
+    """
+
+    def __init__(
+        self, array: Any, name: str, generations: int, rule: Any, edges: tuple[str, str]
+    ) -> None:
+        self._array, self._name = array, name
+        self._rules = np.array(rule, object)
+        self._starts = [[0, *accumulate(chunks)] for chunks in array.chunks]
+        boards = prod(max(chunks) for chunks in array.chunks[:-2])
+        self._rows = _Axis(array.chunks[-2], edges[0], boards)
+        self._columns = _Axis(array.chunks[-1], edges[1], boards)
+        self._depths = _depths(generations, (self._rows, self._columns))
+
+    def tasks(self, source: str, order: tuple[int, ...]) -> Tasks:
+        """`source` is the array's name, and `order` says which of the caller's axes it has."""
+        counts = *self._array.numblocks[:-2], len(self._rows.blocks), len(self._columns.blocks)
+        for block in np.ndindex(counts):
+            yield from self._pack(block, source, order)
+            yield from self._advance(block)
+            yield from self._unpack(block)
+
+    def _chunks(self, block: Index) -> list[Index]:
+        *batch, row, column = block
+        places = product(self._rows.blocks[row], self._columns.blocks[column])
+        return [(*batch, *place) for place in places]
+
+    def _bits(self, rounds_done: int, block: Index) -> tuple[Any, ...]:
+        return f"{self._name}-bits", rounds_done, *block
+
+    def _halo(self, rounds_done: int, block: Index) -> tuple[Any, ...]:
+        return f"{self._name}-halo", rounds_done, *block
+
+    def _pack(self, block: Index, source: str, order: tuple[int, ...]) -> Tasks:
+        keys = []
+        for chunk in self._chunks(block):
+            corner = [starts[at] for starts, at in zip(self._starts, chunk, strict=True)]
+            check = partial(tasks.check_and_pack, corner=corner, order=order)
+            keys.append((f"{self._name}-pack", *chunk))
+            yield keys[-1], (check, (source, *chunk))
+        join = partial(tasks.join, across=len(self._columns.blocks[block[-1]]))
+        yield self._bits(0, block), (join, *keys)
+
+    def _advance(self, block: Index) -> Tasks:
+        neighbours = self._neighbours(block)
+        edges = self._rows.block_edge, self._columns.block_edge
+        rule = self._rule(block)
+        for done, depth in enumerate(self._depths):
+            bits = self._bits(done, block)
+            if neighbours:
+                yield self._halo(done, block), (partial(tasks.cut_halos, depth=depth), bits)
+            halos = [self._halo(done, neighbour) for neighbour in neighbours.values()]
+            advance = partial(
+                tasks.advance, sides=list(neighbours), depth=depth, rule=rule, edges=edges
+            )
+            yield self._bits(done + 1, block), (advance, bits, *halos)
+
+    def _unpack(self, block: Index) -> Tasks:
+        for chunk in self._chunks(block):
+            rows = self._rows.place_in_block(chunk[-2], block[-2])
+            columns = self._columns.place_in_block(chunk[-1], block[-1])
+            cut_out = partial(tasks.cut_out, window=[rows, columns], dtype=self._array.dtype)
+            yield (self._name, *chunk), (cut_out, self._bits(len(self._depths), block))
+
+    def _neighbours(self, block: Index) -> dict[Side, Index]:
+        return {
+            (down, across): (*block[:-2], row, column)
+            for down, row in self._rows.neighbours(block[-2])
+            for across, column in self._columns.neighbours(block[-1])
+            if down or across
+        }
+
+    def _rule(self, block: Index) -> Any:
+        if not self._rules.ndim:
+            return self._rules.item()
+        batch = zip(self._starts[:-2], block[:-2], strict=True)
+        boards = tuple(slice(starts[at], starts[at + 1]) for starts, at in batch)
+        return self._rules[boards].tolist()

@@ -18,13 +18,15 @@ Side = tuple[int, int]  # -1, 0 or 1 along each axis
 def check_and_pack(chunk: Any, corner: list[int], order: tuple[int, ...]) -> Block:
     cells = readable_array(chunk, "a chunk")
     if cells.dtype != np.uint8 or cells.max(initial=0) > 1:
-        if (position := first_bad_cell(cells)) is not None:
+        position = first_bad_cell(cells)
+        if position is not None:
             raise bad_cell(np.add(corner, position)[np.argsort(order)], cells[position])
         cells = cells != 0
     return Block.pack(cells)
 
 
 def join(*chunks: Block, across: int) -> Block:
+    """Make one block of a grid of them. It is unpacked only if a seam falls inside a byte."""
     grid = [chunks[first : first + across] for first in range(0, len(chunks), across)]
     if any(len(chunk.box[1]) % 8 for chunk in grid[0][:-1]):
         return Block.pack(np.block([[chunk.cells() for chunk in row] for row in grid]))
@@ -33,7 +35,7 @@ def join(*chunks: Block, across: int) -> Block:
     return Block(box_at(0, 0, bits.shape[-2], width), bits)
 
 
-def rim(block: Block, depth: int) -> dict[Side, Block]:
+def cut_halos(block: Block, depth: int) -> dict[Side, Block]:
     """The cells that neighbours need, by the side of the neighbour on which they go."""
     parts = {-1: slice(-depth, None), 0: slice(None), 1: slice(depth)}
     return {
@@ -45,15 +47,17 @@ def rim(block: Block, depth: int) -> dict[Side, Block]:
 
 
 def advance(
-    block: Block, *rims: dict[Side, Block], sides: list[Side], depth: int, rule: Any, edges: Edges
+    block: Block, *halos: dict[Side, Block], sides: list[Side], depth: int, rule: Any, edges: Edges
 ) -> Block:
-    parts = {(0, 0): block} | {side: rim[side] for side, rim in zip(sides, rims, strict=True)}
-    downs, acrosses = (sorted(set(steps)) for steps in zip(*parts, strict=True))
-    around = [parts[down, across] for down in downs for across in acrosses]
-    cells = join(*around, across=len(acrosses)).cells()
+    """Step a block inside the halos from its neighbours, and cut it out again."""
+    parts = {(0, 0): block} | {side: halo[side] for side, halo in zip(sides, halos, strict=True)}
+    across = len({column for _, column in parts})
+    cells = join(*(parts[side] for side in sorted(parts)), across=across).cells()
     step(cells, depth, rule=rule, edges=edges, axes=(-2, -1))
-    top, left = (depth if -1 in steps else 0 for steps in (downs, acrosses))
-    return Block.pack(cells[..., top : top + len(block.box[0]), left : left + len(block.box[1])])
+    top = depth if (-1, 0) in parts else 0
+    left = depth if (0, -1) in parts else 0
+    rows, columns = block.box
+    return Block.pack(cells[..., top : top + len(rows), left : left + len(columns)])
 
 
 def cut_out(block: Block, window: list[slice], dtype: Any) -> Any:
