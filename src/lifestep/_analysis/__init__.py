@@ -3,9 +3,22 @@
 An *island* is a part of a pattern that nothing else comes near. Its *orbit* is its phases when it
 runs alone, if it repeats. A pattern is *ash* once every island has an orbit and no two will meet.
 An island holds one or more *objects*, which are what a census counts.
+
+A small pattern is first given to the compiled *survey*, which proves in microseconds that most
+soups become ash. Whatever that leaves in doubt gets a *study*, which takes any pattern on any
+engine. The two give the same answers.
 """
 
-from lifestep._analysis.counting import census
-from lifestep._analysis.identity import Identity, identify
+from lifestep._analysis.identity import Identity, common_names, identify
+from lifestep._analysis.study import DEFAULT_LIMIT
+from lifestep._analysis.tally import Census, census, census_parts
 
-__all__ = ["Identity", "census", "identify"]
+__all__ = [
+    "DEFAULT_LIMIT",
+    "Census",
+    "Identity",
+    "census",
+    "census_parts",
+    "common_names",
+    "identify",
+]

@@ -1,68 +1,72 @@
 """`identify`."""
 
-from typing import NamedTuple, cast
+from contextlib import closing
+from functools import partial
+from typing import Any, NamedTuple
 
-from lifestep._analysis.apgcodes import apgcode
-from lifestep._analysis.catalogue import Catalogue
-from lifestep._analysis.fate import Study, repeating
-from lifestep._analysis.inputs import plane_settings, stored
-from lifestep._analysis.orbits import MOST_CELLS, Orbit, find_orbit
-from lifestep._base.arguments import check_generations
-from lifestep._base.boxes import area, live_part
-from lifestep._base.progress import Report, silent
+import numpy as np
+
+from lifestep._analysis.analyst import Analyst
+from lifestep._analysis.inputs import Chunk, chunks, patterns_in, stored
+from lifestep._analysis.study import DEFAULT_LIMIT, Fate
+from lifestep._base.arguments import check_generations, thread_count, whole_number
+from lifestep._base.progress import Report, reporting
+from lifestep._base.types import Progress
 from lifestep._files import loads
 from lifestep._files.names import OBJECTS
-from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
 from lifestep._rules.rule import Rule
-from lifestep._storage.universe import LONE_BOARD, Universe
-from lifestep._world import World
-from lifestep._world.state import convert
-
-DEFAULT_LIMIT = 100_000
-_SMALL_CELLS, _SHORT_PERIOD = 1 << 14, 64
 
 
 class Identity(NamedTuple):
-    """What a pattern is, or becomes.
+    """What a pattern is, or becomes. For a batch, each field is an array in the batch's shape.
 
     Attributes
     ----------
     kind
         ``"empty"``, ``"still life"``, ``"oscillator"`` or ``"spaceship"`` if it repeats as a whole;
-        ``"ash"`` if it is periodic objects that move apart for ever; ``"linear growth"`` if its
-        population gains the same in every period; or else ``"unknown"``.
+        ``"ash"`` if it is periodic objects that move apart for ever; ``"linear growth"`` if it
+        holds guns or puffers, and gains cells steadily; or else ``"unknown"``.
     start
         The first generation from which that holds, or -1.
     period
-        The least in which all of it repeats, or 0.
+        The least in which all of it repeats, or all of its guns and puffers do; or 0.
     displacement
         The rows and columns that a spaceship moves in a period.
     code
         The apgcode of a pattern that repeats as a whole, unless it is vast; otherwise None.
     """
 
-    kind: str
-    start: int
-    period: int
-    displacement: tuple[int, int]
-    code: str | None
+    kind: Any
+    start: Any
+    period: Any
+    displacement: Any
+    code: Any
 
 
 Identity.__module__ = "lifestep"
 
 
 def identify(
-    pattern: object, *, rule: str | Rule | None = None, max_generations: int = DEFAULT_LIMIT
+    pattern: object,
+    *,
+    rule: str | Rule | None = None,
+    max_generations: int = DEFAULT_LIMIT,
+    workers: int = 1,
+    progress: Progress = False,
 ) -> Identity:
-    """Find what a world's or a board's cells become on the open plane, leaving them unchanged.
+    """Find what a pattern becomes on the open plane, leaving it unchanged.
 
     Parameters
     ----------
+    pattern
+        A world with open edges, or a board or a batch of boards as a list or an array.
     rule
         By default a world's own, or Life.
     max_generations
-        The latest start to look for, from now. A pattern that gains a quarter of a million cells
-        and quadruples is given up sooner.
+        The latest start to look for, from now. A pattern that keeps growing is given up sooner.
+    workers, progress
+        As for `step`. Workers share a batch, and progress is counted in patterns.
 
     Examples
     --------
@@ -70,42 +74,46 @@ def identify(
     Identity(kind='spaceship', start=0, period=4, displacement=(1, 1), code='xq4_153')
     >>> identify([[0, 1, 1], [1, 1, 0], [0, 1, 0]])[:2]
     ('ash', 1103)
+    >>> identify(np.array([[[1, 1, 1]], [[1, 0, 1]]])).kind.tolist()
+    ['oscillator', 'empty']
     """
-    return identify_reporting(pattern, rule, max_generations, silent)
-
-
-def identify_reporting(
-    pattern: object, rule: str | Rule | None, max_generations: int, report: Report
-) -> Identity:
-    """`report` is called now and then, and may raise."""
     limit = check_generations(max_generations, "max_generations")
-    settings = plane_settings(pattern if isinstance(pattern, World) else None, rule)
-    universe = stored(pattern, settings)
-    if universe.batch_shape:
-        raise ValueError("identify takes one pattern; give it each board of the batch in turn")
-    if orbit := _orbit(universe, settings, _SHORT_PERIOD, _SMALL_CELLS):
-        fate = repeating(0, orbit.period, orbit.displacement)
-    else:
-        study = Study(convert(universe, settings), Catalogue(settings), report)
-        fate = study.fate(limit)
-        if fate.kind in ("still life", "oscillator", "spaceship"):
-            orbit = _orbit(study.present, settings, fate.period, MOST_CELLS // fate.period)
-    code = "xs0_0" if fate.kind == "empty" else None
-    if orbit:
-        code = apgcode(orbit, cast(Rule, settings.rule))
-    start = fate.start if fate.start < 0 else universe.generation + fate.start
-    return Identity(fate.kind, start, fate.period, fate.displacement, code)
+    threads = thread_count(whole_number(workers, "workers", least=None))
+    universe, settings = stored(pattern, rule)
+    with reporting(progress, universe.boards, " patterns") as report:
+        if not universe.batch_shape:
+            (alone,) = patterns_in(universe, settings)
+            fate, code = Analyst(settings, limit, lambda _: report(0)).fate(alone)
+            report(1)
+            start = fate.start if fate.start < 0 else universe.generation + fate.start
+            return Identity(fate.kind, start, fate.period, fate.displacement, code)
+        found: list[tuple[Fate, str | None]] = []
+        work, items = partial(_fates, limit), chunks([(universe, settings)])
+        with Workers(threads) as pool, closing(pool.map(work, items)) as parts:
+            for part in parts:
+                found += part
+                report(len(found))
+    return _as_arrays(found, universe.batch_shape)
 
 
-def _orbit(universe: Universe, settings: Settings, longest: int, most_cells: int) -> Orbit | None:
-    if not 0 < area(box := universe.box()) <= most_cells:
-        return None
-    (cells,) = universe.read(LONE_BOARD, box)
-    rows, columns = live_part((range(len(cells)), range(cells.shape[1])), cells)
-    live = cells[rows.start : rows.stop, columns.start : columns.stop]
-    return find_orbit(live, settings, longest) if rows else None
+def _fates(limit: int, chunk: Chunk, report: Report) -> list[tuple[Fate, str | None]]:
+    analyst = Analyst(chunk.settings, limit, report)
+    return [analyst.fate(pattern) for pattern in chunk.patterns]
+
+
+def _as_arrays(found: list[tuple[Fate, str | None]], shape: tuple[int, ...]) -> Identity:
+    fates = [fate for fate, _ in found]
+    periods = [fate.period for fate in fates]
+    whole_numbers = np.int64 if max(periods, default=0) < 2**63 else object
+    return Identity(
+        np.array([fate.kind for fate in fates], np.str_).reshape(shape),
+        np.array([fate.start for fate in fates], np.int64).reshape(shape),
+        np.array(periods, whole_numbers).reshape(shape),
+        np.array([fate.displacement for fate in fates], whole_numbers).reshape(*shape, 2),
+        np.array([code for _, code in found], object).reshape(shape),
+    )
 
 
 def common_names() -> dict[str | None, str]:
-    """Of objects under Life, by apgcode."""
+    """The names of the best known objects under Life, by apgcode."""
     return {identify(loads(name)).code: name for name in OBJECTS}

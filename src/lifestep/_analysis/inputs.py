@@ -1,32 +1,68 @@
-"""The caller's worlds and boards, as patterns for the open plane."""
+"""The caller's worlds, boards and batches, as patterns for the open plane."""
 
 import reprlib
 from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
 from math import prod
 from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lifestep._analysis.leavings import MOST_POPULATION
-from lifestep._analysis.survey import REACH, Patterns
+from lifestep._analysis.cells import live_cells, universe_with
 from lifestep._base import sizes
 from lifestep._base.boxes import area, corner, extent
+from lifestep._base.types import Counts
 from lifestep._kernel.settings import Settings, world_settings
 from lifestep._rules.board_rules import BoardRules
 from lifestep._rules.rule import Rule, has_b0
 from lifestep._storage.universe import Universe
-from lifestep._world import World
-from lifestep._world.indexing import live_coordinates
+from lifestep._world import World, universe_of
 from lifestep._world.state import convert, from_board
 
-_LOT_CELLS, _LOT_PATTERNS = 1 << 16, 1 << 9  # either fills a lot
+Pattern = Counts | Universe  # a small pattern's live cells, or a large one on the open plane
+
+_SMALL_POPULATION, _SMALL_SIDE = 1 << 13, 1 << 20
+_MOST_IN_A_CHUNK = 128
 
 
-def plane_settings(world: World | None, rule: str | Rule | None) -> Settings:
-    """Of a world's own, the rule, the engine and the limit carry over."""
-    own = None if world is None else world._universe.settings
-    chosen = Rule(rule) if rule is not None else own.rule if own else None
+def stored(source: object, rule: str | Rule | None) -> tuple[Universe, Settings]:
+    """A copy of a source, which may be a batch, and the settings for its patterns on the plane.
+
+    A `Universe`, which only the command line gives, is taken as patterns whatever its edges.
+    """
+    if isinstance(source, str | bytes):
+        raise TypeError(f"the pattern is text; give lifestep.loads({reprlib.repr(source)})")
+    if isinstance(source, World):
+        with universe_of(source) as universe:
+            _check_is_open(universe)
+            source = universe.copy()
+    if isinstance(source, Universe):
+        return source, _plane_settings(source.settings, rule)
+    settings = _plane_settings(None, rule)
+    return from_board(source, settings._replace(edges=("dead", "dead")), None), settings
+
+
+def _check_is_open(universe: Universe) -> None:
+    if universe.batch_shape:
+        raise ValueError(
+            "a batch of bounded boards is not patterns on the open plane; use its settle method, "
+            'or take the boards as patterns with world.to_numpy() or World(board, edges="open")'
+        )
+    if not all(universe.settings.open):
+        raise ValueError(
+            "a World with bounded edges is not a pattern on the open plane; use its settle method, "
+            'or put its cells on the plane with World(world, edges="open")'
+        )
+
+
+def _plane_settings(own: Settings | None, rule: str | Rule | None) -> Settings:
+    """Of a source's own settings, the rule, the engine and `max_cells` carry over."""
+    chosen: Rule | BoardRules | None = None
+    if rule is not None:
+        chosen = Rule(rule)
+    elif own is not None:
+        chosen = own.rule
     if isinstance(chosen, BoardRules):
         raise ValueError("the boards have different rules; give one rule=, or one board at a time")
     if chosen and has_b0(chosen):
@@ -34,30 +70,11 @@ def plane_settings(world: World | None, rule: str | Rule | None) -> Settings:
     return world_settings(own, chosen, "open", 1, None, True, None)
 
 
-def stored(pattern: object, settings: Settings) -> Universe:
-    """A copy, which may have any edges and be a batch."""
-    if isinstance(pattern, World):
-        return pattern.copy()._universe
-    if isinstance(pattern, str | bytes):
-        raise TypeError(f"the pattern is text; give lifestep.loads({reprlib.repr(pattern)})")
-    return from_board(pattern, settings._replace(edges=("dead", "dead")), None)
-
-
-class Lot(NamedTuple):
-    """Many small patterns, or a large one."""
-
-    first: int  # the place in the input
-    settings: Settings
-    patterns: Patterns | Universe
-
-
-def split_up(patterns: Any) -> tuple[Iterable[object], int | None]:
-    """Worlds, boards and batches, and how many patterns they hold if that is plain."""
-    if isinstance(patterns, World):
-        return [patterns], patterns._universe.boards
-    if isinstance(patterns, list | tuple) and patterns and _is_row(patterns[0]):
+def sources_in(patterns: Any) -> tuple[Iterable[object], int | None]:
+    """The worlds, boards and batches that `census` is given, and how many patterns, if known."""
+    if isinstance(patterns, World | str | bytes) or not isinstance(patterns, Iterable):
         return [patterns], 1
-    if isinstance(patterns, str | bytes) or not isinstance(patterns, Iterable):
+    if isinstance(patterns, list | tuple) and patterns and _is_row(patterns[0]):
         return [patterns], 1
     if hasattr(patterns, "shape"):
         return [patterns], prod(patterns.shape[:-2])
@@ -67,56 +84,65 @@ def split_up(patterns: Any) -> tuple[Iterable[object], int | None]:
 
 
 def _is_row(first: Any) -> bool:
-    """Or a cell, which is a mistake that the board's own check explains."""
+    """A lone cell counts too: it is a mistake, which the check of a board will explain."""
     if isinstance(first, list | tuple):
         return not first or (not isinstance(first[0], list | tuple) and np.ndim(first[0]) == 0)
     return isinstance(first, Number) or getattr(first, "ndim", 2) < 2
 
 
-def lots(sources: Iterable[object], rule: str | Rule | None) -> Iterator[Lot]:
-    """Neighbours with the same settings go together."""
-    first, waiting, cells = 0, list[Patterns](), 0
-    last = for_boards = plane_settings(None, rule)
-
-    def gathered() -> Iterator[Lot]:
-        nonlocal first, cells
-        if waiting:
-            patterns = Patterns(*map(np.concatenate, zip(*waiting, strict=True)))
-            yield Lot(first, last, patterns)
-            first, cells = first + len(patterns.populations), 0
-            waiting.clear()
-
-    for source in sources:
-        settings = plane_settings(source, rule) if isinstance(source, World) else for_boards
-        universe = stored(source, settings)
-        is_large = not universe.batch_shape and (
-            universe.populations().item() > MOST_POPULATION
-            or max(map(extent, universe.box())) > REACH
-        )
-        if is_large or settings != last:
-            yield from gathered()
-        last = settings
-        if is_large:
-            yield Lot(first, settings, convert(universe, settings))
-            first += 1
-            continue
-        for patterns in _patterns_of(universe):
-            waiting.append(patterns)
-            cells += len(patterns.cells) + _LOT_CELLS // _LOT_PATTERNS * len(patterns.populations)
-            if cells >= _LOT_CELLS:
-                yield from gathered()
-    yield from gathered()
-
-
-def _patterns_of(universe: Universe) -> Iterator[Patterns]:
+def patterns_in(universe: Universe, settings: Settings) -> Iterator[Pattern]:
+    """The pattern on each board, in order."""
     box = universe.box()
     if not universe.batch_shape:
-        cells = live_coordinates(universe) - corner(box)
-        yield Patterns(cells, np.array([len(cells)], np.int64))
+        if _is_small(universe.populations().item(), max(map(extent, box))):
+            yield live_cells(universe) - corner(box)
+        else:
+            yield convert(universe, settings)
         return
-    at_a_time = max(1, min(_LOT_PATTERNS // 4, sizes.PIECE_CELLS // max(1, area(box))))
+    side = max(map(len, box))
+    at_a_time = max(1, min(_MOST_IN_A_CHUNK, sizes.PIECE_CELLS // max(1, area(box))))
     for first in range(0, universe.boards, at_a_time):
         boards = np.arange(first, min(first + at_a_time, universe.boards))
-        board, place = np.divmod(np.flatnonzero(universe.read(boards, box) != 0), area(box))
-        cells = np.stack(np.divmod(place, len(box[1])), axis=1)
-        yield Patterns(cells, np.bincount(board, minlength=len(boards)))
+        alive = np.flatnonzero(universe.read(boards, box).view(np.bool_))
+        places = np.divmod(alive % area(box), len(box[1]))
+        cells = np.stack(places, axis=1, dtype=np.int64)
+        bounds = alive.searchsorted(area(box) * np.arange(len(boards) + 1, dtype=np.int64))
+        for start, stop in pairwise(bounds.tolist()):
+            board = cells[start:stop]
+            yield board if _is_small(stop - start, side) else universe_with(board, settings)
+
+
+def _is_small(population: int, side: int) -> bool:
+    return population <= _SMALL_POPULATION and side <= _SMALL_SIDE
+
+
+def on_the_plane(pattern: Pattern, settings: Settings) -> Universe:
+    return pattern if isinstance(pattern, Universe) else universe_with(pattern, settings)
+
+
+class Chunk(NamedTuple):
+    """Consecutive patterns with the same settings, for one thread to work through."""
+
+    first: int  # the number of the first in the whole input
+    settings: Settings
+    patterns: list[Pattern]
+
+
+def chunks(sources: Iterable[tuple[Universe, Settings]]) -> Iterator[Chunk]:
+    """The first are short, so that a few slow patterns are still shared among threads."""
+    chunk = None
+    count = 0
+    for universe, settings in sources:
+        if chunk and chunk.settings != settings:
+            yield chunk
+            chunk = None
+        for pattern in patterns_in(universe, settings):
+            chunk = chunk or Chunk(count, settings, [])
+            chunk.patterns.append(pattern)
+            count += 1
+            is_full = len(chunk.patterns) >= min(_MOST_IN_A_CHUNK, chunk.first // 4)
+            if is_full or isinstance(pattern, Universe):
+                yield chunk
+                chunk = None
+    if chunk:
+        yield chunk

@@ -1,69 +1,90 @@
-"""Running a small pattern alone until it comes back."""
+"""Patterns that come back as they were, perhaps in another place."""
 
-from typing import NamedTuple, cast
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from lifestep._base.types import Cells, Counts
-from lifestep._kernel.settings import Settings
-from lifestep._rules.rule import Rule
-from lifestep._step import step
+from lifestep._analysis.cells import live_cells, shape_of
+from lifestep._base.boxes import extent
+from lifestep._base.progress import Report
+from lifestep._base.types import Counts
+from lifestep._kernel.workers import ALONE
+from lifestep._storage import algebra
+from lifestep._storage.universe import Universe
 
-MOST_CELLS = 1 << 27  # in all the frames of an orbit
-_FIRST_MARGIN = 6
+Displacement = tuple[int, int]
+
+MOST_CELLS = 1 << 22  # in all the phases of an orbit
 
 
 class Orbit(NamedTuple):
-    """Each phase and then the first again, in frames of one size whose outermost cells are dead."""
+    """The cells in each generation of one period, after which they have moved by `displacement`."""
 
-    frames: Cells
-    margin: int  # around the first phase
-    displacement: tuple[int, int]
+    phases: list[Counts]
+    displacement: Displacement
 
     @property
     def period(self) -> int:
-        return len(self.frames) - 1
-
-    def spans(self) -> tuple[tuple[Counts, Counts], ...]:
-        """For rows and then columns, where each phase starts and stops in its frame."""
-        phases = self.frames[:-1]
-        return tuple(
-            (used.argmax(1), used.shape[1] - used[:, ::-1].argmax(1))
-            for used in (phases.max(2), phases.max(1))
-        )
+        return len(self.phases)
 
     def cells_at(self, time: int) -> Counts:
-        """From the first phase's corner, at any time before or after it."""
+        """The cells at any time before or after the first phase."""
         laps, phase = divmod(time, self.period)
-        cells: Counts = np.argwhere(self.frames[phase])
-        return cells + (laps * np.array(self.displacement, np.int64) - self.margin)
+        return self.phases[phase] + laps * np.array(self.displacement, np.int64)
 
 
-def find_orbit(cells: Cells, settings: Settings, longest: int) -> Orbit | None:
-    """For cells with no dead border. None if they take longer to come back, or too much room."""
-    margin, (rows, columns) = _FIRST_MARGIN, cells.shape
-    rule = cast(Rule, settings.rule)
-    while longest := min(longest, MOST_CELLS // ((rows + 2 * margin) * (columns + 2 * margin))):
-        board = np.zeros((rows + 2 * margin, width := columns + 2 * margin), np.uint8)
-        board[margin:-margin, margin:-margin] = cells
-        # Bytes are searched and compared several times sooner than small arrays.
-        frames = [board.tobytes()]
-        start, wanted = frames[0].find(1), frames[0].strip(b"\0")
-        for _ in range(longest):
-            step(board, rule=rule, engine=settings.engine_name)
-            frames.append(frame := board.tobytes())
-            first, last = frame.find(1), frame.rfind(1)
-            if first < 0:
-                return None
-            if not width <= first <= last < len(frame) - width or (
-                1 in frame[::width] or 1 in frame[width - 1 :: width]
-            ):
-                break
-            down, across = first // width - start // width, first % width - start % width
-            if frame[first : last + 1] == wanted and abs(across) < margin:
-                stack = np.frombuffer(b"".join(frames), np.uint8).reshape(-1, *board.shape)
-                return Orbit(stack, margin, (down, across))
-        else:
+def orbit_among(phases: list[Counts]) -> Orbit:
+    """The shortest orbit in consecutive generations, of which the last is like the first."""
+    shape = shape_of(phases[0])
+    period = next(time for time in range(1, len(phases)) if shape_of(phases[time]) == shape)
+    down, across = (phases[period][0] - phases[0][0]).tolist()
+    return Orbit(phases[:period], (down, across))
+
+
+def record_orbit(universe: Universe, period: int, report: Report) -> Orbit | None:
+    """The orbit of a pattern whose period is known, unless it has too many cells to keep."""
+    if universe.populations().item() > MOST_CELLS:
+        return None
+    state = universe.copy()
+    phases = [live_cells(state)]
+    total = 0
+    for _ in range(period):
+        total += len(phases[-1])
+        if total > MOST_CELLS:
             return None
-        margin *= 3
+        state.step(1, ALONE, report)
+        phases.append(live_cells(state))
+    return orbit_among(phases)
+
+
+def first_return(
+    universe: Universe, times: Iterable[int], report: Report
+) -> tuple[int, Displacement] | None:
+    """The first of some ascending times at which a pattern is back, and how far it has moved."""
+    state = universe.copy()
+    population = universe.populations().item()
+    for time in times:
+        state.step(universe.generation + time - state.generation, ALONE, report)
+        if state.populations().item() == population:
+            displacement = _displacement(universe, state)
+            if displacement is not None:
+                return time, displacement
     return None
+
+
+def _displacement(before: Universe, after: Universe) -> Displacement | None:
+    """How far the cells have moved, if they are otherwise the same."""
+    old, new = before.box(), after.box()
+    if list(map(extent, old)) != list(map(extent, new)):
+        return None
+    down, across = new[0].start - old[0].start, new[1].start - old[1].start
+    moved = algebra.moved(before, down, across) if down or across else before
+    return (down, across) if moved.equals(after) else None
+
+
+def stepped(universe: Universe, generations: int, report: Report) -> Universe:
+    """A copy, so many generations later."""
+    state = universe.copy()
+    state.step(generations, ALONE, report)
+    return state

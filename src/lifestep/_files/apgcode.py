@@ -1,26 +1,147 @@
-"""Reading an apgcode."""
+"""Reading and writing apgcodes, Catagolue's names for objects. docs/patterns.md describes them."""
 
 import re
+from functools import lru_cache
+from itertools import product
 
-STRIP_ROWS = 5
-DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-GAPS = ["", "0", "w", "x", *(f"y{digit}" for digit in DIGITS)]  # by the number of empty columns
+import numpy as np
+
+from lifestep._base.progress import Report
+from lifestep._base.types import Counts
+from lifestep._rules.rule import Rule
 
 APGCODE = r"x[spq][0-9]+_[0-9a-z]*"
-_GAP = 256  # from here on, a character stands for a gap
+EMPTY = "xs0_0"
+
+_STRIP_ROWS = 5
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_GAPS = ["", "0", "w", "x", *(f"y{digit}" for digit in _DIGITS)]  # by the number of empty columns
+_LONGEST_GAP = len(_GAPS) - 1
+
+_GAP = 256  # while a code is read, the characters from here on stand for gaps
 _ROWS = [
-    {ord(digit): "bo"[value >> row & 1] for value, digit in enumerate(DIGITS)}
-    | {_GAP + length: f"{length}b" for length in range(len(GAPS))}
-    for row in range(STRIP_ROWS)
+    {ord(digit): "bo"[value >> row & 1] for value, digit in enumerate(_DIGITS)}
+    | {_GAP + length: f"{length}b" for length in range(len(_GAPS))}
+    for row in range(_STRIP_ROWS)
 ]
+
+# What is written for a column that has life: the gap before it, and then its digit.
+_COLUMNS = np.array([[gap + digit for digit in _DIGITS] for gap in _GAPS], "S3")
+
+_MOST_POPULATION = 1 << 16
+_MOST_AREA = 1 << 27  # of the box, times the period
+_CELLS_AT_A_TIME = 1 << 14
 
 
 def as_rle(code: str) -> str:
     prefix, _, text = code.partition("_")
-    columns = re.sub("y.|[wx]", lambda gap: chr(_GAP + GAPS.index(gap[0])), text)
+    columns = re.sub("y.|[wx]", lambda gap: chr(_GAP + _GAPS.index(gap[0])), text)
     if not text or "y" in columns:
         raise ValueError("the apgcode is cut short")
     rle = "$".join(strip.translate(row) for strip in columns.split("z") for row in _ROWS)
     if prefix[1] == "s" and prefix[2:] != str(population := rle.count("o")):
         raise ValueError(f"the apgcode says {prefix[2:]} cells, and holds {population}")
     return f"x = 0, y = 0\n{rle}!"
+
+
+def encode(
+    phases: list[Counts], displacement: tuple[int, int], rule: Rule, report: Report
+) -> str | None:
+    """The code of an object, from the live cells of each of its phases. None if it is vast."""
+    population = max(map(len, phases))
+    if population > _MOST_POPULATION:
+        return None
+    best = []
+    at_a_time = max(1, _CELLS_AT_A_TIME // population)
+    for first in range(0, len(phases), at_a_time):
+        some = phases[first : first + at_a_time]
+        texts = _texts(some, orientations(rule), _MOST_AREA // len(phases))
+        if texts is None:
+            return None
+        best.append(min(texts, key=_precedence))
+        report(0)
+    prefix = _prefix(len(phases), displacement, population)
+    return f"x{prefix}_{min(best, key=_precedence)}"
+
+
+def oversized(period: int, displacement: tuple[int, int], population: int) -> str:
+    """What a census calls an object that is too large for a code."""
+    return f"ov_{_prefix(period, displacement, population)}"
+
+
+def _prefix(period: int, displacement: tuple[int, int], population: int) -> str:
+    if any(displacement):
+        return f"q{period}"
+    return f"p{period}" if period > 1 else f"s{population}"
+
+
+def _precedence(text: str) -> tuple[int, str]:
+    return len(text), text
+
+
+def _texts(phases: list[Counts], matrices: Counts, most_area: int) -> list[str] | None:
+    """The text of each phase in each orientation, unless a box is larger than `most_area`."""
+    populations = np.array([len(phase) for phase in phases] * len(matrices))
+    starts = populations.cumsum() - populations
+    image = np.arange(len(populations), dtype=np.int64).repeat(populations)
+    cells = (np.concatenate(phases) @ matrices).reshape(-1, 2)
+    cells -= np.minimum.reduceat(cells, starts)[image]
+    sides = np.maximum.reduceat(cells.view(np.uint64), starts) + 1.0
+    if sides.prod(1).max() > most_area:
+        return None
+    rows, width = map(int, sides.max(0))
+
+    # Lay the strips of all the images end to end, and find the columns of them that have life.
+    strip, bit = np.divmod(cells[:, 0], _STRIP_ROWS)
+    keys = np.sort(((image * rows + strip) * width + cells[:, 1]) << 3 | bit)
+    places = keys >> 3
+    (firsts,) = _advances(places).nonzero()
+    digits = np.add.reduceat(1 << (keys & 7), firsts)
+    strip, column = np.divmod(places[firsts], width)
+    image, strip = np.divmod(strip, rows)
+
+    # Before each column may come the end of an image, the ends of strips, and long gaps.
+    is_new_image = _advances(image) > 0
+    new_strips = np.where(is_new_image, strip, _advances(strip))
+    gaps = np.where(is_new_image | (new_strips > 0), column, _advances(column) - 1)
+    long_gaps, gaps = np.divmod(gaps, _LONGEST_GAP)
+    tokens = np.empty((len(firsts), 4), "S3")
+    tokens[:, :3] = " ", "z", _GAPS[-1]
+    tokens[:, 3] = _COLUMNS[gaps, digits]
+    counts = np.ones(tokens.shape, np.intp)
+    counts[:, 0], counts[:, 1], counts[:, 2] = is_new_image, new_strips, long_gaps
+    padded = tokens.repeat(counts.ravel()).tobytes()
+    return padded.translate(None, b"\0").decode().split()
+
+
+def _advances(values: Counts) -> Counts:
+    """How much more each value is than the one before it. For the first, that is 1."""
+    advances = np.ones_like(values)
+    advances[1:] = values[1:] - values[:-1]
+    return advances
+
+
+@lru_cache(maxsize=256)
+def orientations(rule: Rule) -> Counts:
+    """The turns and flips that leave a rule alone, as matrices that multiply (row, column).
+
+    They are among the eight of a square, or among the twelve of a hexagon if that gives more.
+    """
+    transpose = np.array([[0, 1], [1, 0]], np.int64)
+    block = list(product((-1, 0, 1), repeat=2))
+    hexagon = [(row, column) for row, column in block if row * column >= 0]
+    found = []
+    for turn, turns, places in ([[0, -1], [1, 0]], 4, block), ([[0, -1], [1, 1]], 6, hexagon):
+        matrices = [np.linalg.matrix_power(np.array(turn, np.int64), n) for n in range(turns)]
+        matrices += [matrix @ transpose for matrix in matrices]
+        found.append([matrix for matrix in matrices if _leaves_alone(rule, matrix, places)])
+    return np.array(max(found, key=len))
+
+
+def _leaves_alone(rule: Rule, matrix: Counts, places: list[tuple[int, int]]) -> bool:
+    """Whether a rule heeds only these places of the block, and does the same if they are turned."""
+    table = rule.table
+    old_bits = 4 - np.array(places) @ (3, 1)
+    new_bits = 4 - np.array(places) @ matrix @ (3, 1)
+    states = np.arange(len(table))[:, None] >> old_bits & 1
+    return np.array_equal(table[states @ (1 << new_bits)], table)

@@ -1,0 +1,75 @@
+"""Answering both questions about a pattern: by the survey if it can, and otherwise by a study."""
+
+from typing import cast
+
+from lifestep._analysis.inputs import Pattern, on_the_plane
+from lifestep._analysis.objects import Catalogue
+from lifestep._analysis.orbits import Orbit, record_orbit
+from lifestep._analysis.study import Fate, Study, settled
+from lifestep._base.progress import Report
+from lifestep._files import apgcode
+from lifestep._kernel.settings import Settings
+from lifestep._rules.rule import Rule
+from lifestep._storage.universe import Universe
+from lifestep._tiles import has_tiles
+
+
+class Analyst:
+    """For one thread. `limit` is the latest start to look for, and `report` may raise."""
+
+    def __init__(self, settings: Settings, limit: int, report: Report) -> None:
+        self._settings = settings
+        self._limit = limit
+        self._report = report
+        self._survey = None
+        if has_tiles(settings.engine_name):
+            from lifestep._analysis.survey import Survey  # it is absent without a compiler
+
+            self._survey = Survey(settings.code, settings.engine_name, settings.max_cells)
+
+    def fate(self, pattern: Pattern) -> tuple[Fate, str | None]:
+        """What becomes of a pattern, and its apgcode if it repeats as a whole."""
+        orbit = None
+        survey = None if isinstance(pattern, Universe) else self._survey
+        if survey and survey.prove(pattern, self._limit, wants_start=True):
+            fate = settled(survey.start, *survey.motion())
+            if fate.repeats:
+                orbit = Orbit(survey.phases(fate.period), fate.displacement)
+        else:
+            study = self._study(pattern)
+            fate = study.fate()
+            if fate.repeats:
+                orbit = record_orbit(study.present, fate.period, self._report)
+        if orbit:
+            return fate, apgcode.encode(*orbit, cast(Rule, self._settings.rule), self._report)
+        return fate, apgcode.EMPTY if fate.kind == "empty" else None
+
+    def objects(self, pattern: Pattern, catalogue: Catalogue) -> list[str]:
+        """The apgcode of each object that a pattern leaves, or else its kind."""
+        survey = None if isinstance(pattern, Universe) else self._survey
+        if survey and survey.prove(pattern, self._limit):
+            codes, new_islands = survey.look_up(catalogue.known)
+            for island in new_islands:
+                codes += catalogue.codes(Orbit(*island), self._report)
+            return codes
+        study = self._study(pattern)
+        fate = study.fate()
+        if fate.kind in ("unknown", "linear growth"):
+            return [fate.kind]
+        if fate.kind == "empty":
+            return []
+        ash = study.ash or study.find_ash(fate.period)
+        if ash:
+            codes = []
+            for orbit, places in ash.islands:
+                codes += catalogue.codes(orbit, self._report) * len(places)
+            return codes
+        # Its islands may take one another's places, as those of a large ship do.
+        whole = record_orbit(study.present, fate.period, self._report)
+        if whole:
+            return catalogue.codes(whole, self._report)
+        population = study.present.populations().item()
+        return [apgcode.oversized(fate.period, fate.displacement, population)]
+
+    def _study(self, pattern: Pattern) -> Study:
+        return Study(on_the_plane(pattern, self._settings), self._limit, self._report)

@@ -1,0 +1,113 @@
+"""Checking that a steady gain in population comes from guns or puffers, and finding their period.
+
+The population alone misleads in two ways. A sawtooth gains steadily for a long time, and then
+stops. And the population's period is seldom that of the cells: two guns that fire in turn halve it,
+and ships whose populations waver can multiply it.
+"""
+
+from math import gcd, lcm
+
+import numpy as np
+
+from lifestep._analysis import series
+from lifestep._analysis.ash import Trail
+from lifestep._analysis.cells import BLOCK, live_cells, universe_with
+from lifestep._analysis.orbits import first_return, stepped
+from lifestep._base.boxes import extent
+from lifestep._base.progress import Report
+from lifestep._base.types import Cells, Counts
+from lifestep._kernel.workers import ALONE
+from lifestep._storage.universe import Universe
+
+_FORESIGHT = 1024  # the look ahead is so many times the pattern's age and size together
+_MOST_IN_TURN = 32  # sources that take turns, and so divide the population's period
+TRAIL_STRIDE = 4  # generations in which no ship can leave a wide gap in its trail
+
+
+def first_surprise(
+    universe: Universe, populations: Counts, period: int, report: Report
+) -> int | None:
+    """Look far ahead for a population that is not as foretold, and return the last time that was.
+
+    The populations end with the universe's own. Only a quadtree can afford to look so far.
+    """
+    time = len(populations) - 1
+    end = _FORESIGHT * (time + max(map(extent, universe.box())))
+    state = universe.copy()
+    while time < end:
+        stride = 1 << time.bit_length() - 1  # a quadtree is quickest at powers of two
+        later = time + state.advance(stride, ALONE)
+        report(0)
+        if later > time and state.populations().item() != series.foretold(
+            populations, period, later
+        ):
+            return time
+        time = later
+    return None
+
+
+def source_period(universe: Universe, steady_period: int, watch: int, report: Report) -> int | None:
+    """The least time in which every gun and puffer repeats, if they all are seen to.
+
+    A source is an island that does not repeat alone. `watch` must be at least the period of the
+    population, so that the trail joins each source to its latest output.
+    """
+    trail = Trail(universe, report)
+    cells = trail.watch(2 * watch, TRAIL_STRIDE)
+    present = trail.state
+    later = stepped(present, lcm(steady_period, 12), report)
+    periods = []
+    for island, *_ in trail.islands(cells).values():
+        if _repeats_alone(island, present, watch, report):
+            continue
+        # What a puffer has left behind does not move with it, so only what changes is followed.
+        # All that changes about a gun is any stray ship in its stream, so there the rest is.
+        changes = (_blocks(present, island) != _blocks(later, island)).any(1)
+        is_gun = not changes.any() or _repeats_alone(island[changes], present, watch, report)
+        source = island[~changes] if is_gun else island[changes]
+        period = _period_of(source, not is_gun, present, steady_period, report)
+        if period is None:
+            return None
+        periods.append(period)
+    return lcm(*periods) if periods else None
+
+
+def _repeats_alone(cells: Counts, like: Universe, longest: int, report: Report) -> bool:
+    alone = universe_with(cells - cells[0], like.settings)
+    return first_return(alone, range(1, longest + 1), report) is not None
+
+
+def _blocks(universe: Universe, cells: Counts) -> Cells:
+    """The states of the nine places around each cell."""
+    places = cells[:, None] + BLOCK
+    return np.asarray(universe.get((places[..., 0], places[..., 1])))
+
+
+def _period_of(
+    source: Counts, may_move: bool, present: Universe, steady_period: int, report: Report
+) -> int | None:
+    """The least time after which some cells are there again with the same neighbours.
+
+    They must be so twice running, or they might have been mistaken for those of a twin.
+    """
+    if not len(source):
+        return None
+    blocks = _blocks(present, source)
+    sample = source[:: 1 + len(source) // 16]
+    state = present.copy()
+    for period in range(1, _MOST_IN_TURN * steady_period + 1):
+        if period // gcd(period, steady_period) > _MOST_IN_TURN:
+            continue
+        state.step(present.generation + period - state.generation, ALONE, report)
+        shifts = np.zeros((1, 2), np.int64)
+        if may_move:
+            shifts = live_cells(state) - source[0]
+            shifts = shifts[(abs(shifts) <= period).all(1)]  # nothing is faster than light
+        places = shifts[:, None] + sample
+        is_likely = state.get((places[..., 0], places[..., 1])).all(1)
+        for shift in shifts[is_likely]:
+            if np.array_equal(blocks, _blocks(state, source + shift)):
+                again = stepped(state, period, report)
+                if np.array_equal(blocks, _blocks(again, source + 2 * shift)):
+                    return period
+    return None

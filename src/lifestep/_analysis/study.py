@@ -1,0 +1,216 @@
+"""Running one pattern, of any size and on any engine, until it is plain what becomes of it.
+
+Its populations suggest when to look, and only comparing cells proves that it repeats or is ash.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from math import isqrt, lcm
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestep._analysis import growth, series
+from lifestep._analysis.ash import Ash, find_ash
+from lifestep._analysis.cells import live_cells
+from lifestep._analysis.orbits import Displacement, first_return, stepped
+from lifestep._base.errors import LimitError, RangeError
+from lifestep._base.progress import Report
+from lifestep._hashlife import quadtree_for
+from lifestep._kernel.workers import ALONE
+from lifestep._storage.universe import Universe
+
+DEFAULT_LIMIT = 100_000
+
+_SHORT = 64  # generations
+_LEAST_WATCH, _LONGEST_WATCH = 12, 4096
+_MOST_WATCHED_CELLS = 1 << 23
+
+# A pattern may have four times its first population for nothing. It is given up if it has many
+# cells more at any time, or fewer more on average over all the generations that are allowed.
+_MOST_GAINED, _MEAN_GAINED = 1 << 18, 1 << 12
+
+# Work is counted in steps of one live cell. Watching costs so much more for each cell, and so much
+# for each generation.
+_WATCHED_CELL, _WATCHED_GENERATION = 64, 1 << 14
+
+
+class Fate(NamedTuple):
+    """As in an `Identity`, but with the start counted from the pattern's own generation."""
+
+    kind: str
+    start: int = -1
+    period: int = 0
+    displacement: Displacement = 0, 0
+
+    @property
+    def repeats(self) -> bool:
+        return self.kind in ("still life", "oscillator", "spaceship")
+
+
+UNKNOWN = Fate("unknown")
+
+
+def settled(start: int, period: int, displacements: set[Displacement]) -> Fate:
+    """The fate of islands that never meet, given how far they move in their common period."""
+    if not displacements:
+        return Fate("empty", start, 1)
+    if len(displacements) > 1:
+        return Fate("ash", start, period)
+    (displacement,) = displacements
+    if any(displacement):
+        return Fate("spaceship", start, period, displacement)
+    return Fate("oscillator" if period > 1 else "still life", start, period)
+
+
+class Study:
+    """`universe` is an open one, which is left as it is. `report` may raise, to stop the work."""
+
+    def __init__(self, universe: Universe, limit: int, report: Report) -> None:
+        self._first = universe
+        self._limit = limit
+        self._report = report
+        self.present = universe.copy()
+        self.ash: Ash | None = None
+        self._populations = universe.populations()  # of every generation up to the present
+        free_cells = 4 * self._populations.item()
+        self._most_cells = free_cells + _MOST_GAINED
+        self._work_left = (free_cells + _MEAN_GAINED) * max(limit, DEFAULT_LIMIT)
+        self._next_growth_check = 4 * _SHORT
+        self._next_long_watch = 4 * _SHORT
+
+    @property
+    def _time(self) -> int:
+        return len(self._populations) - 1
+
+    @property
+    def _population(self) -> int:
+        return int(self._populations[-1])
+
+    def fate(self) -> Fate:
+        try:
+            fate = self._run()
+        except (LimitError, RangeError, OverflowError):  # it outgrew its storage, or 64 bits
+            return UNKNOWN
+        return fate if fate.start <= self._limit else UNKNOWN
+
+    def _run(self) -> Fate:
+        # What holds from the limit on can only be seen some way past it.
+        horizon = self._limit + self._limit // 8 + 4 * _SHORT
+        while self._time < horizon:
+            self._advance(min(_SHORT + self._time // 8, horizon - self._time))
+            if self._population == 0:
+                return Fate("empty", series.first_agreeing(self._populations, 0), 1)
+            if self._work_left < 0 or self._population > self._most_cells:
+                return UNKNOWN
+            fate = self._as_periodic() or self._as_growth() or self._as_mixed_periods()
+            if fate:
+                return fate
+        if series.likely_period(self._populations, _SHORT):
+            return self._as_ash(max(self._time // 4, 16 * _SHORT)) or UNKNOWN
+        return UNKNOWN
+
+    def _advance(self, generations: int) -> None:
+        populations = np.zeros((generations, 1), np.int64)
+        done = 0
+        while done < generations:
+            done += self.present.record(populations[done:], 1, ALONE)
+            self._report(0)
+        self._populations = np.concatenate([self._populations, populations[:, 0]])
+        self._work_left -= generations * self._population
+
+    def _as_periodic(self) -> Fate | None:
+        """Try each period that the populations suggest, for the whole and then for its islands."""
+        lengths = _SHORT, self._time // 2
+        periods = {series.likely_period(self._populations, length) for length in lengths}
+        for period in sorted(periods - {0}):
+            # A ship is often its own mirror image half way, and a glider's population never varies.
+            fate = self._as_repeating(4 * period) or self._as_ash(4 * period)
+            if fate:
+                return fate
+        return None
+
+    def _as_mixed_periods(self) -> Fate | None:
+        """Many oscillators together may take far longer to repeat than any of them does."""
+        if self._time < self._next_long_watch or not series.is_level(self._populations):
+            return None
+        self._next_long_watch = 2 * self._time + 4 * _SHORT
+        return self._as_ash(self._time // 4)
+
+    def _as_repeating(self, multiple: int) -> Fate | None:
+        """Whether the whole pattern repeats, with a period that divides `multiple`."""
+        self._work_left -= multiple * self._population
+        small = [n for n in range(1, isqrt(multiple) + 1) if multiple % n == 0]
+        divisors = sorted({*small, *(multiple // n for n in small)})
+        repeat = first_return(self.present, divisors, self._report)
+        if repeat is None:
+            return None
+        period, displacement = repeat
+
+        def repeats(state: Universe) -> bool:
+            return first_return(state, [period], self._report) is not None
+
+        earliest = series.first_agreeing(series.gains(self._populations, period), 0)
+        return settled(self._start(earliest, repeats), period, {displacement})
+
+    def find_ash(self, watch: int) -> Ash | None:
+        """The islands, if they prove to be ash in as much of the watch as can be afforded."""
+        cost = 2 * (_WATCHED_CELL * self._population + _WATCHED_GENERATION)
+        affordable = min(_LONGEST_WATCH, self._work_left // (2 * cost))
+        if affordable < _LEAST_WATCH or self._population > _MOST_WATCHED_CELLS:
+            return None
+        watch = min(max(watch, _LEAST_WATCH), affordable)
+        self._work_left -= watch * cost
+        return find_ash(self.present, watch, self._report)
+
+    def _as_ash(self, watch: int) -> Fate | None:
+        ash = self.ash = self.find_ash(watch)
+        if ash is None:
+            return None
+        self._advance(ash.generation - self.present.generation)
+
+        def is_made_of_them(state: Universe) -> bool:
+            return np.array_equal(live_cells(state), ash.cells_at(state.generation))
+
+        expected = ash.populations_at(np.arange(-self._time, 1, dtype=np.int64))
+        start = self._start(series.first_agreeing(self._populations, expected), is_made_of_them)
+        period = lcm(*(orbit.period for orbit, _ in ash.islands))
+        displacements = set()
+        for orbit, _ in ash.islands:
+            laps = period // orbit.period
+            displacements.add((laps * orbit.displacement[0], laps * orbit.displacement[1]))
+        return settled(start, period, displacements)
+
+    def _as_growth(self) -> Fate | None:
+        if self._time < self._next_growth_check:
+            return None
+        populations = self._populations
+        steady = series.steady_period(populations[self._time // 2 :])
+        if not steady or series.gains(populations, steady)[-steady:].min() <= 0:
+            return None
+        if not quadtree_for(self.present.settings.engine_name):
+            return None
+        self._next_growth_check = 2 * self._time
+        surprise = growth.first_surprise(self.present, populations, steady, self._report)
+        if surprise is not None:
+            self._next_growth_check = surprise
+            return UNKNOWN if surprise > self._limit else None
+        watch = max(steady, _SHORT)
+        self._work_left -= 2 * watch // growth.TRAIL_STRIDE * _WATCHED_CELL * self._population
+        if self._work_left < 0 or self._population > _MOST_WATCHED_CELLS:
+            return UNKNOWN
+        period = growth.source_period(self.present, steady, watch, self._report)
+        if period is None:
+            return None
+        return Fate("linear growth", series.steady_from(populations, steady), period)
+
+    def _start(self, earliest: int, holds: Callable[[Universe], bool]) -> int:
+        """The first time from which something holds, as it does at present."""
+        state = stepped(self._first, earliest, self._report)
+        if holds(state):
+            return earliest
+
+        def holds_after(generations: int) -> bool:
+            return holds(stepped(state, generations, self._report))
+
+        return earliest + bisect_left(range(self._time - earliest), True, key=holds_after)
