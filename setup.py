@@ -31,7 +31,6 @@ PER_ENGINE = {
     "_kernel.": "_kernel/packed/kernel.pyx",
     "_hashlife.tree_": "_hashlife/tree.pyx",
     "_tiles.stepping_": "_tiles/stepping.pyx",
-    "_analysis.survey.survey_": "_analysis/survey/survey.pyx",
 }
 TILE_MODULES = "grid", "gliders", "tiles", "cells"
 DIRECTIVES = (
@@ -120,6 +119,7 @@ setup(
         extension("_kernel.in_cell", "_kernel/in_cell.pyx"),
         extension("_kernel.cpu", "_kernel/cpu.pyx"),
         *(extension(f"_tiles.{name}", f"_tiles/{name}.pyx") for name in TILE_MODULES),
+        extension("_analysis.survey", "_analysis/survey.pyx"),
         extension("capi", "capi.pyx"),
     ],
 )
