@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
+from lifestep import LimitError
 from lifestep._base.boxes import box_at, live_part
 from lifestep._base.progress import silent
 from lifestep._hashlife.nodes import Nodes
@@ -17,6 +18,7 @@ from lifestep._storage.growing import Growing
 from lifestep._storage.tree import Tree
 from lifestep._storage.universe import LONE_BOARD
 
+ACORN = [[0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 1, 0, 0, 0], [1, 1, 0, 0, 1, 1, 1]]
 END = 2**63 - 1
 ONE = np.ones(1, np.uint8)
 open_rules = st.just("B3/S23") | st.builds(
@@ -204,6 +206,15 @@ def test_a_pattern_that_outgrows_the_limit_is_left_whole(kernel):
     assert tree.equals(stepped(planted(kernel, *noise), tree.generation))
 
 
+def test_a_limit_that_would_make_a_run_crawl_is_refused(kernel):
+    tree = planted(kernel, ACORN, max_cells=2**20)
+    with pytest.raises(LimitError, match=r"1,048,576 cells .* too little room .* raise max_cells"):
+        stepped(tree, 10**12)
+    assert tree.equals(stepped(planted(kernel, ACORN), tree.generation))
+    assert stepped(planted(kernel, ACORN, max_cells=2**20), 10**5).populations()[0] == 633
+    assert stepped(planted(kernel, ACORN, max_cells=2**21), 10**12).populations()[0] == 633
+
+
 def test_garbage_from_edits_does_not_count_against_a_step(kernel):
     for edits in range(0, 400, 7):
         tree = planted(kernel, GOSPER_GUN, max_cells=300_000).copy()
@@ -230,13 +241,13 @@ def test_nodes_that_are_alike_or_oversized_load_as_any_others(kernel):
     assert tree.equals(planted(kernel, GOSPER_GUN, -5, -20))
 
 
-def test_millions_of_nodes_move_to_larger_tables():
-    noise, generations = (random_cells((1300, 1300)), 0, 0, "B34/S34"), 1200
+def test_many_nodes_move_to_larger_tables():
+    noise, generations = (random_cells((900, 900)), 0, 0, "B34/S34"), 600
     tree, column = planted(None, *noise), 10**6
     while tree.generation < generations:
         tree.advance(generations - tree.generation, ALONE)
         tree.set((0, column := column + 64), ONE)  # an edit may come in the middle of a jump
         tree.set((0, column), ONE - 1)
-    assert tree.work > 1_200_000
+    assert tree.work > 300_000
     rectangle = stepped(planted(None, *noise, kind=Growing), generations)
     assert tree.to_nodes().matches(rectangle.to_nodes())

@@ -42,7 +42,7 @@ def combined(one: Universe, other: Universe, operation: Operation) -> Universe:
 
 def broadcast(universe: Universe, batch_shape: tuple[int, ...], settings: Settings) -> Universe:
     """A bounded universe with its boards repeated to fill a batch."""
-    sources = np.arange(universe.boards).reshape(universe.batch_shape)
+    sources = np.arange(universe.boards, dtype=np.intp).reshape(universe.batch_shape)
     sources, box = np.broadcast_to(sources, batch_shape).ravel(), universe.box()
 
     def read(boards: Indices, window: Box) -> Cells:
@@ -127,6 +127,6 @@ def _blank(like: Universe, batch_shape: tuple[int, ...], box: Box, settings: Set
 
 def _filled(universe: Universe, box: Box, read: Callable[[Indices, Box], Cells]) -> Universe:
     for piece in universe.cut(box) if all(box) else ():
-        boards, window = np.r_[piece.boards], (box[0][piece.rows], box[1])
+        boards, window = piece.board_numbers(), (box[0][piece.rows], box[1])
         universe.write(boards, window, read(boards, window))
     return universe

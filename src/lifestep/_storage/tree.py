@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from copy import copy
 from typing import Any, Self, TypeVar
 
@@ -74,9 +75,10 @@ class Tree(Universe):
 
     def advance(self, most: int, workers: Workers) -> int:
         generations = min(most, self.longest)
-        try:
+        is_done = None
+        with suppress(TreeFullError):
             is_done = self._run_slice(self._quadtree.jump, generations)
-        except TreeFullError:
+        if is_done is None:
             self._make_room(generations, most)
             return 0
         # A jump is kept to a few slices, so that progress shows and Ctrl-C loses little. But in too
@@ -114,7 +116,7 @@ class Tree(Universe):
     def _make_room(self, generations: int, remaining: int) -> None:
         """After a jump has filled the tree, prepare to try a shorter one, or else give up."""
         if generations == self._retrying == 1:
-            raise self._too_large() from None
+            raise self._too_large()
         self._collect_garbage()
         self._retrying = generations
         self._shorten_jumps(generations)
@@ -127,7 +129,7 @@ class Tree(Universe):
             raise LimitError(
                 f"the limit of {self.settings.max_cells:,} cells of storage leaves too little room "
                 f"to take {remaining:,} more generations in a reasonable time; raise max_cells"
-            ) from None
+            )
 
     def _collect_garbage(self) -> None:
         self._quadtree = self._new_quadtree(self._quadtree.nodes(), self.generation)
@@ -149,31 +151,28 @@ class Tree(Universe):
         generations = count * every
         if count < 4 or generations < _SHORTEST_SERIES or not self._has_room_for_series:
             return None
-        try:
+        with suppress(TreeFullError):
             populations = self._run_slice(self._quadtree.next_populations)
             if populations is None:
                 return None
             if not len(populations) or not self._run_slice(self._quadtree.jump, generations):
                 return 0
-        except TreeFullError:
-            self._has_room_for_series = self._retrying != generations
-            self._collect_garbage()
-            self._retrying = generations
-            return 0
-        series[:count, 0] = populations[every - 1 : generations : every]
-        self._end_jump(generations)
-        return count
+            series[:count, 0] = populations[every - 1 : generations : every]
+            self._end_jump(generations)
+            return count
+        self._has_room_for_series = self._retrying != generations
+        self._collect_garbage()
+        self._retrying = generations
+        return 0
 
     def _edit(self, edit: Callable[[Quadtree], None]) -> None:
         self._retrying = 0
-        try:
-            edit(self._quadtree)
-        except TreeFullError:
-            self._collect_garbage()
-            try:
-                edit(self._quadtree)
-            except TreeFullError:
-                raise self._too_large() from None
+        with suppress(TreeFullError):
+            return edit(self._quadtree)
+        self._collect_garbage()
+        with suppress(TreeFullError):
+            return edit(self._quadtree)
+        raise self._too_large()
 
     def read(self, boards: Indices, window: Box) -> Cells:
         return self._quadtree.read(window)[None]
