@@ -61,7 +61,8 @@ def picture(world):
 
 def edited(world):
     top, left = world.origin
-    world[..., [top, top + 2], [left + 1, left + 3]] = 1
+    board = (0,) * (len(world.shape) - 2)
+    world[*board, [top, top + 2], [left + 1, left + 3]] = 1
     world[..., top : top + 9 : 2, left : left + 5] ^= 1
     return world
 

@@ -22,7 +22,7 @@ from lifestep._storage.universe import Universe
 Result = TypeVar("Result")
 
 _LONGEST_JUMP = 1 << 63
-_FIRST_SLICE = 1 << 12  # it is short, so that a tree that is the wrong choice is soon found out
+_FIRST_SLICE = 1 << 10  # it is short, so that a tree that is the wrong choice is soon found out
 _SHORTEST_SERIES, _LONGEST_SERIES = 16, 128  # generations that are worth counting inside one jump
 _COLLECTIONS_REVIEWED = 256  # after so many garbage collections, a run's pace is judged
 _MOST_REVIEWS = 64  # a run that would need more at that pace is refused
