@@ -61,6 +61,10 @@ def vector_modules():
         "_kernel.in_cell",
         *(f"_kernel.{name}" for name in ("scalar", *vector_modules())),
         *(f"_hashlife.tree_{name}" for name in ("scalar", *vector_modules())),
+        *(f"_tiles.stepping_{name}" for name in ("scalar", *vector_modules())),
+        "_tiles.tiles",
+        "_tiles.cells",
+        "_analysis.survey",
     ],
 )
 def test_the_compiled_module_is_installed(module):
@@ -217,17 +221,18 @@ def test_the_quadtree(name, rule):
 
 
 @cache
-def ash(name, rule):
-    soups = World(cells((12, 5, 5)), rule=rule, engine=name)
-    return lifestep.census(soups, max_generations=100)
+def fates(name, rule):
+    soups = [World(soup, rule=rule, edges="open", engine=name) for soup in cells((12, 5, 5))]
+    identities = [lifestep.identify(soup, max_generations=100) for soup in soups]
+    return identities, lifestep.census(soups, max_generations=100)
 
 
 @each_kernel
 @pytest.mark.parametrize("rule", ["B3/S23", "B36/S125", "B3/S2-i34q"])
 def test_the_survey(name, rule):
-    assert find_spec(f"lifestep._analysis.survey.survey_{name.replace('-', '_')}")
-    assert ash(name, rule) == ash("python", rule)
-    assert len(ash(name, rule)) > 1
+    identities, objects = fates(name, rule)
+    assert (identities, objects) == fates("python", rule)
+    assert len(objects) > 1
 
 
 def test_the_entry_point_for_compiled_callers():

@@ -1,16 +1,20 @@
+import pickle
 import threading
 from collections import Counter
 from itertools import count
 
 import numpy as np
 import pytest
-from boards import GLIDER, R_PENTOMINO, random_cells, random_table, seeds
+from boards import GLIDER, R_PENTOMINO, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracle import evolve
 
 from lifestep import Rule, World, census, identify, loads, soup
-from lifestep._analysis import fate, islands, leavings, orbits, separating
-from lifestep._analysis.survey import Patterns, surveyor_for
+from lifestep._analysis import analyst, objects, orbits
+from lifestep._analysis.inputs import stored
+from lifestep._analysis.study import Study
+from lifestep._base.progress import silent
 
 R_ASH = {
     "xs4_33": 8,
@@ -24,10 +28,14 @@ R_ASH = {
 QUAD = "xs34_4aar0rq1e8gzx64260bd"  # it is stable in four parts, but not in two or three
 
 
+def without_the_survey(monkeypatch):
+    monkeypatch.setattr(analyst, "has_tiles", lambda _: False)
+
+
 @pytest.fixture(params=["survey", "study"])
 def either_way(request, monkeypatch):
     if request.param == "study":
-        monkeypatch.setattr(leavings, "_ROUNDS", [])
+        without_the_survey(monkeypatch)
 
 
 def test_the_r_pentomino(either_way):
@@ -35,7 +43,7 @@ def test_the_r_pentomino(either_way):
 
 
 @pytest.mark.parametrize(
-    ("text", "objects"),
+    ("text", "left"),
     [
         ("2o$2o2$2o$2o!", {"xs4_33": 2}),
         ("xp2_ggg07y270gggzy0ey2e", {"xp2_7": 6}),
@@ -50,14 +58,14 @@ def test_the_r_pentomino(either_way):
         ("diehard", {}),
     ],
 )
-def test_objects_that_would_do_the_same_apart_count_apart(either_way, packed_engine, text, objects):
+def test_objects_that_would_do_the_same_apart_count_apart(either_way, packed_engine, text, left):
     world = World(loads(text), engine=packed_engine)
     for turns in range(4):
-        assert census(world.rotated(turns).step(turns)) == objects
+        assert census(world.rotated(turns).step(turns)) == left
 
 
 def test_a_search_that_is_cut_short_still_gives_stable_objects(monkeypatch):
-    monkeypatch.setattr(separating, "_MOST_VISITS", 0)
+    monkeypatch.setattr(objects, "_MOST_VISITS", 0)
     found = census(loads(QUAD))
     assert sum(loads(code).population for code in found.elements()) == 34
     assert all(identify(loads(code)).code == code for code in found)
@@ -75,11 +83,20 @@ def test_what_does_not_become_ash_counts_under_its_kind(kernel):
 
 
 def test_what_is_too_large_to_name_is_still_counted(monkeypatch):
+    without_the_survey(monkeypatch)
     world = loads("pulsar") | loads("block").moved(0, 30)
-    monkeypatch.setattr(orbits, "MOST_CELLS", 1700)
+    monkeypatch.setattr(objects.apgcode, "_MOST_POPULATION", 50)
     assert census(world) == {"xs4_33": 1, "ov_p3": 1}
-    monkeypatch.setattr(fate, "_MOST_WATCHED", 0)
+    monkeypatch.setattr(orbits, "MOST_CELLS", 100)
     assert census(world) == {"ov_p3": 1}
+
+
+@pytest.mark.parametrize("distance", [2**20, 2**31, 2**41, 2**62])
+def test_distance_changes_no_answer(kernel, distance):
+    block, glider = (World(loads(name), engine=kernel) for name in ("block", "glider"))
+    assert census(block | block.moved(distance, -distance)) == {"xs4_33": 2}
+    assert census(glider | block.moved(distance, distance + 9)) == {"xs4_33": 1, "xq4_153": 1}
+    assert census(glider | block.moved(distance, distance), max_generations=99) == {"unknown": 1}
 
 
 def test_a_glider_that_lands_long_after_the_rest_is_quiet(either_way, kernel):
@@ -92,43 +109,65 @@ def test_a_glider_that_lands_long_after_the_rest_is_quiet(either_way, kernel):
 @pytest.mark.parametrize("rule", ["Life", "HighLife", "B3/S2-i34q", "B2/S34H", "B3678/S34678"])
 def test_neither_the_way_nor_the_engine_nor_the_workers_matter(monkeypatch, kernel, rule):
     soups, options = soup((24, 12, 12), rng=5), {"rule": rule, "max_generations": 500}
-    found = census([World(cells, engine=kernel) for cells in soups], workers=2, **options)
-    monkeypatch.setattr(leavings, "_ROUNDS", [])
+    found = census(
+        [World(cells, edges="open", engine=kernel) for cells in soups], workers=2, **options
+    )
+    without_the_survey(monkeypatch)
     assert list(found.items()) == list(census(soups, **options).items())
     assert len(found) > 1
 
 
 def test_the_fallback_agrees():
     soups = soup((8, 6, 6), rng=1)
-    found = census(World(soups, engine="python"), max_generations=150)
+    found = census([World(s, edges="open", engine="python") for s in soups], max_generations=150)
     assert found == census(soups, max_generations=150) and len(found) > 2
 
 
-@settings(max_examples=15)
-@given(seeds, st.sampled_from(["Life", "B36/S125", "any"]), st.integers(-(2**39), 2**39))
-def test_a_survey_steps_and_cuts_as_a_world_does(kernel, seed, rule, offset):
-    rule = (
-        Rule(table=random_table(seed, rule, 0.1) & (np.arange(512) > 0)) if rule == "any" else rule
-    )
-    world = World(random_cells((60, 75), seed, 0.15), rule=rule, edges="open").moved(
-        offset, -offset
-    )
-    universe, cells = world._universe, world.coordinates()
-    patterns = Patterns(np.vstack([cells, cells[:9]]), np.array([len(cells), 0, 9]))
-    after, generations, _ = surveyor_for(kernel)(patterns, universe.settings.code, 12, 28, 10**6)
-    left = after.cells[: after.populations[0]]
-    assert sorted(left.tolist()) == world.step(generations[0]).coordinates().tolist()
-    if world.population:
-        origin = np.array(world.origin)
-        quick = islands.find_islands(World(world, engine=kernel)._universe, origin, 8)
-        plain = islands._watch_and_cut(universe.copy(), origin, world.coordinates() - origin, 8)
-        assert listed(quick) == listed(plain)
+@settings(max_examples=30)
+@given(seeds, st.sampled_from(["Life", "HighLife", "2x2", "Just Friends", "B2/S34H", "B2/S013V"]))
+def test_objects_run_apart_give_the_cells_that_they_give_together(seed, rule):
+    world = World(soup((9, 9), 0.4, rng=seed), rule=rule, edges="open")
+    study = Study(stored(world, None)[0], 300, silent)
+    fate = study.fate()
+    if fate.kind in ("empty", "unknown", "linear growth"):
+        return
+    ash = study.ash or study.find_ash(fate.period)
+    generations, apart, codes = 2 * max(orbit.period for orbit, _ in ash.islands), [], Counter()
+    for island, places in ash.islands:
+        ways = objects.separations(island, Rule(rule), silent)
+        named = [
+            (sorted(identify(drawn(o.phases[0]), rule=rule).code for o in way), way) for way in ways
+        ]
+        names, way = min(named, key=lambda pair: pair[0])
+        codes.update(names * len(places))
+        for orbit in way:
+            margin, cells = generations + 1, orbit.phases[0]
+            board = evolve(np.pad(drawn(cells), margin), generations, Rule(rule).table)
+            later = np.argwhere(board) - margin + cells.min(0)
+            apart += (places[:, None] + later).reshape(-1, 2).tolist()
+    assert census(world, max_generations=300) == codes
+    assert sorted(apart) == world.step(ash.generation + generations).coordinates().tolist()
 
 
-def listed(found):
-    return sorted(
-        zip(found.corners.tolist(), [found.shapes[n] for n in found.numbers], strict=True)
-    )
+def drawn(cells):
+    board = np.zeros(np.ptp(cells, axis=0) + 1, np.uint8)
+    board[tuple((cells - cells.min(0)).T)] = 1
+    return board
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_first_is_the_earliest_pattern_to_leave_each_object(workers):
+    soups = soup((6, 20, 8, 8), rng=2)
+    expected = {}
+    for number, cells in enumerate([GLIDER, *soups.reshape(-1, 8, 8)]):
+        for code in census(cells):
+            expected.setdefault(code, number)
+    found = census([GLIDER, soups], workers=workers)
+    assert found.first == found.copy().first == expected
+    assert isinstance(found, Counter) and repr(found).startswith("Counter({")
+    pickled = pickle.dumps(found)
+    assert pickle.loads(pickled) == found and pickle.loads(pickled).first == expected
+    assert b"lifestep" not in pickled
 
 
 def test_every_way_to_give_patterns():
@@ -137,24 +176,21 @@ def test_every_way_to_give_patterns():
     for given_as in (
         batch,
         batch[None].astype(bool),
-        World(batch),
         list(batch),
         [GLIDER, R_PENTOMINO],
         (World(GLIDER, edges="open").moved(-(2**62), 5), batch[1:]),
-        iter([World(GLIDER, engine="scalar"), np.zeros((0, 3, 3)), np.zeros((0, 0)), R_PENTOMINO]),
+        iter([World(GLIDER, edges="open"), np.zeros((0, 3, 3)), np.zeros((0, 0)), R_PENTOMINO]),
     ):
         assert census(given_as) == both
-    for one in GLIDER, batch[0], World(GLIDER), tuple(map(tuple, GLIDER)):
+    for one in GLIDER, batch[0], World(GLIDER, edges="open"), tuple(map(tuple, GLIDER)):
         assert census(one) == {"xq4_153": 1}
     assert census([]) == census([[]]) == {}
 
 
 def test_each_world_runs_under_its_own_rule():
-    worlds = [World([[1]], rule=rule) for rule in ("Life", "B3/S0", "B3/S0", "Life")]
+    worlds = [World([[1]], rule=rule, edges="open") for rule in ("Life", "B3/S0", "B3/S0", "Life")]
     assert census(worlds) == {"xs1_1": 2}
     assert census(worlds, rule="B3/S0") == {"xs1_1": 4}
-    with pytest.raises(ValueError, match="different rules"):
-        census(World(np.ones((2, 1, 1)), rule=["Life", "B3/S0"]))
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -184,6 +220,8 @@ def test_the_bar_knows_how_many_there_are(capsys):
         (["glider"], TypeError, "lifestep.loads"),
         ([GLIDER, [[3]]], ValueError, "is 3"),
         ([0, 1, 1], TypeError, "row"),
+        ([GLIDER, World(GLIDER, edges="wrap")], ValueError, "settle"),
+        (World(np.ones((2, 3, 3))), ValueError, "settle.*to_numpy"),
         (None, TypeError, "NoneType"),
     ],
 )

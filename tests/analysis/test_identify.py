@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -7,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import evolve
 
-from lifestep import Identity, Rule, World, identify, loads
-from lifestep._analysis import apgcodes, fate, series
-from lifestep._analysis.orbits import Orbit
-from lifestep._rules.tables import SYMMETRIES
+from lifestep import Identity, Rule, World, identify, loads, soup
+from lifestep._analysis import analyst, series, study
+from lifestep._base.progress import silent
+from lifestep._files import apgcode
 
 UNKNOWN = Identity("unknown", -1, 0, (0, 0), None)
 
@@ -58,7 +59,7 @@ def test_the_limit_is_the_latest_start():
 def test_nothing_is_changed_and_a_world_counts_from_its_own_generation():
     world = World(board := placed((9, 9), (R_PENTOMINO, 3, 3)), edges="open").step(100)
     before = world.copy()
-    assert identify(world).start == identify(board).start == identify(World(board)).start == 1103
+    assert identify(world).start == identify(board).start == 1103
     assert world == before and world.generation == 100
     assert np.array_equal(board, placed((9, 9), (R_PENTOMINO, 3, 3)))
 
@@ -120,17 +121,90 @@ def test_a_vast_still_life_has_no_code(kernel):
 
 @pytest.mark.parametrize("rule", ["B2/S", "B1/S012345678"])
 def test_an_explosion_is_given_up(kernel, monkeypatch, rule):
-    monkeypatch.setattr(fate, "_MOST_GAINED", 20_000)
-    assert identify(World(random_cells((16, 16)), engine=kernel), rule=rule) == UNKNOWN
+    monkeypatch.setattr(study, "_MOST_GAINED", 20_000)
+    assert (
+        identify(World(random_cells((16, 16)), edges="open", engine=kernel), rule=rule) == UNKNOWN
+    )
 
 
 def test_outgrowing_the_storage_is_unknown(packed_engine):
-    world = World(random_cells((16, 16)), rule="B2/S", max_cells=100_000, engine=packed_engine)
-    assert identify(world) == UNKNOWN
+    world = World(random_cells((16, 16)), edges="open", max_cells=100_000, engine=packed_engine)
+    assert identify(world, rule="B2/S") == UNKNOWN
 
 
-def test_running_off_the_plane_is_unknown(kernel):
-    assert identify(World(loads("acorn"), engine=kernel).moved(2**63 - 99, 0)) == UNKNOWN
+def test_distance_changes_no_answer(kernel):
+    acorn = World(loads("acorn"), engine=kernel)
+    assert identify(acorn.moved(2**63 - 99, 0)) == ("ash", 5206, 4, (0, 0), None)
+    assert identify(acorn.step(10**13)) == ("ash", 10**13, 4, (0, 0), None)
+
+
+@pytest.mark.parametrize("distance", [100, 2**41])
+def test_the_period_of_guns_is_that_of_their_cells(distance):
+    gun = loads("Gosper gun")
+    both = gun | gun.copy().step(15).moved(0, distance)
+    assert identify(both) == ("linear growth", 0, 30, (0, 0), None)
+
+
+def test_stray_objects_do_not_change_the_period_of_a_gun():
+    gun = loads("Gosper gun").step(60)
+    ahead = (loads("Gosper gun").step(120) - loads("Gosper gun").step(90)).step(47)
+    for stray in ahead, loads("LWSS").moved(-50, 0), loads("figure eight").moved(50, 0):
+        assert identify(gun | stray)[:3] == ("linear growth", 60, 30)
+
+
+def test_growth_that_will_end_is_unknown():
+    gun, block = loads("Gosper gun"), loads("block")
+    assert identify(gun | block.moved(10**9, 10**9 + 14)) == UNKNOWN
+
+
+def test_growth_is_unknown_on_an_engine_that_cannot_look_far_ahead():
+    assert identify(World(loads("Gosper gun"), engine="python"), max_generations=100) == UNKNOWN
+
+
+def test_a_hexagonal_rule_has_twelve_orientations():
+    for cells in [[1, 1]], [[1], [1]], [[1, 0], [0, 1]]:
+        assert identify(cells, rule="B2/S34H").code == "xp2_3"
+    counts = [len(apgcode.orientations(Rule(rule))) for rule in ("B2/S34H", "B2/S013V", "tlife")]
+    assert counts == [12, 8, 8]
+
+
+@pytest.mark.parametrize("edges", ["wrap", "dead", ("open", "wrap")], ids=str)
+def test_a_bounded_world_is_refused_with_advice_that_works(edges):
+    corners = np.zeros((10, 10), np.uint8)
+    corners[::9, ::9] = 1
+    world = World(corners, edges=edges)
+    with pytest.raises(ValueError, match=r'settle.*World\(world, edges="open"\)'):
+        identify(world)
+    assert identify(World(world, edges="open")).kind == "empty"
+
+
+@pytest.mark.parametrize("rule", ["Life", "HighLife", "B2/S34H"])
+def test_a_batch_gives_what_each_board_gives_by_either_way(monkeypatch, rule):
+    soups, options = soup((2, 20, 7, 7), rng=3), {"rule": rule, "max_generations": 400}
+    found = identify(soups, workers=2, **options)
+    assert [field.shape for field in found] == [(2, 20)] * 3 + [(2, 20, 2), (2, 20)]
+    assert len(set(found.kind.flat)) > 1
+    monkeypatch.setattr(analyst, "has_tiles", lambda _: False)
+    for at in np.ndindex(2, 20):
+        kind, start, period, displacement, code = (field[at] for field in found)
+        assert identify(soups[at], **options) == (kind, start, period, tuple(displacement), code)
+
+
+def test_a_batch_may_be_empty_and_progress_counts_patterns():
+    assert identify(np.zeros((0, 3, 3))).displacement.shape == (0, 2)
+    seen = []
+    identify(soup((50, 5, 5), rng=0), progress=seen.append)
+    assert seen == sorted(seen) and seen[-1] == 50
+
+
+@pytest.mark.parametrize("name", ["python", None])
+def test_an_interrupt_has_no_note_about_an_inner_copy(name):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        identify(World(loads("Gosper gun"), engine=name), progress=interrupt)
+    assert not hasattr(caught.value, "__notes__")
 
 
 def test_a_rule_that_is_not_isotropic_keeps_the_way_round():
@@ -163,19 +237,27 @@ def test_whatever_repeats_under_any_rule_does_so_in_the_oracle(seed, kind):
 def test_the_code_is_the_least_of_all_the_texts(seed, rows, columns, density):
     phases = random_cells((3, rows, columns), seed, density)
     phases[:, rows // 2, columns // 2] = 1
-    frames = np.pad(phases[[0, 1, 2, 0]], ((0, 0), (6, 6), (6, 6)))
     cropped = [World(phase, edges="open").to_numpy() for phase in phases]
-    texts = [apgcodes._text(turn(phase)) for phase in cropped for turn in SYMMETRIES]
-    code = apgcodes.apgcode(Orbit(frames, 6, (0, 0)), Rule("Life"))
+    views = [np.rot90(view, turns) for p in cropped for view in (p, p.T) for turns in range(4)]
+    texts = map(text_of, views)
+    code = apgcode.encode([np.argwhere(phase) for phase in phases], (0, 0), Rule("Life"), silent)
     assert code == "xp3_" + min(texts, key=lambda text: (len(text), text))
-    assert any(np.array_equal(loads(code), turn(p)) for p in cropped for turn in SYMMETRIES)
+    assert any(np.array_equal(loads(code), view) for view in views)
+
+
+def text_of(cells):
+    digits, strips = "0123456789abcdefghijklmnopqrstuvwxyz", []
+    for top in range(0, len(cells), 5):
+        strip = cells[top : top + 5]
+        strips.append("".join(digits[n] for n in 2 ** np.arange(len(strip)) @ strip).rstrip("0"))
+    gaps = ["", "0", "w", "x", *(f"y{digit}" for digit in digits)]
+    return re.sub("0{1,39}", lambda zeros: gaps[len(zeros[0])], "z".join(strips))
 
 
 @pytest.mark.parametrize(
     ("pattern", "options", "error", "message"),
     [
         ("glider", {}, TypeError, r"give lifestep.loads\('glider'\)"),
-        (np.zeros((2, 5, 5)), {}, ValueError, "takes one pattern"),
         ([[0, 2]], {}, ValueError, r"board\[0\]\[1\] is 2"),
         (GLIDER, {"rule": "B03/S23"}, ValueError, "has B0"),
         (GLIDER, {"max_generations": -1}, ValueError, "max_generations is -1"),

@@ -60,7 +60,7 @@ def identify(
     Parameters
     ----------
     pattern
-        A world with open edges, or a board or a batch of boards as a list or an array.
+        A world with open edges, a board, or an array that holds a batch of boards.
     rule
         By default a world's own, or Life.
     max_generations
@@ -74,8 +74,8 @@ def identify(
     Identity(kind='spaceship', start=0, period=4, displacement=(1, 1), code='xq4_153')
     >>> identify([[0, 1, 1], [1, 1, 0], [0, 1, 0]])[:2]
     ('ash', 1103)
-    >>> identify(np.array([[[1, 1, 1]], [[1, 0, 1]]])).kind.tolist()
-    ['oscillator', 'empty']
+    >>> identify(soup((10, 20, 8, 8))).displacement.shape
+    (10, 20, 2)
     """
     limit = check_generations(max_generations, "max_generations")
     threads = thread_count(whole_number(workers, "workers", least=None))

@@ -126,9 +126,9 @@ def _sites(phases: list[Counts], pieces: list[Indices], rule: Rule, report: Repo
     """The distinct ways in which several pieces border a cell that is about to be dead."""
     bits, _ = _heeded(rule)
     sites: set[Site] = set()
-    for (before, after), owners in zip(pairwise(phases), pieces, strict=False):
+    for (before, after), piece_of_cell in zip(pairwise(phases), pieces, strict=False):
         places, _, _ = _influence(before, after, rule)
-        owners = owners.repeat(len(bits))
+        owners = piece_of_cell.repeat(len(bits))
         # Find the places that have a cell of any piece but the one that was noted there last.
         _, numbers = np.unique(places, return_inverse=True)
         noted = np.empty(len(places), np.intp)

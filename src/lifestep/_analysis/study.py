@@ -75,7 +75,8 @@ class Study:
         self._populations = universe.populations()  # of every generation up to the present
         free_cells = 4 * self._populations.item()
         self._most_cells = free_cells + _MOST_GAINED
-        self._work_left = (free_cells + _MEAN_GAINED) * max(limit, DEFAULT_LIMIT)
+        self._most_work = (free_cells + _MEAN_GAINED) * max(limit, DEFAULT_LIMIT)
+        self._work_left = self._most_work
         self._next_growth_check = 4 * _SHORT
         self._next_long_watch = 4 * _SHORT
 
@@ -196,9 +197,10 @@ class Study:
             self._next_growth_check = surprise
             return UNKNOWN if surprise > self._limit else None
         watch = max(steady, _SHORT)
-        self._work_left -= 2 * watch // growth.TRAIL_STRIDE * _WATCHED_CELL * self._population
-        if self._work_left < 0 or self._population > _MOST_WATCHED_CELLS:
+        cost = 2 * watch // growth.TRAIL_STRIDE * _WATCHED_CELL * self._population
+        if cost > self._most_work or self._population > _MOST_WATCHED_CELLS:
             return UNKNOWN
+        self._work_left -= cost
         period = growth.source_period(self.present, steady, watch, self._report)
         if period is None:
             return None

@@ -12,12 +12,19 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint32_t, uint6
 from libc.stdlib cimport llabs, qsort
 from libc.string cimport memset
 
-from lifestep._kernel.vector cimport lowest_bit
 from lifestep._tiles.tiles cimport TILE_SIDE, Patch, Tiles
 
 from math import lcm
 
 import numpy as np
+
+
+cdef extern from *:
+    """
+    #define LIFESTEP_SCALAR /* this module is built once, and uses no vectors */
+    #include "vector.h"
+    """
+    int lowest_bit(uint64_t word) noexcept nogil
 
 
 cdef enum:

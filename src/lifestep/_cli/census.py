@@ -11,9 +11,7 @@ from math import prod
 
 import numpy as np
 
-from lifestep._analysis.counting import investigate
-from lifestep._analysis.identity import common_names
-from lifestep._analysis.tally import Tally
+from lifestep._analysis import Census, census_parts, common_names
 from lifestep._base.interrupts import finish
 from lifestep._cli.console import data_output, output, print_line, progress_bar, say
 from lifestep._cli.worlds import opened, rule_name, soup_density
@@ -21,7 +19,8 @@ from lifestep._files.request import Request
 from lifestep._files.streams import worlds_in
 from lifestep._rules.rule import Rule
 from lifestep._step.soup import soup
-from lifestep._world import World
+from lifestep._storage.universe import Universe
+from lifestep._world import World, universe_of
 
 _SOUP_SIZE = 16, 16
 _CELLS_AT_A_TIME = 1 << 15
@@ -35,8 +34,8 @@ def census(options: Namespace) -> int:
         raise ValueError("--seed, --size and --density are for --soups")
     request = Request(options.rule, max_cells=options.max_cells, engine=options.engine)
     source = _Files(options, request) if options.files else _Soups(options, request)
-    tally = Tally()
-    parts = investigate(source, None, options.generations, options.workers)
+    tally = Census()
+    parts = census_parts(map(_as_patterns, source), None, options.generations, options.workers)
     try:
         with closing(parts), progress_bar(options.soups, "census", " patterns") as report:
             for part in parts:
@@ -49,6 +48,12 @@ def census(options: Namespace) -> int:
         raise
     _show(tally, source, options.csv)
     return 0
+
+
+def _as_patterns(world: World) -> Universe:
+    """Unlike a bounded world, its universe is taken as patterns for the open plane."""
+    with universe_of(world) as universe:
+        return universe
 
 
 class _Soups:
@@ -103,20 +108,20 @@ class _Files:
         return f"{self._places[world]}[{pattern - first}]" if is_batch else self._places[world]
 
 
-def _show(tally: Tally, source: _Soups | _Files, as_csv: bool) -> None:
+def _show(tally: Census, source: _Soups | _Files, as_csv: bool) -> None:
     names = common_names() if source.is_life else {}
-    total = tally.counts.total()
+    total = tally.total()
     rows = [["object", "name", "count", "share", source.heading]]
-    for code, count in tally.commonest_first():
+    for code, count in tally.commonest_first().items():
         share = f"{count / total:.6g}" if as_csv else f"{count / total:.4%}"
-        place = source.place(tally.firsts[code])
+        place = source.place(tally.first[code])
         rows.append([code, names.get(code, ""), str(count), share, place])
     if as_csv:
         _print_csv(rows)
     else:
         _print_table(rows)
     output().flush()
-    say(f"patterns {tally.patterns:,}, objects {total:,}, kinds {len(tally.counts):,}")
+    say(f"patterns {tally.patterns:,}, objects {total:,}, kinds {len(tally):,}")
 
 
 def _print_csv(rows: list[list[str]]) -> None:

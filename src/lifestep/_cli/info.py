@@ -9,7 +9,7 @@ from time import monotonic
 import numpy as np
 
 from lifestep import __version__
-from lifestep._analysis.identity import DEFAULT_LIMIT, Identity, common_names, identify_reporting
+from lifestep._analysis import DEFAULT_LIMIT, Identity, common_names, identify
 from lifestep._base.arguments import thread_count
 from lifestep._base.errors import LimitError
 from lifestep._cli.console import print_line
@@ -85,7 +85,7 @@ def _identify_in_time(world: World) -> Identity:
             raise TimeoutError
 
     if world.edges == "open":
-        return identify_reporting(world, None, DEFAULT_LIMIT, check_time)
+        return identify(world, progress=check_time)
     # A bounded board is not a pattern on the plane. What it has is a cycle, within its own edges.
     start, period = world.copy().settle(DEFAULT_LIMIT, progress=check_time)
     return Identity("cycle" if period else "unknown", start, period, (0, 0), None)
