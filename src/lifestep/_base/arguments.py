@@ -99,9 +99,10 @@ def thread_count(workers: int) -> int:
     """As in SciPy: -1 is every core this process may use, -2 all but one, and so on."""
     if workers > 0:
         return workers
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
+    else:
+        cores = os.cpu_count() or 1
     if not -cores <= workers < 0:
         raise ValueError(f"workers is {workers}; use a positive number, or -1 for every core")
     return cores + 1 + workers

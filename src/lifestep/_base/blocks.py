@@ -21,5 +21,6 @@ class Block(NamedTuple):
     def cells(self, rows: slice = slice(None), columns: slice = slice(None)) -> Cells:
         """Some or all of the cells, counted from the block's corner."""
         start, stop, _ = columns.indices(len(self.box[1]))
-        some = self.bits[..., rows, start // 8 : -(-stop // 8)]
-        return np.unpackbits(some, axis=-1, count=stop - start + start % 8)[..., start % 8 :]
+        first_byte, spare_bits = divmod(start, 8)
+        some = self.bits[..., rows, first_byte : -(-stop // 8)]
+        return np.unpackbits(some, axis=-1, count=spare_bits + stop - start)[..., spare_bits:]

@@ -31,20 +31,20 @@ def area(box: Box) -> int:
 
 
 def enclosing(one: Box, other: Box) -> Box:
-    rows, columns = (
-        range(min(a.start, b.start), max(a.stop, b.stop)) if a and b else a or b
-        for a, b in zip(one, other, strict=True)
-    )
-    return rows, columns
+    return _enclosing_range(one[0], other[0]), _enclosing_range(one[1], other[1])
+
+
+def _enclosing_range(one: range, other: range) -> range:
+    if not (one and other):
+        return one or other
+    return range(min(one.start, other.start), max(one.stop, other.stop))
 
 
 def overlap(window: Box, box: Box) -> Box:
     """The part of a window, which may have steps, that is inside a box."""
-    rows, columns = (
-        span[clip(span, whole.start, extent(whole))[0]]
-        for span, whole in zip(window, box, strict=True)
-    )
-    return rows, columns
+    down, _ = clip(window[0], box[0].start, extent(box[0]))
+    across, _ = clip(window[1], box[1].start, extent(box[1]))
+    return window[0][down], window[1][across]
 
 
 def contains(outer: Box, inner: Box) -> bool:
@@ -59,10 +59,11 @@ def live_part(window: Box, cells: Cells) -> Box:
     if not len(down):
         return NOWHERE
     (across,) = cells[down[0] : down[-1] + 1].max(0).nonzero()
-    rows, columns = (
-        span[live[0] : live[-1] + 1] if length > 1 else span
-        for span, live, length in zip(window, (down, across), cells.shape, strict=True)
-    )
+    rows, columns = window
+    if cells.shape[0] > 1:
+        rows = rows[down[0] : down[-1] + 1]
+    if cells.shape[1] > 1:
+        columns = columns[across[0] : across[-1] + 1]
     return bounds((rows, columns))
 
 
@@ -95,8 +96,7 @@ def as_slice(indices: range) -> slice:
 
 def clip(indices: range, start: int, length: int) -> tuple[slice, range]:
     """Which of some ascending indices fall in an interval, and where they fall in it."""
-    first, last = (
-        max(0, -((indices.start - end) // indices.step)) for end in (start, start + length)
-    )
+    first = extent(range(indices.start, start, indices.step))
+    last = extent(range(indices.start, start + length, indices.step))
     inside = indices[first:last]
     return slice(first, last), range(inside.start - start, inside.stop - start, inside.step)

@@ -30,7 +30,6 @@ def pieces(shape: tuple[int, ...], cells: int, group: int = 1) -> Iterator[Piece
     board_step = max(1, cells // (group * rows * columns)) * group
     row_step = max(1, cells // (group * columns))
     for board in range(0, boards, board_step):
+        some_boards = slice(board, min(board + board_step, boards))
         for row in range(0, rows, row_step):
-            yield Piece(
-                slice(board, min(board + board_step, boards)), slice(row, min(row + row_step, rows))
-            )
+            yield Piece(some_boards, slice(row, min(row + row_step, rows)))

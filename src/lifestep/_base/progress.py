@@ -39,7 +39,8 @@ def never_back(report: Report) -> Report:
 
     def report_furthest(done: int) -> None:
         nonlocal furthest
-        report(furthest := max(furthest, done))
+        furthest = max(furthest, done)
+        report(furthest)
 
     return report_furthest
 

@@ -27,7 +27,9 @@ class Symmetry(NamedTuple):
     def __call__(self, cells: NDArray[Any]) -> NDArray[Any]:
         """A view, with the last two axes turned."""
         cells = cells.swapaxes(-2, -1) if self.transposes else cells
-        return cells[..., :: -1 if self.flips_rows else 1, :: -1 if self.flips_columns else 1]
+        row_step = -1 if self.flips_rows else 1
+        column_step = -1 if self.flips_columns else 1
+        return cells[..., ::row_step, ::column_step]
 
 
 IDENTITY, TRANSPOSED = Symmetry(False, False, False), Symmetry(True, False, False)

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 
 def is_tensor(value: object) -> bool:
-    return (torch := sys.modules.get("torch")) is not None and isinstance(value, torch.Tensor)
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
 
 
 def as_array(value: Any) -> NDArray[Any]:
-    """`numpy.asarray`, after which a tensor could never be resized again."""
+    """As `numpy.asarray`, which would leave a tensor unable ever to be resized again."""
     if type(value) is not np.ndarray and is_tensor(value) and _is_plain(value):
         dlpack = sys.modules["torch"].utils.dlpack
         return dlpack.from_dlpack(dlpack.to_dlpack(value)).numpy()  # type: ignore[no-any-return]
@@ -31,6 +32,6 @@ def _is_plain(tensor: Any) -> bool:
 
 
 def note_change(value: Any) -> None:
-    """Or a backward pass that saved this tensor would silently use its new cells."""
+    """Tell autograd of a write, so that a backward pass cannot silently use the new cells."""
     if is_tensor(value) and not value.is_inference():
         sys.modules["torch"].autograd.graph.increment_version(value)

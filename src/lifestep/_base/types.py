@@ -11,6 +11,7 @@ Counts: TypeAlias = NDArray[np.int64]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Coordinates: TypeAlias = tuple[Any, ...]  # an integer or an integer array for each axis
+Operation: TypeAlias = Callable[..., NDArray[Any]]  # like NumPy's bitwise ones; 0 with 0 gives 0
 
 Axes: TypeAlias = Sequence[int] | None
 Edges: TypeAlias = str | Sequence[str]

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from lifestep._base.boxes import moved as moved_box
 from lifestep._base.errors import LimitError
-from lifestep._base.symmetries import Operation, Symmetry
+from lifestep._base.symmetries import Symmetry
+from lifestep._base.types import Operation
 from lifestep._hashlife.nodes import (
     LEAF_LEVEL,
     LEAF_SIDE,

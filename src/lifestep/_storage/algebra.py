@@ -1,7 +1,7 @@
 """New universes from old ones: combined, broadcast, moved or turned.
 
-Equal rectangles combine as they are packed. An open pattern that is a tree, vast or sparse
-goes by its nodes. All else goes a piece at a time.
+Rectangles combine as they are packed. An open pattern that is a tree, vast or sparse goes by its
+nodes. Anything else is read and written a piece at a time.
 """
 
 from collections.abc import Callable
@@ -10,95 +10,113 @@ import numpy as np
 
 from lifestep._base.boxes import Box, area, box_at, enclosing, extent, overlap
 from lifestep._base.boxes import moved as moved_box
-from lifestep._base.symmetries import Operation, Symmetry, difference
-from lifestep._base.types import Cells, Indices
+from lifestep._base.symmetries import Symmetry, difference
+from lifestep._base.types import Cells, Indices, Operation
 from lifestep._hashlife import algebra as node_algebra
-from lifestep._hashlife.nodes import TOP_LEVEL, Nodes, level_around
+from lifestep._hashlife.nodes import Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._storage import empty_universe
+from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import Universe
 
-_FEW_CELLS = 1 << 14  # quicker by pieces, however few are alive
-_MOST_CELLS = 1 << 30
-_SPARSEST = 256  # dead cells to a live one
+Read = Callable[[Indices, Box], Cells]  # as `Universe.read`, for a result that is not yet stored
+
+_FEW_CELLS = 1 << 14  # a box of no more is quicker by pieces, however few are alive
+_MOST_CELLS = 1 << 30  # a box of more always goes by nodes
+_SPARSEST = 256  # so does one with more dead cells to each live one
 
 
 def combined(one: Universe, other: Universe, operation: Operation) -> Universe:
     """Both have the same engine, edges and batch, and the same shape along bounded axes."""
-    if result := one.combined_as_packed(other, operation):
-        return result
-    settings, box = one.settings, one.box()
-    if operation is not difference:
-        box = (overlap if operation is np.bitwise_and else enclosing)(box, other.box())
+    if isinstance(one, Rectangle) and isinstance(other, Rectangle):
+        return one.combined_as_packed(other, operation)
+    if operation is difference:
+        box = one.box()
+    elif operation is np.bitwise_and:
+        box = overlap(one.box(), other.box())
+    else:
+        box = enclosing(one.box(), other.box())
     if _suits_nodes(box, one, other):
-        nodes = one.to_nodes(), other.to_nodes()
-        return _of_nodes(node_algebra.combined(*nodes, operation, settings.max_cells), one)
-    return _filled(
-        _blank(one, one.batch_shape, box, settings),
-        box,
-        lambda boards, window: operation(one.read(boards, window), other.read(boards, window)),
-    )
+        max_cells = one.settings.max_cells
+        nodes = node_algebra.combined(one.to_nodes(), other.to_nodes(), operation, max_cells)
+        return _from_nodes(nodes, like=one)
+
+    def read(boards: Indices, window: Box) -> Cells:
+        return operation(one.read(boards, window), other.read(boards, window))
+
+    return _from_pieces(read, one.batch_shape, box, one.settings, one.generation)
 
 
 def broadcast(universe: Universe, batch_shape: tuple[int, ...], settings: Settings) -> Universe:
     """A bounded universe with its boards repeated to fill a batch."""
-    sources = np.arange(universe.boards, dtype=np.intp).reshape(universe.batch_shape)
-    sources, box = np.broadcast_to(sources, batch_shape).ravel(), universe.box()
+    numbers = np.arange(universe.boards, dtype=np.intp).reshape(universe.batch_shape)
+    sources = np.broadcast_to(numbers, batch_shape).ravel()
 
     def read(boards: Indices, window: Box) -> Cells:
         distinct, order = np.unique(sources[boards], return_inverse=True)
         return universe.read(distinct, window)[order]
 
-    return _filled(_blank(universe, batch_shape, box, settings), box, read)
+    return _from_pieces(read, batch_shape, universe.box(), settings, universe.generation)
 
 
 def moved(universe: Universe, down: int, across: int) -> Universe:
-    """Round each bounded axis, whether or not it wraps."""
+    """Cells go round each bounded axis, whether or not it wraps."""
     settings, box = universe.settings, universe.box()
     if _suits_nodes(box, universe):
         nodes = node_algebra.moved(universe.to_nodes(), down, across, settings.max_cells)
-        return _of_nodes(nodes, universe)
+        return _from_nodes(nodes, like=universe)
+    rows, columns = box
+    are_rows_open, are_columns_open = settings.open
 
     def read(boards: Indices, window: Box) -> Cells:
-        rows, _ = moved_box(window, -down, 0)
-        if settings.open[0]:
-            cells = universe.read(boards, (rows, box[1]))
+        wanted, _ = moved_box(window, -down, 0)
+        if are_rows_open:
+            cells = universe.read(boards, (wanted, columns))
         else:
-            top = rows.start % len(box[0])
-            parts = box[0][top : top + len(rows)], range(top + len(rows) - len(box[0]))
-            cells = np.hstack([universe.read(boards, (part, box[1])) for part in parts if part])
-        turn = 0 if settings.open[1] else across % len(box[1])
-        return np.roll(cells, turn, axis=2) if turn else cells
+            top = wanted.start % len(rows)
+            before_seam = rows[top : top + len(wanted)]
+            after_seam = rows[: len(wanted) - len(before_seam)]
+            parts = [universe.read(boards, (part, columns)) for part in (before_seam, after_seam)]
+            cells = np.concatenate(parts, axis=1)
+        if are_columns_open or not across:
+            return cells
+        return np.roll(cells, across % len(columns), axis=2)
 
-    target = moved_box(box, down * settings.open[0], across * settings.open[1])
-    return _filled(_blank(universe, universe.batch_shape, target, settings), target, read)
+    target = moved_box(box, down if are_rows_open else 0, across if are_columns_open else 0)
+    return _from_pieces(read, universe.batch_shape, target, settings, universe.generation)
 
 
-def transformed(universe: Universe, turn: Symmetry, order: Indices) -> Universe:
-    """With the boards in another order. On the plane, the box's top left corner stays put."""
-    settings, box = universe.settings.take(order.reshape(universe.batch_shape)), universe.box()
+def transformed(universe: Universe, symmetry: Symmetry, order: Indices) -> Universe:
+    """The boards are also put in an `order`. On the plane, the box's top left corner stays put."""
+    settings = universe.settings.take(order.reshape(universe.batch_shape))
+    box = universe.box()
+    top, left = box[0].start, box[1].start
     if _suits_nodes(box, universe):
-        nodes = node_algebra.transformed(universe.to_nodes(), turn)
-        down, across = (old.start - new.start for old, new in zip(box, nodes.box(), strict=True))
-        return _of_nodes(node_algebra.moved(nodes, down, across, settings.max_cells), universe)
-    rows, columns = target = box[::-1] if turn.transposes else box
+        nodes = node_algebra.transformed(universe.to_nodes(), symmetry)
+        rows, columns = nodes.box()
+        down, across = top - rows.start, left - columns.start
+        nodes = node_algebra.moved(nodes, down, across, settings.max_cells)
+        return _from_nodes(nodes, like=universe)
+    rows, columns = box[::-1] if symmetry.transposes else box  # the lines that become those
+    target = rows, columns
     if all(settings.open):
-        target = box_at(box[0].start, box[1].start, len(rows), len(columns))
-    elif turn.transposes:
+        target = box_at(top, left, len(rows), len(columns))
+    elif symmetry.transposes:
         settings = settings._replace(edges=settings.edges[::-1])
 
     def read(boards: Indices, window: Box) -> Cells:
         first = window[0].start - target[0].start
-        if turn.flips_rows:
+        if symmetry.flips_rows:
             first = len(rows) - first - len(window[0])
         source = rows[first : first + len(window[0])], columns
-        cells = universe.read(order[boards], source[::-1] if turn.transposes else source)
-        return np.ascontiguousarray(turn(cells))
+        cells = universe.read(order[boards], source[::-1] if symmetry.transposes else source)
+        return np.ascontiguousarray(symmetry(cells))
 
-    return _filled(_blank(universe, universe.batch_shape, target, settings), target, read)
+    return _from_pieces(read, universe.batch_shape, target, settings, universe.generation)
 
 
 def _suits_nodes(box: Box, *universes: Universe) -> bool:
+    """Whether to make a result that lies in this box by way of nodes."""
     settings = universes[0].settings
     if not all(settings.open) or area(box) <= min(_FEW_CELLS, settings.max_cells // 4):
         return False
@@ -108,25 +126,24 @@ def _suits_nodes(box: Box, *universes: Universe) -> bool:
     return area(box) > min(_SPARSEST * population, _MOST_CELLS, settings.max_cells // 4)
 
 
-def _of_nodes(nodes: Nodes, like: Universe) -> Universe:
+def _from_nodes(nodes: Nodes, like: Universe) -> Universe:
     universe = empty_universe((0, 0), like.settings)
     universe.load_nodes(nodes)
     universe.generation = like.generation
     return universe
 
 
-def _blank(like: Universe, batch_shape: tuple[int, ...], box: Box, settings: Settings) -> Universe:
-    universe = empty_universe((*batch_shape, extent(box[0]), extent(box[1])), settings)
-    if any(settings.open) and all(box):
-        is_inland = level_around(box) < TOP_LEVEL - 1  # a rectangle cannot see the plane's end
-        is_dense = all(settings.open) and area(box) > _FEW_CELLS
-        universe.reserve(box, limited=not (is_dense and is_inland))
-    universe.generation = like.generation
-    return universe
-
-
-def _filled(universe: Universe, box: Box, read: Callable[[Indices, Box], Cells]) -> Universe:
-    for piece in universe.cut(box) if all(box) else ():
-        boards, window = piece.board_numbers(), (box[0][piece.rows], box[1])
+def _from_pieces(
+    read: Read, batch_shape: tuple[int, ...], box: Box, settings: Settings, generation: int
+) -> Universe:
+    rows, columns = box
+    universe = empty_universe((*batch_shape, extent(rows), extent(columns)), settings)
+    universe.generation = generation
+    if not (rows and columns):
+        return universe
+    level_around(box)  # it raises if the box is beyond the plane
+    universe.reserve(box)
+    for piece in universe.cut(box):
+        boards, window = piece.board_numbers(), (rows[piece.rows], columns)
         universe.write(boards, window, read(boards, window))
     return universe

@@ -6,7 +6,8 @@ import numpy as np
 
 from lifestep._base.arguments import whole_number
 from lifestep._base.boxes import Box
-from lifestep._base.symmetries import QUARTER_TURNS, Operation, Symmetry
+from lifestep._base.symmetries import QUARTER_TURNS, Symmetry
+from lifestep._base.types import Operation
 from lifestep._rules.codes import LIFE
 from lifestep._rules.rule import Rule, from_code
 from lifestep._step.boards import readable_board
