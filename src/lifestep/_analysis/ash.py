@@ -1,9 +1,7 @@
 """Proving that a pattern is ash.
 
-The pattern is watched for a while, and its *trail* is every cell that lives in that time. Parts of
-the trail that are more than two cells apart have no neighbour in common, so each did just what it
-would have done alone. Those parts are the islands. They stay apart for ever if each repeats within
-the time watched, and no ship is on course to meet something with another velocity.
+Islands that stayed apart while they were watched stay apart for ever, if each repeats within that
+time and no ship is on course to meet something with another velocity.
 """
 
 from collections import defaultdict
@@ -14,68 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._analysis.cells import (
-    KEY_ROW,
-    joined,
-    keys_of,
-    live_cells,
-    search,
-    shape_of,
-    split,
-    universe_with,
-)
+from lifestep._analysis.cells import universe_with
+from lifestep._analysis.islands import REACH, Trail
 from lifestep._analysis.orbits import Orbit, first_return, record_orbit
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts, Mask
-from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
 
 Velocity = tuple[int, int, int]  # rows, columns and generations, in lowest terms
 Boxes = NDArray[Any]  # as (..., first or last corner, row or column)
-
-_REACH = 2  # cells that are no further apart have a neighbour in common
-_NEAR_KEYS = [1, 2, *(down * KEY_ROW + across for down in (1, 2) for across in range(-2, 3))]
-_CELLS_BETWEEN_MERGES = 1 << 18
-
-
-class Trail:
-    """A copy of a pattern, and every cell that has been seen alive in it."""
-
-    def __init__(self, universe: Universe, report: Report) -> None:
-        self.state = universe.copy()
-        self._report = report
-        self._seen = [live_cells(universe)]
-        self._unmerged = 0
-
-    def watch(self, generations: int, every: int = 1) -> Counts:
-        """Advance the copy, and return its cells."""
-        for _ in range(0, generations, every):
-            self.state.step(every, ALONE, self._report)
-            cells = live_cells(self.state)
-            self._seen.append(cells)
-            self._unmerged += len(cells)
-            if self._unmerged > _CELLS_BETWEEN_MERGES:
-                self._merge()
-        return cells
-
-    def _merge(self) -> Counts:
-        cells = np.concatenate(self._seen)
-        _, distinct = np.unique(keys_of(cells), return_index=True)
-        self._seen, self._unmerged = [cells[distinct]], 0
-        return self._seen[0]
-
-    def islands(self, cells: Counts) -> dict[bytes, list[Counts]]:
-        """Cut the cells of a generation that was watched into islands, and group those by shape."""
-        trail = self._merge()
-        keys, wanted = np.split(keys_of(np.concatenate([trail, cells])), [len(trail)])
-        labels = np.arange(len(keys))
-        for step in _NEAR_KEYS:
-            labels = joined(labels, *search(keys, keys + step))
-            self._report(0)
-        by_shape = defaultdict(list)
-        for island in split(cells, labels[keys.searchsorted(wanted)]):
-            by_shape[shape_of(island)].append(island)
-        return by_shape
 
 
 class Copies(NamedTuple):
@@ -179,8 +124,8 @@ def _boxes(copies: Copies) -> Boxes:
 def _reaches(moving: Boxes, still: Boxes, direction: tuple[int, int]) -> Mask:
     """Whether a box that moves in a direction will ever come within reach of another."""
     # These are the least and the most that it can move along each axis to be within reach.
-    least = still[..., 0, :] - moving[..., 1, :] - _REACH
-    most = still[..., 1, :] - moving[..., 0, :] + _REACH
+    least = still[..., 0, :] - moving[..., 1, :] - REACH
+    most = still[..., 1, :] - moving[..., 0, :] + REACH
     # Mirror each axis along which it moves backwards.
     is_forwards = np.array(direction) >= 0
     least, most = np.where(is_forwards, least, -most), np.where(is_forwards, most, -least)

@@ -10,8 +10,8 @@ from math import gcd, lcm
 import numpy as np
 
 from lifestep._analysis import series
-from lifestep._analysis.ash import Trail
 from lifestep._analysis.cells import BLOCK, live_cells, universe_with
+from lifestep._analysis.islands import Trail
 from lifestep._analysis.orbits import first_return, stepped
 from lifestep._base.boxes import extent
 from lifestep._base.progress import Report

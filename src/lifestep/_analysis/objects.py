@@ -6,26 +6,31 @@ a group of pieces that needs no other.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 
-from lifestep._analysis.cells import BLOCK, KEY_ROW, joined, keys_of, search, shape_of, split
+from lifestep._analysis.cells import BLOCK, shape_of
 from lifestep._analysis.orbits import Orbit, orbit_among
 from lifestep._base.progress import Report
-from lifestep._base.types import Counts, Indices, Mask
+from lifestep._base.types import Counts
 from lifestep._files import apgcode
 from lifestep._rules.rule import Rule
 from lifestep._rules.tables import BLOCKS, CENTRE
+
+# Islands are mostly so small that dictionaries are quicker than arrays. A place is one integer.
+_ROW = 1 << 65
+
+Pieces = dict[int, int]  # the piece at each live place of one phase, in row order
+Groups = list[int]  # for each piece, a lower one of its group, or else itself
 
 # The pieces around a cell that is about to be dead, each with its bits of that cell's block.
 Site = tuple[tuple[int, int], ...]
 
 _MOST_VISITS = 1 << 18  # to sites, after which the search stops telling choices apart
 _MOST_SHAPES = 1 << 17  # that a catalogue remembers
-_SMALL_POPULATION = 100
+_SMALL_POPULATION, _PHASES_NOTED = 100, 4
 
 
 class Catalogue:
@@ -61,7 +66,7 @@ class Catalogue:
         """Soups leave each small island in every orientation, so all are noted at once."""
         if len(self.known) > _MOST_SHAPES:
             self.known.clear()
-        for cells in island.phases[:4]:
+        for cells in island.phases[:_PHASES_NOTED]:
             if len(cells) <= _SMALL_POPULATION:
                 images = cells @ self._orientations
                 order = np.lexsort((images[..., 1], images[..., 0]))
@@ -73,108 +78,131 @@ class Catalogue:
 def separations(island: Orbit, rule: Rule, report: Report) -> list[list[Orbit]]:
     """Every way to cut an island into the most objects."""
     phases = [*island.phases, island.cells_at(island.period)]
-    pieces = _pieces(phases, rule, report)
-    if not pieces[0].any():
+    neighbours, table = _as_lists(rule)
+    pieces = _pieces(phases, neighbours, report)
+    distinct = set(pieces[0].values())
+    if len(distinct) == 1:
         return [[island]]
-    sites = _sites(phases, pieces, rule, report)
-    groupings = list(_groupings(len(phases[0]), sites, rule.table.tolist()))
-    counts = [len(set(groups[pieces[0]].tolist())) for groups in groupings]
-    ways = []
-    for groups, count in zip(groupings, counts, strict=True):
-        if count == max(counts):
-            parts = [split(cells, groups[at]) for cells, at in zip(phases, pieces, strict=True)]
-            ways.append([orbit_among(list(own)) for own in zip(*parts, strict=True)])
-    return ways
+    sites = _sites(pieces[:-1], neighbours, report)
+    groupings = list(_groupings(len(phases[0]), sites, table))
+    counts = [len({groups[piece] for piece in distinct}) for groups in groupings]
+    return [
+        _objects(phases, pieces, groups)
+        for groups, count in zip(groupings, counts, strict=True)
+        if count == max(counts)
+    ]
 
 
 @lru_cache(maxsize=256)
-def _heeded(rule: Rule) -> tuple[Counts, Counts]:
-    """The cells of the block that matter to a rule: their bits, and their keys from the centre."""
-    bits = 256 >> np.arange(9, dtype=np.int64)
+def _as_lists(rule: Rule) -> tuple[list[tuple[int, int]], list[bool]]:
+    """The step to each place of the block that matters to a rule, with its bit; and the table."""
     table = rule.table
-    matters: Mask = (table != table[BLOCKS ^ bits[:, None]]).any(1) | (bits == CENTRE)
-    return bits[matters], BLOCK[matters] @ np.array([KEY_ROW, 1], np.int64)
+    neighbours = []
+    for number, (down, across) in enumerate(BLOCK.tolist()):
+        bit = 256 >> number
+        if bit == CENTRE or (table != table[BLOCKS ^ bit]).any():
+            neighbours.append((down * _ROW + across, bit))
+    return neighbours, table.tolist()
 
 
-def _influence(before: Counts, after: Counts, rule: Rule) -> tuple[Counts, Indices, Indices]:
-    """The key of each place that heeds each cell, in the order of the cells and then of `_heeded`.
-
-    With them come those of the places that are alive afterwards, and which cells they are then.
-    """
-    keys = keys_of(np.concatenate([before, after]))
-    places = (keys[: len(before), None] - _heeded(rule)[1]).ravel()
-    return places, *search(keys[len(before) :], places)
-
-
-def _pieces(phases: list[Counts], rule: Rule, report: Report) -> list[Indices]:
-    """For each cell of each phase, its piece: the lowest cell of the first phase that is in it."""
-    firsts = np.arange(len(phases[0]))
-    pieces, ancestors = firsts, [firsts]
-    for before, after in pairwise(phases):
-        _, alive, children = _influence(before, after, rule)
-        parents = ancestors[-1][alive // len(_heeded(rule)[0])]
-        inherited = np.empty(len(after), np.intp)
-        inherited[children] = parents  # any one will do, since all are joined
-        pieces = joined(pieces, inherited[children], parents)
-        ancestors.append(inherited)
+def _pieces(
+    phases: list[Counts], neighbours: list[tuple[int, int]], report: Report
+) -> list[Pieces]:
+    """Each cell of the first phase starts a piece, and pieces merge where they have a child."""
+    groups = list(range(len(phases[0])))
+    places = ([row * _ROW + column for row, column in cells.tolist()] for cells in phases)
+    pieces = [dict(zip(next(places), groups, strict=True))]
+    for children in places:
+        before, after = pieces[-1], {}
+        for child in children:
+            parents = {before[child + step] for step, _ in neighbours if child + step in before}
+            after[child] = _merge(groups, parents)
+        pieces.append(after)
         report(0)
-    pieces = joined(pieces, ancestors[-1], firsts)  # the last phase is the first again
-    return [pieces[cells] for cells in ancestors]
+    for first, last in enumerate(pieces[-1].values()):  # the last phase is the first again
+        _merge(groups, (first, last))
+    _flatten(groups)
+    return [{place: groups[piece] for place, piece in phase.items()} for phase in pieces]
 
 
-def _sites(phases: list[Counts], pieces: list[Indices], rule: Rule, report: Report) -> list[Site]:
-    """The distinct ways in which several pieces border a cell that is about to be dead."""
-    bits, _ = _heeded(rule)
+def _merge(groups: Groups, pieces: Iterable[int]) -> int:
+    """Put some pieces in one group, and return its lowest."""
+    passed = list(pieces)
+    for piece in passed:  # this also reaches those that it appends
+        if groups[piece] != piece:
+            passed.append(groups[piece])
+    lowest = min(passed)
+    for piece in passed:
+        groups[piece] = lowest
+    return lowest
+
+
+def _flatten(groups: Groups) -> Groups:
+    """Have each piece name the lowest of its group."""
+    for piece, lower in enumerate(groups):
+        groups[piece] = groups[lower]
+    return groups
+
+
+def _sites(pieces: list[Pieces], neighbours: list[tuple[int, int]], report: Report) -> list[Site]:
+    """The distinct ways in which several pieces border a cell."""
     sites: set[Site] = set()
-    for (before, after), piece_of_cell in zip(pairwise(phases), pieces, strict=False):
-        places, _, _ = _influence(before, after, rule)
-        owners = piece_of_cell.repeat(len(bits))
-        # Find the places that have a cell of any piece but the one that was noted there last.
-        _, numbers = np.unique(places, return_inverse=True)
-        noted = np.empty(len(places), np.intp)
-        noted[numbers] = owners
-        is_shared = np.zeros(len(places), np.bool_)
-        is_shared[numbers[noted[numbers] != owners]] = True
-        (shared,) = is_shared[numbers].nonzero()
-        blocks: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-        found = numbers[shared], owners[shared], bits[shared % len(bits)]
-        for place, piece, bit in np.stack(found, axis=1).tolist():
-            blocks[place][piece] |= bit
-        sites.update(tuple(block.items()) for block in blocks.values())
+    for phase in pieces:
+        blocks: dict[int, dict[int, int]] = defaultdict(dict)
+        for place, piece in phase.items():
+            for step, bit in neighbours:
+                block = blocks[place - step]
+                block[piece] = block.get(piece, 0) | bit
+        sites.update(tuple(block.items()) for block in blocks.values() if len(block) > 1)
         report(0)
     return sorted(sites)
 
 
-def _groupings(count: int, sites: list[Site], table: list[bool]) -> Iterator[Indices]:
-    """Ways to join pieces, so that none of the groups gives birth at any site when alone."""
-    waiting = [np.arange(count)]
+def _objects(phases: list[Counts], pieces: list[Pieces], groups: Groups) -> list[Orbit]:
+    objects = defaultdict(list)
+    for cells, phase in zip(phases, pieces, strict=True):
+        members = defaultdict(list)
+        for number, piece in enumerate(phase.values()):
+            members[groups[piece]].append(number)
+        for group, numbers in members.items():
+            objects[group].append(cells.take(numbers, axis=0))
+    return [orbit_among(own_phases) for own_phases in objects.values()]
+
+
+def _groupings(count: int, sites: list[Site], table: list[bool]) -> Iterator[Groups]:
+    """Ways to merge pieces, so that none of the groups gives birth at any site when alone."""
+    waiting = [list(range(count))]
     tried = set()
     visits = 0
     while waiting:
         groups = waiting.pop()
-        if groups.tobytes() in tried:
+        if tuple(groups) in tried:
             continue
-        tried.add(groups.tobytes())
+        tried.add(tuple(groups))
         visits += len(sites)
         is_hurried = visits > _MOST_VISITS
-        needs = list(_needs(groups.tolist(), sites, table))
+        needs = list(_needs(groups, sites, table))
         if not needs:
             yield groups
             if is_hurried:
                 return
             continue
-        forced = [(needy, others) for needy, others in needs if len(others) == 1 or is_hurried]
+        forced = [[needy, *others] for needy, others in needs if len(others) == 1 or is_hurried]
         if forced:
-            choices = [[(needy, other) for needy, others in forced for other in others]]
+            waiting.append(_with_merges(groups, forced))
         else:
             needy, others = needs[0]
-            choices = [[(needy, other)] for other in others]
-        waiting += [joined(groups, *np.array(links).T) for links in choices]
+            waiting += [_with_merges(groups, [[needy, other]]) for other in others]
 
 
-def _needs(
-    groups: list[int], sites: list[Site], table: list[bool]
-) -> Iterator[tuple[int, list[int]]]:
+def _with_merges(groups: Groups, merges: list[list[int]]) -> Groups:
+    groups = groups.copy()
+    for pieces in merges:
+        _merge(groups, pieces)
+    return _flatten(groups)
+
+
+def _needs(groups: Groups, sites: list[Site], table: list[bool]) -> Iterator[tuple[int, list[int]]]:
     """Each group that would give birth alone, with the others that could stop it."""
     for site in sites:
         blocks: dict[int, int] = defaultdict(int)

@@ -484,7 +484,8 @@ cdef class Survey:
         first = self.phase_of(number, 0, &count)[0]
         last = self.phase_of(number, self.last_frame, &count)[0]
         island.move = last - first
-        island.down, island.across = row_of(last) - row_of(first), column_of(last) - column_of(first)
+        island.down = row_of(last) - row_of(first)
+        island.across = column_of(last) - column_of(first)
         return True
 
     # The start of the ash. The pattern is run again, and compared with the film played backwards.
