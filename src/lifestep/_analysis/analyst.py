@@ -1,5 +1,6 @@
 """Answering both questions about a pattern: by the survey if it can, and otherwise by a study."""
 
+from functools import lru_cache
 from typing import cast
 
 from lifestep._analysis.inputs import Pattern, on_the_plane
@@ -10,6 +11,7 @@ from lifestep._base.progress import Report
 from lifestep._files import apgcode
 from lifestep._kernel.settings import Settings
 from lifestep._rules.rule import Rule
+from lifestep._rules.tables import BLOCKS, CENTRE
 from lifestep._storage.universe import Universe
 from lifestep._tiles import has_tiles
 
@@ -19,13 +21,15 @@ class Analyst:
 
     def __init__(self, settings: Settings, limit: int, report: Report) -> None:
         self._settings = settings
+        self._rule = cast(Rule, settings.rule)
         self._limit = limit
         self._report = report
         self._survey = None
         if has_tiles(settings.engine_name):
             from lifestep._analysis.survey import Survey  # it is absent without a compiler
 
-            self._survey = Survey(settings.code, settings.engine_name, settings.max_cells)
+            parents = _fewest_parents(self._rule)
+            self._survey = Survey(settings.code, settings.engine_name, settings.max_cells, parents)
 
     def fate(self, pattern: Pattern) -> tuple[Fate, str | None]:
         """What becomes of a pattern, and its apgcode if it repeats as a whole."""
@@ -41,7 +45,7 @@ class Analyst:
             if fate.repeats:
                 orbit = record_orbit(study.present, fate.period, self._report)
         if orbit:
-            return fate, apgcode.encode(*orbit, cast(Rule, self._settings.rule), self._report)
+            return fate, apgcode.encode(*orbit, self._rule, self._report)
         return fate, apgcode.EMPTY if fate.kind == "empty" else None
 
     def objects(self, pattern: Pattern, catalogue: Catalogue) -> list[str]:
@@ -73,3 +77,9 @@ class Analyst:
 
     def _study(self, pattern: Pattern) -> Study:
         return Study(on_the_plane(pattern, self._settings), self._limit, self._report)
+
+
+@lru_cache(maxsize=256)
+def _fewest_parents(rule: Rule) -> int:
+    births = BLOCKS[rule.table & (BLOCKS & CENTRE == 0)]
+    return min((block.bit_count() for block in births.tolist()), default=9)

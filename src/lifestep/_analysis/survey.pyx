@@ -1,9 +1,11 @@
 """Proving quickly that a small pattern becomes ash, as most soups do.
 
 The pattern runs on sleeping tiles until its population repeats. Then it is *filmed*: its live cells
-are listed in a few consecutive generations, the *frames*. The rest is the proof of ash.py, with one
-difference that saves running each island alone: every island must be in the last frame as it was
-in the first. All memory has a fixed size, and a pattern that needs more is left to a study.
+are listed in a few consecutive generations, the *frames*. The rest is the proof of ash.py, with two
+differences. Every island must be in the last frame as it was in the first, which saves running each
+alone. And objects that barely touch are separate islands, which saves cutting them apart later.
+
+All memory has a fixed size, and a pattern that needs more is left to a study.
 """
 
 cimport cython
@@ -153,9 +155,12 @@ cdef class Survey:
         int64_t time  # of the tiles
         int64_t film_start  # the time of frame 0
         int32_t last_frame, island_count, trail_count, slot_mask
+        int fewest_parents
         readonly int64_t start
 
-    def __cinit__(self, code, engine_name, max_cells):
+    def __cinit__(self, code, engine_name, max_cells, int fewest_parents):
+        """No cell is born with fewer live neighbours than `fewest_parents`."""
+        self.fewest_parents = fewest_parents
         self.tiles = Tiles(code, engine_name, max_cells)
         self.memory = <Memory*>PyMem_RawMalloc(sizeof(Memory))
         if not self.memory:
@@ -362,11 +367,34 @@ cdef class Survey:
             cell = joined_to[cell]
         return cell
 
-    cdef inline void join(self, int32_t cell, Key near) noexcept nogil:
-        cdef int32_t other = self.slot_for(near)[0]
-        if other:
-            cell, other = self.lowest_joined(cell), self.lowest_joined(other)
+    cdef inline void join(self, int32_t cell, int down, int across) noexcept nogil:
+        """Join a cell to one that is so far from it, if there is one and they can interact."""
+        cdef Key key = self.memory.trail[cell]
+        cdef int32_t other = self.slot_for(key + key_of(down, across))[0]
+        if not other:
+            return
+        cell, other = self.lowest_joined(cell), self.lowest_joined(other)
+        if cell != other and self.can_interact(key, down, across):
             self.memory.joined_to[max(cell, other)] = min(cell, other)
+
+    cdef bint can_interact(self, Key key, int down, int across) noexcept nogil:
+        """Whether two cells touch, or share a neighbour with enough others to be born."""
+        cdef int row, column
+        if down <= 1 and -1 <= across <= 1:
+            return True
+        for row in range(down - 1, 2):
+            for column in range(max(0, across) - 1, min(0, across) + 2):
+                if self.count_around(key + key_of(row, column)) >= self.fewest_parents:
+                    return True
+        return False
+
+    cdef int count_around(self, Key key) noexcept nogil:
+        cdef int count = 0, row, column
+        for row in range(-1, 2):
+            for column in range(-1, 2):
+                if self.slot_for(key + key_of(row, column))[0]:
+                    count += 1
+        return count
 
     # Islands.
 
@@ -392,17 +420,15 @@ cdef class Survey:
         cdef:
             Memory* memory = self.memory
             int32_t filmed = memory.frame_starts[self.last_frame + 1], at, cell, across
-            Key key
         self.clear_trail(filmed)
         for at in range(filmed):
             memory.island_of[at] = self.add_to_trail(memory.filmed[at])
         for cell in range(1, self.trail_count + 1):
-            key = memory.trail[cell]
-            self.join(cell, key + 1)
-            self.join(cell, key + 2)
+            self.join(cell, 0, 1)
+            self.join(cell, 0, 2)
             for across in range(-REACH, REACH + 1):
-                self.join(cell, key + key_of(1, across))
-                self.join(cell, key + key_of(2, across))
+                self.join(cell, 1, across)
+                self.join(cell, 2, across)
         self.island_count = 0
         for cell in range(1, self.trail_count + 1):
             self.add_to_island(cell)
