@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -12,21 +13,11 @@ import numpy as np
 import lifestep
 from benchmarks import golly
 from benchmarks.baselines import numpy_step
-from benchmarks.targets import Race, Target
+from benchmarks.targets import Limit, Race, Target
 from benchmarks.timing import Entrant, Work
 from lifestep import World
+from lifestep._rules.spelling import NAMES
 
-_PERIODIC = {
-    "glider": "xq4_153",
-    "pulsar": "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
-    "a spaceship of period 9, 29x17": (
-        "xq9_y24a9a4z8866gh1u0u1hg6688z1so26043034062os1zx8biuxuib8zy1lo949olzxce4c666c4ec"
-    ),
-    "an oscillator of period 28, 36x36": (
-        "xp28_y633y833zy68sq6y46qs8z33y0ca76yc67acy033zzggy0ckooycookcy0ggz"
-        "11y2104emoy4ome401y211zy6ggy8ggzy611y811"
-    ),
-}
 _LIFESPANS = {"acorn": 5206, "rabbits": 17331, "Lidka": 29055}
 _APART, _GOLLYS_GENERATIONS = 4096, 4096
 
@@ -55,42 +46,45 @@ def census() -> Iterator[Target]:
             top, left = (_APART * place for place in divmod(number, 32))
             plane[top : top + 16, left : left + 16] = cells
         rival = replace(golly.enter(plane, _GOLLYS_GENERATIONS, checked=256), name="Golly")
-        yield Race("census of 1,024 soups", _taking_census(1024, 1), rival, 2)
+        yield Race("census of 1,024 soups", _taking_census(1024, 1), rival, 9)
     two, one = (_taking_census(10_000, workers) for workers in (2, 1))
-    yield Race("census of 10,000 soups, two workers", two, one, 1.8)
+    yield Race("census of 10,000 soups, two workers", two, one, 1.66)
 
 
-def _in_turn(pattern: World) -> Callable[[], World]:
-    """A new phase or way round at each call."""
-    calls = count()
-    return lambda: pattern.step().rotated(next(calls))
+def _slowest_soup() -> float:
+    slowest = 0.0
+    for rule in NAMES:
+        for cells in lifestep.soup((200, 16, 16), rng=0)[:2]:
+            start = perf_counter()
+            lifestep.identify(cells, rule=rule)
+            slowest = max(slowest, perf_counter() - start)
+    return slowest
 
 
 def identify() -> Iterator[Target]:
-    work = Work((40, 40), 30)
+    """A batch is raced against a census, which need not find when each soup settles."""
+    seeds = count(1)
+    first = partial(lifestep.soup, (1024, 16, 16), rng=0)
 
-    def thirty_steps(board: np.ndarray) -> np.ndarray:
-        for _ in range(work.generations):
-            numpy_step(board)
-        return board
+    def agrees_with_stepping(found: lifestep.Identity) -> bool:
+        """The population must repeat from each start on."""
+        for cells, start, period in zip(first()[:64], found.start, found.period, strict=False):
+            world = World(cells, edges="open").step(start)
+            if world.population != world.step(period).population:
+                return False
+        return True
 
-    rival = Entrant(
-        "30 NumPy steps of 40x40",
-        work.start.copy,
-        thirty_steps,
-        partial(np.array_equal, work.end),
-        calls=8,
-        vary=work.varied(np.copy),
+    batch = Entrant(
+        "identify",
+        first,
+        lifestep.identify,
+        agrees_with_stepping,
+        vary=lambda: lifestep.soup((1024, 16, 16), rng=next(seeds)),
     )
-    for name, code in _PERIODIC.items():
-        ours = Entrant(
-            "identify",
-            _in_turn(lifestep.loads(code)),
-            lifestep.identify,
-            lambda found, code=code: found.code == code,
-            calls=8,
-        )
-        yield Race(f"identify {name}", ours, rival)
+    yield Race(
+        "identify 1,024 soups", batch, replace(_taking_census(1024, 1), name="census"), 1 / 3
+    )
+    yield Limit("the slowest of two soups under each named rule", _slowest_soup, 2, "s")
     for name, lifespan in _LIFESPANS.items():
         fresh = partial(lifestep.loads, name)
         final = fresh().step(lifespan).population

@@ -117,8 +117,9 @@ def _boxes(copies: Copies) -> Boxes:
     last = np.ceil([phase.max(0) for phase in orbit.phases] - drifts).max(0)
     corners = np.array([first, last], np.int64)
     if places.min() < -(2**31) or places.max() > 2**31:
-        return places.astype(object)[:, None] + corners  # products of these would overflow int64
-    return places[:, None] + corners
+        places = places.astype(object)  # products of these would overflow int64
+    boxes: Boxes = places[:, None] + corners
+    return boxes
 
 
 def _reaches(moving: Boxes, still: Boxes, direction: tuple[int, int]) -> Mask:

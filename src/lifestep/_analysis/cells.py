@@ -23,4 +23,5 @@ def universe_with(cells: Counts, settings: Settings) -> Universe:
 
 def shape_of(cells: Counts) -> bytes:
     """A dictionary key that is the same wherever the cells are."""
-    return (cells - cells[0]).tobytes()
+    from_first: Counts = cells - cells[0]
+    return from_first.tobytes()

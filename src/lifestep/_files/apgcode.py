@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 
@@ -128,7 +127,7 @@ def orientations(rule: Rule) -> Counts:
     They are among the eight of a square, or among the twelve of a hexagon if that gives more.
     """
     transpose = np.array([[0, 1], [1, 0]], np.int64)
-    block = list(product((-1, 0, 1), repeat=2))
+    block = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)]
     hexagon = [(row, column) for row, column in block if row * column >= 0]
     found = []
     for turn, turns, places in ([[0, -1], [1, 0]], 4, block), ([[0, -1], [1, 1]], 6, hexagon):
