@@ -198,7 +198,8 @@ class Study:
             return UNKNOWN if surprise > self._limit else None
         watch = max(steady, _SHORT)
         cost = 2 * watch // growth.TRAIL_STRIDE * _WATCHED_CELL * self._population
-        if cost > self._most_work or self._population > _MOST_WATCHED_CELLS:
+        # This is nearly always the last work of a study, so it may take more than the usual share.
+        if cost > 4 * self._most_work or self._population > _MOST_WATCHED_CELLS:
             return UNKNOWN
         self._work_left -= cost
         period = growth.source_period(self.present, steady, watch, self._report)
