@@ -41,7 +41,11 @@ from check_wheels_workshop import (
 FILES = ROOT / "tools/check_wheels_files"
 ENGINES = ROOT / "src/lifestep/_kernel"
 PYTHONS = ["cp311", "cp312", "cp313", "cp314", "cp314t", "cp315", "cp315t"]
-ALWAYS_BUILT = {"scalar", "tree_scalar", "survey_scalar", "in_cell", "cpu", "capi"}
+PREFIXES = "tree_", "stepping_"  # of the modules that are built for each engine, beside its kernel
+ALWAYS_BUILT = {
+    *("scalar", "tree_scalar", "stepping_scalar", "in_cell", "cpu", "capi"),
+    *("grid", "gliders", "tiles", "cells", "survey"),
+}
 VECTOR_MODULES = {"x86_64": {"sse2", "avx2", "avx512"}, "aarch64": {"neon", "neon_sha3"}}
 # QEMU's processors, and the vector engines that each must be offered.
 PROCESSORS = {
@@ -56,7 +60,7 @@ PROCESSORS = {
 
 
 def with_companions(engines: set[str]) -> set[str]:
-    return {f"{prefix}{name}" for prefix in ("", "tree_", "survey_") for name in engines}
+    return {f"{prefix}{name}" for prefix in ("", *PREFIXES) for name in engines}
 
 
 def compiled_modules(wheel: Path) -> set[str]:
@@ -117,7 +121,7 @@ def contents(shop: Workshop) -> str:
         name.removeprefix("src/")
         for name in in_sdist
         if name.startswith("src/")
-        and name.endswith((".py", ".pyi", ".pxd", "_rules/codes.pxi", "py.typed"))
+        and name.endswith((".py", ".pyi", ".pxd", "py.typed"))
     }
     expect(
         {name for name in in_wheel if not name.endswith(".so")} ^ shipped, set(), "wheel's files"
@@ -141,7 +145,7 @@ def platforms(shop: Workshop) -> str:
         )
         expect(ALWAYS_BUILT - set(flags), set(), f"missing on {arguments}")
         for name in set(flags) - ALWAYS_BUILT:
-            if not name.startswith(("tree_", "survey_")):
+            if not name.startswith(PREFIXES):
                 for module in with_companions({name}) - {name}:
                     expect(flags.pop(module), flags[name], f"the flags for {module}")
         expect({"-arch"} & set(flags["scalar"]), set(), f"scalar's flags on {arguments}")
