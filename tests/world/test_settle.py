@@ -109,3 +109,16 @@ def test_an_escaping_glider_ends_the_search_at_any_limit(kernel):
     world, heard = World(R_PENTOMINO, edges="open", engine=kernel), []
     assert world.settle(10**15, progress=heard.append) == (-1, 0)
     assert (world.generation, world.population, heard[-1]) == (10**15, 116, 10**15)
+
+
+@pytest.mark.parametrize("limit", [5, 120, 10**12])
+def test_a_batch_of_large_boards_settles_as_each_does_alone(kernel, limit):
+    cells = np.zeros((4, 1, 150, 150), np.uint8)
+    for board, pattern in zip(cells, [BLINKER, DIEHARD, PULSAR, GLIDER], strict=True):
+        board[0] = placed((150, 150), (pattern, 60, 60))
+    world = World(cells, edges="wrap", engine=kernel).step(1)
+    start, period = world.settle(limit)
+    alone = [World(board, edges="wrap").step(1).settle(limit) for board in cells[:, 0]]
+    assert list(zip(start[:, 0], period[:, 0], strict=True)) == alone
+    assert world.generation == (start.max() if period.all() else limit + 1)
+    assert world == World(cells, edges="wrap").step(world.generation)

@@ -1,12 +1,22 @@
 """What a packed engine provides. kernel/ and python.py are the two implementations."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
 from lifestep._base.types import Cells, Counts, Indices
 from lifestep._kernel.layout import Layout
 from lifestep._rules.codes import BatchCode
+
+
+class Search(NamedTuple):
+    """Asks `Sheets.advance` to note when each board first equals the same board of `target`."""
+
+    target: "Sheets"
+    since: int  # The generation from which times are counted.
+    every: int  # Boards are compared when the time is a multiple of this.
+    met_at: Counts  # Each board's time is written here, where there is still a -1.
+    chase: bool = False  # The target advances too. Boards that have met may then be left behind.
 
 
 class Sheets(Protocol):
@@ -28,7 +38,7 @@ class Sheets(Protocol):
         """The reverse of `pack`."""
 
     def read(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
-        """Copy out a window that is not empty. Its ranges ascend and lie inside the boards."""
+        """Copy out a window of any boards. Its ranges ascend, lie inside them and are not empty."""
 
     def write(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
         """The reverse of `read`, from cells of any strides."""
@@ -50,8 +60,8 @@ class Sheets(Protocol):
     def count(self, totals: Counts) -> None:
         """Store each board's population."""
 
-    def match(self, other: Any, same: Cells) -> bool:
-        """Store whether each board equals its twin in `other`; return whether any does."""
+    def equals(self, other: Any) -> bool:
+        """Whether other sheets of the same engine and layout hold the same cells."""
 
     def fingerprint(self) -> int:
         """A hash of a lone board."""
@@ -59,18 +69,38 @@ class Sheets(Protocol):
     def asleep(self) -> bool:
         """Whether every board is known to have period 1 or 2, so that any advance is free."""
 
-    def advance(self, generations: int, limits: Counts | None = None) -> None:
+    def awake_share(self) -> float:
+        """The share of the cells that the next generation has to compute."""
+
+    def advance(
+        self, generations: int, limits: Counts | None = None, search: Search | None = None
+    ) -> None:
         """Step every board, but none by more than its limit."""
 
 
-class ThreadedSheets(Sheets, Protocol):
-    """`advance` in parts, for threads: `prepare`, advance every part, then `commit`."""
+class CompiledSheets(Sheets, Protocol):
+    """What only the compiled engines offer."""
+
+    def record_populations(self, series: Counts, every: int) -> None:
+        """For each row of (time, board), advance by `every` and store the populations."""
+
+    def record_changes(self, series: Counts, lag: int) -> None:
+        """For each row, advance once and count the cells that differ from `lag` generations ago.
+
+        The lag is 1, or 2 if the last thing done to the sheets was to advance them.
+        """
+
+    def tally_changes(self, tallies: Cells, generations: int, lag: int) -> None:
+        """The same for each cell. The changes of bit k of byte j are added to ``tallies[k, j]``."""
+
+    # The rest are `advance` in parts, for threads: `prepare`, advance every part, then `commit`.
 
     def prepare(self) -> None: ...
 
     def advance_sheets(
-        self, first: int, last: int, generations: int, limits: Counts | None
-    ) -> None: ...
+        self, first: int, last: int, generations: int, limits: Counts | None, search: Search | None
+    ) -> None:
+        """Advance some of the sheets. The search cannot be a chase."""
 
     def plan(self, generations: int) -> tuple[bool, int]:
         """For a lone sheet: whether to watch for settled tiles, and for how many generations."""
@@ -80,7 +110,7 @@ class ThreadedSheets(Sheets, Protocol):
     ) -> None:
         """Advance bands of a lone sheet, dropping `taper` more from each end each generation."""
 
-    def commit(self, generations: int, forget: bool) -> None:
+    def commit(self, generations: int, forget: bool = False) -> None:
         """`forget` says that bands were advanced without watching."""
 
 
@@ -88,7 +118,7 @@ class Engine(Protocol):
     VECTOR_BYTES: int
     SLICE_BYTES: int  # packed bytes to step between chances for Ctrl-C
     SKIPS_FROM: int  # the fewest generations for which skipping can pay
-    THREADED: bool  # whether its Sheets are ThreadedSheets
+    THREADED: bool  # whether its Sheets are CompiledSheets
     BAND_ROWS: int  # if so, the rows in a band
 
     def Sheets(self, layout: Layout, code: BatchCode, wrap: int, skip: bool) -> Sheets: ...  # noqa: N802

@@ -11,7 +11,8 @@ from lifestep._base.boxes import as_slice, clip
 from lifestep._base.interrupts import finish, note_generation
 from lifestep._base.pieces import pieces
 from lifestep._base.rows import repeated_rows
-from lifestep._base.types import Cells, Counts, Indices
+from lifestep._base.types import Cells, Counts, Indices, Mask
+from lifestep._kernel.interface import Search
 from lifestep._kernel.layout import Layout
 from lifestep._rules.codes import (
     FIRST_TABLE,
@@ -186,7 +187,7 @@ class Sheets:
     def poke_one(self, index: int, value: int) -> None:
         self.poke(np.array([index]), np.array([value], np.uint8))
 
-    def _tally(self, rows_of: Callable[[slice], Cells]) -> Counts:
+    def _count_bits(self, rows_of: Callable[[slice], Cells]) -> Counts:
         """Each board's number of set bits, given a few rows of all sheets at a time."""
         layout = self._layout
         totals = np.zeros((layout.sheets, layout.per_sheet), np.int64)
@@ -199,12 +200,14 @@ class Sheets:
 
     def count(self, totals: Counts) -> None:
         cells = self._layout.view(self.cells)
-        totals[:] = self._tally(lambda rows: cells[:, rows])
+        totals[:] = self._count_bits(lambda rows: cells[:, rows])
 
-    def match(self, other: Any, same: Cells) -> bool:
+    def _equal_boards(self, other: Any) -> Mask:
         mine, theirs = self._layout.view(self.cells), self._layout.view(other.cells)
-        same[:] = self._tally(lambda rows: mine[:, rows] ^ theirs[:, rows]) == 0
-        return bool(same.any())
+        return np.logical_not(self._count_bits(lambda rows: mine[:, rows] ^ theirs[:, rows]))
+
+    def equals(self, other: Any) -> bool:
+        return bool(self._equal_boards(other).all())
 
     def fingerprint(self) -> int:
         cells, real = self._layout.view(self.cells), self._layout.real_cells()
@@ -215,23 +218,45 @@ class Sheets:
     def asleep(self) -> bool:
         return False
 
-    def advance(self, generations: int, limits: Counts | None = None) -> None:
-        layout = self._layout
-        reach, piece = layout.stride + layout.pitch, max(_PIECE_BYTES, 2 * layout.stride)
-        run = (layout.size - layout.vector) // len(self._rules)  # bytes under one rule
+    def awake_share(self) -> float:
+        return 1.0
+
+    def advance(
+        self, generations: int, limits: Counts | None = None, search: Search | None = None
+    ) -> None:
+        if search and not generations:
+            self._look(search)
         for done in range(generations):
-            self._mend()
-            old, new = self.cells.data, layout.allocate()
-            for index, rule in enumerate(self._rules):
-                end = (index + 1) * run + layout.vector - reach
-                for start in range(index * run + reach, end, piece):
-                    stop = min(start + piece, end)
-                    around = old[start - reach : stop + reach]
-                    result = _next_generation(around, layout.pitch, layout.stride, rule)
-                    new.data[start:stop] = result[: stop - start]
+            new = self._next_cells()
             if limits is not None:
                 self._hold_back(new, limits <= done)
             self._state = new, self.generation + 1
+            if search:
+                if search.chase:
+                    search.target.advance(1)
+                self._look(search)
+
+    def _look(self, search: Search) -> None:
+        time = self.generation - search.since
+        if time % search.every == 0:
+            search.met_at[self._equal_boards(search.target) & (search.met_at < 0)] = time
+
+    def _next_cells(self) -> Cells:
+        self._mend()
+        layout = self._layout
+        old, new = self.cells.data, layout.allocate()
+        reach = layout.stride + layout.pitch  # A cell's farthest neighbour is this far away.
+        piece = max(_PIECE_BYTES, 2 * layout.stride)
+        bytes_per_rule = (layout.size - layout.vector) // len(self._rules)
+        for index, rule in enumerate(self._rules):
+            first = index * bytes_per_rule + reach
+            end = (index + 1) * bytes_per_rule + layout.vector - reach
+            for start in range(first, end, piece):
+                stop = min(start + piece, end)
+                around = old[start - reach : stop + reach]
+                result = _next_generation(around, layout.pitch, layout.stride, rule)
+                new.data[start:stop] = result[: stop - start]
+        return new
 
     def _hold_back(self, new: Cells, finished: Any) -> None:
         layout = self._layout

@@ -1,13 +1,16 @@
 """Sharing generations among threads: a batch by sheets, and one board by bands.
 
-Between the first part and `commit` the cells are at no one generation, so nothing may interrupt.
+Between the first share and `commit` the cells are at no one generation, so nothing may interrupt.
 """
 
 from itertools import pairwise
 
 from lifestep._base.types import Counts
-from lifestep._kernel.interface import ThreadedSheets
+from lifestep._kernel.interface import CompiledSheets, Search
 from lifestep._kernel.workers import Workers
+
+_SHARES_PER_THREAD = 16  # With several each, a slow thread holds up no other.
+FEWEST_BANDS = 8  # A thread that had fewer would meet the others too often.
 
 
 def _shares(total: int, parts: int) -> list[tuple[int, int]]:
@@ -15,17 +18,21 @@ def _shares(total: int, parts: int) -> list[tuple[int, int]]:
 
 
 def share_sheets(
-    sheets: ThreadedSheets, count: int, generations: int, workers: Workers, limits: Counts | None
+    sheets: CompiledSheets,
+    count: int,
+    generations: int,
+    workers: Workers,
+    limits: Counts | None,
+    search: Search | None,
 ) -> None:
     sheets.prepare()
-    # Several shares each, so that a slow thread holds up no other.
-    shares = _shares(count, min(count, 16 * workers.threads))
-    workers.each(lambda share: sheets.advance_sheets(*share, generations, limits), shares)
-    sheets.commit(generations, False)
+    shares = _shares(count, min(count, _SHARES_PER_THREAD * workers.threads))
+    workers.each(lambda share: sheets.advance_sheets(*share, generations, limits, search), shares)
+    sheets.commit(generations)
 
 
 def share_bands(
-    sheets: ThreadedSheets, rows: int, band_rows: int, generations: int, workers: Workers
+    sheets: CompiledSheets, rows: int, band_rows: int, generations: int, workers: Workers
 ) -> None:
     """Threads meet only twice in many generations.
 
@@ -34,21 +41,22 @@ def share_bands(
     """
     sheets.prepare()
     bands = -(-rows // band_rows)
-    shares = _shares(bands, min(workers.threads, bands // 8))
+    shares = _shares(bands, min(workers.threads, bands // FEWEST_BANDS))
     wedges = [(first, first) for first, _ in shares]
+    deepest = bands // len(shares) // 2 - 1  # A share would shrink to nothing after this.
 
-    def take_turn(watch: bool, depth: int) -> None:
+    def advance_all(watch: bool, depth: int) -> None:
         if watch:
-            # Two threads set flags at each seam; with all of them set already, none can be lost.
+            # Two threads set flags at each seam. With all of them set already, none can be lost.
             for first, _ in shares:
                 sheets.touch(0, 1, first * band_rows, first * band_rows)
         workers.each(lambda share: sheets.advance_bands(*share, 1, depth, watch), shares)
         if depth > 1:
             workers.each(lambda wedge: sheets.advance_bands(*wedge, -1, depth, watch), wedges)
-        sheets.commit(depth, not watch)
+        sheets.commit(depth, forget=not watch)
 
     while generations and not sheets.asleep():
-        watch, depth = sheets.plan(min(generations, bands // len(shares) // 2 - 1))
-        take_turn(watch, depth)
+        watch, depth = sheets.plan(min(generations, deepest))
+        advance_all(watch, depth)
         generations -= depth
     sheets.advance(generations)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from lifestep._base.progress import shifted
 from lifestep._base.symmetries import TRANSPOSED
 from lifestep._base.types import Counts
 from lifestep._kernel.layout import is_quicker_turned
+from lifestep._step import cycles
 from lifestep._step.boards.arrays import ArrayBoard
 from lifestep._step.job import Job
 from lifestep._step.packed_boards import PackedBoards
@@ -46,23 +48,12 @@ def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
     settings = job.settings
     if job.generations < settings.engine.SKIPS_FROM:
         settings = settings._replace(skip=False)
-    rectangle = PackedBoards(job.board.shape, settings)
-    rectangle.generation = job.written
-    workers = job.workers
-    rectangle.load(job.board, workers)
+    boards = PackedBoards(job.board.shape, settings)
+    start = boards.generation = job.written
+    boards.load(job.board, job.workers)
     job.started = True
-    shortest = until if limits is None else min(until, int(limits.min()))
+    left = None if limits is None else limits - start
     try:
-        while (done := rectangle.generation) < until:
-            if limits is not None and done <= shortest and rectangle.sheets.asleep():
-                # Every board has period 1 or 2, so only the parity of its count matters.
-                rectangle.sheets.advance(job.generations - done, (limits - done) & 1)
-            elif limits is None or done < shortest:
-                rectangle.advance(shortest - done, workers)
-            else:
-                rectangle.advance(until - done, workers, limits - done)
-            job.report(rectangle.generation)
+        cycles.run(boards, until - start, job.workers, shifted(job.report, start), left)
     finally:
-        job.write(
-            rectangle.generation, lambda: rectangle.store(job.board, rectangle.box(), workers)
-        )
+        job.write(boards.generation, lambda: boards.store(job.board, boards.box(), job.workers))

@@ -10,23 +10,28 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Box
 from lifestep._base.pieces import Piece, pieces
-from lifestep._base.types import Cells, Counts, Indices, Mask
-from lifestep._kernel.interface import ThreadedSheets
+from lifestep._base.types import Cells, Counts
+from lifestep._kernel.interface import CompiledSheets, Search
 from lifestep._kernel.settings import Settings
-from lifestep._kernel.threads import share_bands, share_sheets
+from lifestep._kernel.threads import FEWEST_BANDS, share_bands, share_sheets
 from lifestep._kernel.workers import ALONE, Workers
 from lifestep._step.boards.board import Board
 
 
 class PackedBoards:
+    """A board or batch in an engine's sheets, dead at first. Boards are numbered in C order."""
+
     def __init__(self, shape: tuple[int, ...], settings: Settings) -> None:
-        engine = settings.engine
-        self.shape, self.batch_shape, self.settings = shape, shape[:-2], settings
+        self.shape = shape
+        self.batch_shape = shape[:-2]
+        self.settings = settings
         self.boards = prod(self.batch_shape)
         self.layout = settings.layout(self.boards, *shape[-2:])
-        self.sheets = engine.Sheets(self.layout, settings.code, settings.wrap, settings.skip)
         self.group = self.layout.per_sheet
-        self._slice_generations = max(1, engine.SLICE_BYTES // self.layout.size)
+        engine = settings.engine
+        self.sheets = engine.Sheets(self.layout, settings.code, settings.wrap, settings.skip)
+        # One call of the engine takes no more than this, so that Ctrl-C is answered promptly.
+        self.slice_generations = max(1, engine.SLICE_BYTES // self.layout.size)
 
     @property
     def generation(self) -> int:
@@ -39,38 +44,63 @@ class PackedBoards:
     def box(self) -> Box:
         return range(self.shape[-2]), range(self.shape[-1])
 
-    def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
-        if most > self._slice_generations and (limits is not None or not self.sheets.asleep()):
-            most = self._slice_generations
-        if workers is not ALONE and (shared := self._shared_advance(most, workers, limits)):
-            shared()
-        else:
-            self.sheets.advance(most, limits)
+    def advance(
+        self,
+        most: int,
+        workers: Workers,
+        limits: Counts | None = None,
+        search: Search | None = None,
+    ) -> int:
+        """Take up to `most` generations, in a short time, and return how many that was.
+
+        No board takes more than its own limit.
+        """
+        if limits is not None and limits.min() >= most:
+            limits = None
+        if most > self.slice_generations and not self._is_free(limits, search):
+            most = self.slice_generations
+        if workers is not ALONE and not self._is_free(limits, search):
+            return self._advance_on_threads(most, workers, limits, search)
+        self.sheets.advance(most, limits, search)
         return most
 
-    def _shared_advance(
-        self, generations: int, workers: Workers, limits: Counts | None
-    ) -> Callable[[], None] | None:
-        """The same work on several threads, if that is worth their starting."""
-        sheets, layout = cast(ThreadedSheets, self.sheets), self.layout
-        workers = workers.at_most(layout.size * generations // sizes.THREADED_BYTES)
+    def _is_free(self, limits: Counts | None, search: Search | None) -> bool:
+        return limits is None and search is None and self.sheets.asleep()
+
+    def _advance_on_threads(
+        self, most: int, workers: Workers, limits: Counts | None, search: Search | None
+    ) -> int:
+        """Share the work, if there is enough of it to be worth waking threads for."""
+        sheets, layout = cast(CompiledSheets, self.sheets), self.layout
+        workers = workers.at_most(layout.size * most // sizes.THREADED_BYTES)
         band_rows = self.settings.engine.BAND_ROWS
-        if workers.threads < 2 or (limits is None and sheets.asleep()):
-            return None
-        if layout.sheets > 1:
-            work = partial(share_sheets, sheets, layout.sheets, generations, workers, limits)
-        elif limits is None and layout.rows >= 16 * band_rows:
-            work = partial(share_bands, sheets, layout.rows, band_rows, generations, workers)
+        is_tall = layout.rows >= 2 * FEWEST_BANDS * band_rows
+        if workers.threads > 1 and layout.sheets > 1:
+            work = partial(share_sheets, sheets, layout.sheets, most, workers, limits, search)
+            workers.finish(work)
+        elif workers.threads > 1 and is_tall and limits is None:
+            # Bands cannot be compared one by one, so the threads stop for each comparison.
+            if search:
+                most = min(most, search.every - (self.generation - search.since) % search.every)
+            workers.finish(partial(share_bands, sheets, layout.rows, band_rows, most, workers))
+            sheets.advance(0, None, search)
         else:
-            return None
-        return partial(workers.finish, work)
+            sheets.advance(most, limits, search)
+        return most
+
+    def advance_each(self, counts: Counts, workers: Workers) -> None:
+        """Advance each board by its own count. They are then at no one generation."""
+        done, longest = 0, int(counts.max())
+        while done < longest:
+            done += self.advance(longest - done, workers, counts - done)
 
     def load(self, board: Board, workers: Workers) -> None:
-        self._worth(workers, board).each(lambda p: self.load_piece(board, p), self._cut(board))
+        """Copy in a caller's board, checking every cell."""
+        self._workers_for(board, workers).each(partial(self.load_piece, board), self._cut(board))
 
     def store(self, board: Board, box: Box, workers: Workers) -> None:
-        last_first = self._cut(board)[::-1]  # the last that was loaded may still be in cache
-        self._worth(workers, board).each(lambda piece: self.store_piece(board, piece), last_first)
+        last_first = self._cut(board)[::-1]  # The last that was loaded may still be in cache.
+        self._workers_for(board, workers).each(partial(self.store_piece, board), last_first)
 
     def load_piece(self, board: Board, piece: Piece, at: tuple[int, int] | None = None) -> None:
         """Copy in a piece, to the same place or `at` another (board, row)."""
@@ -84,36 +114,17 @@ class PackedBoards:
     def _cut(self, board: Board) -> list[Piece]:
         return list(pieces(board.shape, board.piece_cells, self.group))
 
-    def _worth(self, workers: Workers, board: Board) -> Workers:
-        large = 8 * self.layout.size >= sizes.THREADED_CELLS
-        return workers if large and board.thread_safe else ALONE
+    def _workers_for(self, board: Board, workers: Workers) -> Workers:
+        is_large = 8 * self.layout.size >= sizes.THREADED_CELLS
+        return workers if is_large and board.thread_safe else ALONE
 
     def copy(self) -> Self:
-        return self._twin(lambda cells: np.copyto(cells, self.sheets.cells))
+        return self._with_cells(lambda cells: np.copyto(cells, self.sheets.cells))
 
-    def _twin(self, fill: Callable[[Cells], object]) -> Self:
-        twin = type(self)(self.shape, self.settings)
-        fill(twin.sheets.cells)
-        twin.sheets.touch(0, self.layout.boards, 0, self.layout.rows)
-        twin.generation = self.generation
-        return twin
-
-    def take(self, boards: Indices) -> Self:
-        taken = type(self)((len(boards), *self.shape[-2:]), self.settings.take(boards))
-        group = self.group
-        for some, lines in pieces(taken.shape, sizes.PIECE_CELLS, taken.group):
-            wanted, size = boards[some], (lines.stop - lines.start, self.shape[-1])
-            cells, sheet = (np.empty((count, *size), np.uint8) for count in (len(wanted), group))
-            firsts, starts = np.unique(wanted - wanted % group, return_index=True)
-            for first, part in zip(firsts, map(slice, starts, [*starts[1:], None]), strict=True):
-                self.sheets.unpack(sheet[: self.layout.boards - first], first, lines.start)
-                cells[part] = sheet[wanted[part] - first]
-            taken.sheets.pack(cells, some.start, lines.start)
-        taken.generation = self.generation
-        return taken
-
-    def match(self, other: Self) -> Mask | None:
-        if not self.layout.boards:
-            return np.ones(self.boards, np.bool_)
-        same = np.empty(self.layout.boards, np.uint8)
-        return same.view(np.bool_) if self.sheets.match(other.sheets, same) else None
+    def _with_cells(self, fill: Callable[[Cells], object]) -> Self:
+        """New boards like these, whose packed bytes `fill` writes."""
+        new = type(self)(self.shape, self.settings)
+        fill(new.sheets.cells)
+        new.sheets.touch(0, self.layout.boards, 0, self.layout.rows)
+        new.generation = self.generation
+        return new

@@ -1,6 +1,6 @@
 """`World`, and what its methods are made of. It reaches its cells through `Universe` alone."""
 
-from lifestep._world.cycles import Cycle
+from lifestep._storage.settling import Cycle
 from lifestep._world.world import World, universe_of, world_of
 
 __all__ = ["Cycle", "World", "universe_of", "world_of"]

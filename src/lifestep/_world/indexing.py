@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lifestep._base.arguments import MAX_CELLS
+from lifestep._base.arguments import MAX_CELLS, check_window
 from lifestep._base.boxes import Box, extent
 from lifestep._base.tensors import as_array, is_tensor
-from lifestep._base.types import Cells, Coordinates, Counts
+from lifestep._base.types import Cells, Coordinates, Counts, Indices
 from lifestep._step.boards.arrays import first_bad_cell
 from lifestep._step.boards.board import bad_cell
 from lifestep._storage.universe import LONE_BOARD, Universe
@@ -23,46 +23,43 @@ _STATES = np.zeros(1, np.uint8), np.ones(1, np.uint8)
 
 def read(universe: Universe, index: Any) -> Any:
     entries = index if isinstance(index, tuple) else (index,)
-    if coordinates := _as_coordinates(universe, entries):
+    coordinates = _as_coordinates(universe, entries)
+    if coordinates:
         try:
             return universe.get(coordinates)
-        except IndexError:
+        except IndexError:  # Checking first for negative indices would slow every read.
             return universe.get(_from_the_start(universe, coordinates))
-    if all(map(_is_basic, entries)):
-        return _Window(universe, entries).read()
+    window = _as_window(universe, entries)
+    if window:
+        return window.read()
     if _is_whole_mask(universe, index):
         return read(universe, ...)[index]
-    return universe.get(_by_numpy(universe, entries))
+    return universe.get(_by_numpy(_bounded_shape(universe), entries))
 
 
 def write(universe: Universe, index: Any, value: Any) -> None:
     entries = index if isinstance(index, tuple) else (index,)
-    if coordinates := _as_coordinates(universe, entries):
+    coordinates = _as_coordinates(universe, entries)
+    if coordinates:
         try:
             _set(universe, coordinates, value)
         except IndexError:
             _set(universe, _from_the_start(universe, coordinates), value)
-    elif all(map(_is_basic, entries)):
-        _Window(universe, entries).write(value)
+        return
+    window = _as_window(universe, entries)
+    if window:
+        window.write(value)
     elif _is_whole_mask(universe, index):
         cells = read(universe, ...)
         cells[index] = _as_cells(value, (int(np.count_nonzero(index)),))
         write(universe, ..., cells)
     else:
-        _set(universe, _by_numpy(universe, entries), value)
+        _set(universe, _by_numpy(_bounded_shape(universe), entries), value)
 
 
 def fixed_window(universe: Universe, window: Any) -> tuple[Any, ...]:
     """An index for the same cells of every board, however the pattern moves."""
-    example = "like window=numpy.s_[0:50, 0:80]"
-    if window is None:
-        raise ValueError(f"an open world has no fixed shape, so it needs a window, {example}")
-    if not isinstance(window, tuple) or [type(entry) for entry in window] != [slice, slice]:
-        raise TypeError(f"window must be a slice of rows and a slice of columns, {example}")
-    for entry, is_open in zip(window, universe.settings.open, strict=True):
-        if is_open and None in (entry.start, entry.stop):
-            raise ValueError(f"window needs both ends along an open axis, {example}")
-    return (..., *window)
+    return (..., *check_window(window, universe.settings.open))
 
 
 def check_unpackable(universe: Universe, window: Box) -> None:
@@ -88,7 +85,8 @@ def live_coordinates(universe: Universe) -> Counts:
         )
     coordinates = np.empty((population, 2), np.int64)
     for cells in universe.live_cells():
-        coordinates[done : (done := done + len(cells))] = cells
+        coordinates[done : done + len(cells)] = cells
+        done += len(cells)
     return coordinates
 
 
@@ -131,26 +129,61 @@ def _all_bits(cells: Cells) -> bool:
     return not cells.tobytes().translate(None, b"\0\1")  # over before NumPy would have started
 
 
-class _Window:
-    """What slices and integers choose."""
+def _as_window(universe: Universe, entries: tuple[Any, ...]) -> "_Window | None":
+    """The window that an index chooses, unless it picks out cells within the boards."""
+    batch_shape = universe.batch_shape
+    if all(map(_is_basic, entries)):
+        *batch, rows, columns = _spell_out(entries, len(batch_shape) + 2)
+        return _Window(universe, _boards_by_slices(batch_shape, batch), rows, columns)
+    if not batch_shape:
+        return None
+    spelled = _spell_out(tuple(map(_as_index_array, entries)), len(batch_shape) + 2)
+    if [type(entry) for entry in spelled[-2:]] != [slice, slice]:
+        return None
+    if len(spelled) < len(entries):  # An ellipsis for no axes can still change NumPy's order.
+        return None
+    boards = np.ravel_multi_index(_by_numpy(batch_shape, spelled[:-2]), batch_shape)
+    return _Window(universe, np.asarray(boards), *spelled[-2:])
 
-    def __init__(self, universe: Universe, entries: tuple[Any, ...]) -> None:
-        self._universe, batch_shape = universe, universe.batch_shape
-        *batch, rows, columns = entries = _spell_out(entries, len(batch_shape) + 2)
+
+def _as_index_array(entry: Any) -> Any:
+    """A sequence or tensor as an array, so that a mask can be told from numbers."""
+    if not (_is_array(entry) or isinstance(entry, tuple)):
+        return entry
+    array = as_array(entry)
+    return array if array.size else entry  # NumPy takes an empty list for integers.
+
+
+def _boards_by_slices(batch_shape: tuple[int, ...], entries: list[Any]) -> Indices:
+    """The numbers of the boards that slices and integers choose, in the shape of the choice."""
+    boards = LONE_BOARD.reshape(())
+    for entry, length in zip(entries, batch_shape, strict=True):
+        span = _span(entry, range(length), False)
+        if isinstance(entry, slice):
+            numbers = np.arange(span.start, span.stop, span.step, dtype=np.intp)
+            boards = boards[..., None] * length + numbers
+        else:
+            boards = np.asarray(boards * length + span.start)
+    return boards
+
+
+class _Window:
+    """The same rows and columns of some boards. Each of the two is a slice or an integer."""
+
+    def __init__(self, universe: Universe, boards: Indices, rows: Any, columns: Any) -> None:
         open_rows, open_columns = universe.settings.open
         # Finding the live cells takes time, so it is done only if an axis needs them.
-        placed = open_rows and open_columns and _has_ends(rows) and _has_ends(columns)
-        box = (range(0), range(0)) if placed else universe.box()
-        spans = [_span(entry, range(n), False) for entry, n in zip(batch, batch_shape, strict=True)]
-        self._boards = LONE_BOARD
-        for span, length in zip(spans, batch_shape, strict=True):
-            numbers = np.arange(span.start, span.stop, span.step)
-            self._boards = (self._boards[:, None] * length + numbers).ravel()
+        is_placed = open_rows and open_columns and _has_ends(rows) and _has_ends(columns)
+        box = (range(0), range(0)) if is_placed else universe.box()
         down, across = _span(rows, box[0], open_rows), _span(columns, box[1], open_columns)
+        self._universe = universe
+        self._boards = boards.ravel()
         self._flips = _WHOLE, _ascending(down), _ascending(across)
         self._box = down[self._flips[1]], across[self._flips[2]]
-        chosen = zip((*spans, down, across), entries, strict=True)
-        self._shape = tuple(extent(span) for span, entry in chosen if isinstance(entry, slice))
+        self._shape = boards.shape
+        for entry, span in (rows, down), (columns, across):
+            if isinstance(entry, slice):
+                self._shape += (extent(span),)
 
     def read(self) -> Any:
         check_unpackable(self._universe, self._box)
@@ -159,7 +192,8 @@ class _Window:
 
     def write(self, value: Any) -> None:
         if any(self._universe.settings.open):
-            if np.ndim(value := as_array(value)):
+            value = as_array(value)
+            if value.ndim:
                 check_unpackable(self._universe, self._box)
             elif not _as_cells(value, ()):
                 self._universe.clear(self._box)
@@ -178,6 +212,10 @@ def _is_basic(entry: object) -> bool:
     return entry is Ellipsis or isinstance(entry, slice) or _is_integer(entry)
 
 
+def _is_array(entry: object) -> bool:
+    return isinstance(entry, _ARRAYS) or is_tensor(entry)
+
+
 def _is_integer(entry: object) -> bool:
     return isinstance(entry, _INTEGERS) and not isinstance(entry, bool)
 
@@ -190,16 +228,18 @@ def _as_coordinates(universe: Universe, entries: tuple[Any, ...]) -> Coordinates
     """An integer or an integer array for each axis, or nothing if the entries are not that."""
     if len(entries) != len(universe.batch_shape) + 2:
         return ()
-    if (types := set(map(type, entries))) == _ONE_CELL:
+    types = set(map(type, entries))
+    if types == _ONE_CELL:
         return entries
     if slice in types:
         return ()
     coordinates: list[Any] = []
     for entry in entries:
-        if isinstance(entry, _ARRAYS) or is_tensor(entry):
-            coordinates.append(array := entry if type(entry) is np.ndarray else as_array(entry))
+        if _is_array(entry):
+            array = entry if type(entry) is np.ndarray else as_array(entry)
             if array.dtype.kind not in "iu":
                 return ()
+            coordinates.append(array)
         elif _is_integer(entry):
             coordinates.append(int(entry))
         else:
@@ -223,12 +263,21 @@ def _from_the_start(universe: Universe, coordinates: Coordinates) -> Coordinates
 
 
 def _spell_out(entries: tuple[Any, ...], dimensions: int) -> tuple[Any, ...]:
-    """One entry for every axis."""
-    given = [entry for entry in entries if entry is not Ellipsis]
-    if len(given) > dimensions or len(entries) > len(given) + 1:
+    """The entries with a whole slice for each axis that they leave out."""
+    ellipses = [at for at, entry in enumerate(entries) if entry is Ellipsis]
+    missing = dimensions - sum(map(_axes_taken, entries))
+    if missing < 0 or len(ellipses) > 1:
         raise IndexError(f"too many indices for a world of {dimensions} dimensions")
-    at = next((at for at, entry in enumerate(entries) if entry is Ellipsis), len(given))
-    return (*given[:at], *[_WHOLE] * (dimensions - len(given)), *given[at:])
+    at = ellipses[0] if ellipses else len(entries)
+    return (*entries[:at], *[_WHOLE] * missing, *entries[at + 1 :])
+
+
+def _axes_taken(entry: object) -> int:
+    if entry is None or entry is Ellipsis or isinstance(entry, bool | np.bool_):
+        return 0
+    if isinstance(entry, np.ndarray) and entry.dtype == np.bool_:
+        return entry.ndim
+    return 1
 
 
 def _span(entry: Any, whole: range, is_open: bool) -> range:
@@ -259,9 +308,8 @@ def _is_whole_mask(universe: Universe, index: Any) -> bool:
     return isinstance(index, np.ndarray) and index.dtype == bool and index.shape == shape
 
 
-def _by_numpy(universe: Universe, entries: tuple[Any, ...]) -> Coordinates:
+def _by_numpy(shape: tuple[int, ...], entries: tuple[Any, ...]) -> Coordinates:
     """Let NumPy apply any index, to a stand-in for each coordinate that takes no memory."""
-    shape = _bounded_shape(universe)
     axes = np.indices(shape, np.intp, sparse=True)
     index = tuple(as_array(entry) if is_tensor(entry) else entry for entry in entries)
     return tuple(np.asarray(np.broadcast_to(axis, shape)[index]) for axis in axes)

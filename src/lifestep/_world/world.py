@@ -24,17 +24,17 @@ from lifestep._base.tensors import note_change
 from lifestep._base.types import Axes, Cells, Counts, Edges, Progress
 from lifestep._kernel.settings import world_settings
 from lifestep._kernel.workers import ALONE, Workers, workers_for
-from lifestep._pictures.render import notebook_png
+from lifestep._pictures.stills import notebook_png
 from lifestep._pictures.text import draw
 from lifestep._rules.board_rules import Rules
 from lifestep._rules.rule import Rule
 from lifestep._step.boards.arrays import ArrayBoard
 from lifestep._step.boards.axes import axis_order
 from lifestep._step.boards.sharing import writable_array
+from lifestep._storage.series import changes_per_cell, changes_per_generation, population_series
+from lifestep._storage.settling import Cycle, settle
 from lifestep._storage.universe import Universe
 from lifestep._world import algebra, indexing
-from lifestep._world.counting import count
-from lifestep._world.cycles import Cycle, settle
 from lifestep._world.lock import WorldLock
 from lifestep._world.read_only import read_only
 from lifestep._world.state import (
@@ -241,11 +241,41 @@ class World:
         array([3, 4, 4])
         """
         series = self._run(
-            partial(count, every=whole_number(every, "every", least=1)),
+            partial(population_series, every=whole_number(every, "every", least=1)),
             check_generations(generations),
             progress,
         )
         return series.reshape(len(series), *self._universe.batch_shape)
+
+    def changes(
+        self, generations: int, *, lag: int = 1, per: str = "generation", progress: Progress = False
+    ) -> Counts:
+        """Advance the world, and count the cells that differ between states `lag` apart.
+
+        States are paired as by `numpy.diff`. `lag` is 1, or 2 to ignore blinkers. With
+        ``per="generation"`` there is a count for each pair and each board. With ``per="cell"``,
+        which needs bounded edges, the result has the world's shape, and says in how many pairs
+        each cell differed.
+
+        Examples
+        --------
+        >>> World([[1, 1], [1, 0]]).changes(3)
+        array([1, 0, 0])
+        >>> World([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).changes(4, per="cell").tolist()
+        [[0, 4, 0], [4, 0, 4], [0, 4, 0]]
+        """
+        generations, lag = check_generations(generations), whole_number(lag, "lag", least=None)
+        if lag not in (1, 2):
+            raise ValueError(f"lag is {lag}; it must be 1 or 2")
+        if per == "generation":
+            series = self._run(partial(changes_per_generation, lag=lag), generations, progress)
+            return series.reshape(len(series), *self._universe.batch_shape)
+        if per != "cell":
+            raise ValueError(f"per is {per!r}; it must be 'generation' or 'cell'")
+        if any(self._universe.settings.open):
+            raise ValueError("per='cell' needs bounded edges, as an open world has no fixed shape")
+        totals = self._run(partial(changes_per_cell, lag=lag), generations, progress)
+        return totals.reshape(self.shape)
 
     def settle(self, max_generations: int, *, progress: Progress = False) -> Cycle:
         """Advance until the whole world repeats, within `max_generations` from now.

@@ -1,7 +1,10 @@
 # Counting and comparing boards without unpacking them.
+#
+# It needs the vector operations, the Sheet struct, and band_is_awake.
 
 cdef enum:
-    SUMMED_ROWS = 31  # so many bytes of up to 8 cannot overflow a byte
+    SUMMED_ROWS = 31  # This many counts of up to 8 cannot overflow a byte.
+    NARROW_PLANES = 7  # The planes of counters of 1, 2 and 4 bits.
 
 
 cdef int64_t count_strips(const Sheet* sheet, const uint8_t* cells) noexcept nogil:
@@ -51,41 +54,151 @@ cdef void count_interleaved(
                 pending = 0
 
 
-cdef bint match_strips(const Sheet* sheet, const uint8_t* a, const uint8_t* b) noexcept nogil:
-    cdef:
-        Py_ssize_t band, tile, row, at
-        vec differences
-    for band in range(sheet.bands):
-        for tile in range(sheet.tiles):
-            differences = splat(0)
-            for row in range(band * BAND, min((band + 1) * BAND, sheet.rows)):
-                at = row * sheet.stride + tile * VECTOR
-                differences = or_(differences, xor(load(a + at), load(b + at)))
-            if any_bit(and_(differences, real_cells(sheet, tile * VECTOR))):
-                return False
-    return True
-
-
-cdef void match_interleaved(
-    const Sheet* sheet, const uint8_t* a, const uint8_t* b, uint8_t* same, Py_ssize_t boards
+cdef void count_boards(
+    const Sheet* sheet, const uint8_t* cells, int64_t* totals, Py_ssize_t boards
 ) noexcept nogil:
+    if sheet.interleaved:
+        count_interleaved(sheet, cells, totals, boards)
+    else:
+        totals[0] = count_strips(sheet, cells)
+
+
+cdef inline vec band_differences(
+    const Sheet* sheet, const uint8_t* a, const uint8_t* b, Py_ssize_t band
+) noexcept nogil:
+    """The bits of the boards that differ in a band. A lone board's are all set, or none."""
     cdef:
-        Py_ssize_t row, tile, at, board
-        uint8_t lanes[VECTOR]
-        vec differences = splat(0)
-    for row in range(sheet.rows):
-        for tile in range(sheet.tiles):
+        Py_ssize_t tile, row, at
+        vec in_tile, in_band = splat(0)
+    for tile in range(sheet.tiles):
+        in_tile = splat(0)
+        for row in range(band * BAND, min((band + 1) * BAND, sheet.rows)):
             at = row * sheet.stride + tile * VECTOR
-            differences = or_(differences, xor(load(a + at), load(b + at)))
-    store(lanes, differences)
+            in_tile = or_(in_tile, xor(load(a + at), load(b + at)))
+        if sheet.interleaved:
+            in_band = or_(in_band, in_tile)
+        elif any_bit(and_(in_tile, real_cells(sheet, tile * VECTOR))):
+            return splat(0xFF)
+    return in_band
+
+
+cdef vec equal_boards(
+    const Sheet* sheet, int present, const uint8_t* other, vec candidates
+) noexcept nogil:
+    """Those of the candidates that are the same in `other`. Board n is bit n of a vector."""
+    cdef:
+        Py_ssize_t band
+        int asleep
+    # The bands that are awake go first, since they are the likeliest to differ.
+    for asleep in range(2):
+        for band in range(sheet.bands):
+            if band_is_awake(sheet, present, band) == asleep:
+                continue
+            candidates = and_not(
+                candidates, band_differences(sheet, sheet.cells[present], other, band)
+            )
+            if not any_bit(candidates):
+                return candidates
+    return candidates
+
+
+cdef inline bint has_board(const uint8_t* bits, Py_ssize_t board) noexcept nogil:
+    return (bits[board // 8] >> (board % 8)) & 1
+
+
+cdef vec boards_not_met(const int64_t* met_at, Py_ssize_t boards) noexcept nogil:
+    cdef:
+        uint8_t bits[VECTOR]
+        Py_ssize_t board
+    memset(bits, 0, VECTOR)
     for board in range(boards):
-        same[board] = ~lanes[board >> 3] >> (board & 7) & 1
+        if met_at[board] < 0:
+            bits[board // 8] |= 1 << (board % 8)
+    return load(bits)
+
+
+cdef void note_meetings(vec met, int64_t time, int64_t* met_at, Py_ssize_t boards) noexcept nogil:
+    cdef:
+        uint8_t bits[VECTOR]
+        Py_ssize_t board
+    store(bits, met)
+    for board in range(boards):
+        if has_board(bits, board):
+            met_at[board] = time
+
+
+cdef void step_and_compare(
+    const Sheet* sheet, uint64_t clock, int lag, uint8_t* changed
+) noexcept nogil:
+    """Take one generation, and mark the cells that differ from 1 or 2 generations before it.
+
+    `changed` is laid out as a whole sheet, from its first ghost row on.
+    """
+    cdef:
+        const uint8_t* earlier = sheet.cells[clock & 1] - first_cell(sheet)
+        const uint8_t* new = sheet.cells[(clock + 1) & 1] - first_cell(sheet)
+        Py_ssize_t vector, at, size = sheet_bytes(sheet)
+    if lag == 2:  # That generation is in the buffer which is about to be overwritten.
+        memcpy(changed, new, size)
+        earlier = changed
+    advance_sheet(sheet, clock, 1)
+    for vector in range(size // VECTOR):
+        at = vector * VECTOR
+        store(changed + at, xor(load(earlier + at), load(new + at)))
+
+
+cdef inline void widen_counters(
+    uint8_t* narrow, int bits, uint8_t* wide, Py_ssize_t wide_gap, Py_ssize_t size
+) noexcept nogil:
+    """Add counters of 1, 2 or 4 bits to ones that are twice as wide, and clear them.
+
+    Counters of n bits take n planes of `size` bytes. Plane p counts for bits p, p + n, p + 2n...
+    of each packed byte, so its even counters go to wide plane p and its odd ones to plane p + n.
+    """
+    cdef:
+        vec counters, even = splat(0x55 if bits == 1 else 0x33 if bits == 2 else 0x0F)
+        Py_ssize_t plane, vector, at
+        uint8_t* source
+        uint8_t* low
+        uint8_t* high
+    for plane in range(bits):
+        source = narrow + plane * size
+        low, high = wide + plane * wide_gap, wide + (plane + bits) * wide_gap
+        for vector in range(size // VECTOR):
+            at = vector * VECTOR
+            counters = load(source + at)
+            store(source + at, splat(0))
+            store(low + at, add(load(low + at), and_(counters, even)))
+            store(high + at, add(load(high + at), and_(shift_right(counters, bits), even)))
+
+
+cdef void advance_and_tally(
+    const Sheet* sheet, uint64_t clock, int64_t generations, int lag, uint8_t* scratch,
+    uint8_t* tallies, Py_ssize_t plane_gap,
+) noexcept nogil:
+    """Advance a sheet, adding up each cell's changes in eight planes of bytes.
+
+    Narrow counters take fewer vectors, so they are widened only when they could overflow. The
+    scratch holds them in NARROW_PLANES sheets, which start and end as zeros.
+    """
+    cdef:
+        Py_ssize_t size = sheet_bytes(sheet)
+        uint8_t* pairs = scratch + size
+        uint8_t* nibbles = scratch + 3 * size
+        int64_t done
+    for done in range(1, generations + 1):
+        step_and_compare(sheet, clock + done - 1, lag, scratch)
+        widen_counters(scratch, 1, pairs, size, size)
+        if done % 3 == 0 or done == generations:
+            widen_counters(pairs, 2, nibbles, size, size)
+        if done % 15 == 0 or done == generations:
+            widen_counters(nibbles, 4, tallies, plane_gap, size)
 
 
 cdef inline uint64_t scramble(uint64_t word) noexcept nogil:
-    word = (word ^ word >> 32) * 0x9E3779B97F4A7C15ULL
-    word = (word ^ word >> 29) * 0xBF58476D1CE4E5B9ULL
-    return word ^ word >> 32
+    word = (word ^ (word >> 32)) * 0x9E3779B97F4A7C15ULL
+    word = (word ^ (word >> 29)) * 0xBF58476D1CE4E5B9ULL
+    return word ^ (word >> 32)
 
 
 cdef uint64_t fingerprint_strips(const Sheet* sheet, const uint8_t* cells) noexcept nogil:

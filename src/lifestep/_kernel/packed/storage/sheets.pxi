@@ -1,9 +1,19 @@
-# The engine's Sheets class; interface.py documents its methods.
+# The engine's Sheets class: boards that stay packed between calls. interface.py documents it.
+#
+# It needs the stepping and packing of sheets, counting.pxi and windows.pxi.
 
 cdef struct Place:
-    Py_ssize_t line  # counted through all the sheets, ghost rows included
-    Py_ssize_t offset
+    # Where one cell is stored.
+    Py_ssize_t sheet, row
+    uint8_t* byte
     int bit
+
+
+cdef struct RawSearch:
+    # A Search, as interface.py describes it, in a form that needs no GIL.
+    int64_t* met_at
+    int64_t every, elapsed
+    bint chase
 
 
 @cython.final
@@ -15,23 +25,24 @@ cdef class Sheets:
         list buffers
         uint64_t[::1] flags
         uint8_t* starts[2]
-        Rule rule  # which points into the code
-        Sheet form  # what every sheet has in common
+        Rule rule  # It points into the code.
+        Sheet form  # This is what every sheet has in common.
         Py_ssize_t boards, sheets, per_sheet
-        uint64_t clock  # generations taken, whose last bit says which buffer is the present
+        uint64_t clock  # The last bit of this count of generations picks the present buffer.
 
     def __cinit__(self, layout, code, int wrap, bint skip):
         cdef Rule rule = read_rule(code)
-        self.rule = rule
         if rule.each != NULL and (
-            rule.boards != layout.boards or rule.table != NULL and layout.interleaved
+            rule.boards != layout.boards or (rule.table != NULL and layout.interleaved)
         ):
             raise ValueError("the rules do not fit the layout")
+        self.rule, self.code, self.layout = rule, code, layout
+        self.boards, self.sheets, self.per_sheet = layout.boards, layout.sheets, layout.per_sheet
         measure_sheet(
             &self.form, layout.rows, layout.columns, layout.interleaved, &self.rule, wrap, skip
         )
-        self.layout, self.code, self.generation, self.buffers = layout, code, 0, []
-        self.boards, self.sheets, self.per_sheet = layout.boards, layout.sheets, layout.per_sheet
+        self.generation = 0
+        self.buffers = []
         self.add_buffer()
         self.flags = np.zeros(2 * self.sheets * self.form.bands * self.form.words + 1, np.uint64)
         if rule.each != NULL or (in_table(rule.table, 0) if rule.table else rule.mask & 1):
@@ -39,32 +50,47 @@ cdef class Sheets:
             self.touch(0, self.boards, 0, self.form.rows)
 
     cdef add_buffer(self):
+        """The second buffer is not made until it is needed. Till then the first stands for it."""
         buffer = self.layout.allocate()
         cdef uint8_t[::1] view = buffer
         if view.shape[0] != self.sheets * sheet_bytes(&self.form) + VECTOR:
             raise ValueError("the layout is not this engine's")
-        self.buffers.append(buffer)
+        if not self.buffers:
+            self.starts[0] = &view[0]
         self.starts[1] = &view[0]
-        self.starts[len(self.buffers) - 1] = &view[0]
+        self.buffers.append(buffer)
 
-    cdef Sheet sheet(self, Py_ssize_t index) noexcept nogil:
+    cdef Sheet sheet(self, Py_ssize_t number) noexcept nogil:
         cdef:
             Sheet sheet = self.form
-            int turn
-        for turn in range(2):
-            sheet.cells[turn] = self.starts[turn] + index * sheet_bytes(&sheet) + first_cell(&sheet)
-            sheet.awake[turn] = &self.flags[(2 * index + turn) * sheet.bands * sheet.words]
+            Py_ssize_t offset = number * sheet_bytes(&sheet) + first_cell(&sheet)
+            int buffer
+        for buffer in range(2):
+            sheet.cells[buffer] = self.starts[buffer] + offset
+            sheet.awake[buffer] = &self.flags[(2 * number + buffer) * sheet.bands * sheet.words]
         return sheet
+
+    cdef Sheet sheet_to_step(self, Py_ssize_t number, Rule* rule) noexcept nogil:
+        """A sheet under its own rule, which is kept in `rule`."""
+        cdef Sheet sheet = self.sheet(number)
+        if self.rule.each:
+            rule[0] = rule_of_sheet(self.rule, number * self.per_sheet, sheet.interleaved)
+            sheet.rule = rule
+        return sheet
+
+    cdef inline uint8_t* present(self, Py_ssize_t number) noexcept nogil:
+        """The first cell of a sheet, in the present generation."""
+        cdef Py_ssize_t offset = number * sheet_bytes(&self.form) + first_cell(&self.form)
+        return self.starts[self.clock & 1] + offset
 
     cdef inline Py_ssize_t boards_on(self, Py_ssize_t number) noexcept nogil:
         return min(self.per_sheet, self.boards - number * self.per_sheet)
 
-    cdef inline double work(self) noexcept:
-        return 8.0 * self.sheets * sheet_bytes(&self.form)
-
     @property
     def cells(self):
         return self.buffers[self.clock & 1]
+
+    # Reading and writing.
 
     def pack(self, const uint8_t[:, :, :] cells, Py_ssize_t board, Py_ssize_t row):
         return self.transfer(cells, board, row, True)
@@ -80,43 +106,134 @@ cdef class Sheets:
             Batch some = Batch(
                 NULL, 0, rows, cells.strides[0], cells.strides[1], boards * cells.strides[0], False
             )
-            Sheet sheet
+            const Sheet* form = &self.form
             uint8_t* packed
-            uint8_t* scratch
+            uint8_t* lanes
             bint valid = True
         if (
             not 0 <= board <= self.boards - boards
-            or not 0 <= row <= self.form.rows - rows
-            or cells.shape[2] != self.form.columns
+            or not 0 <= row <= form.rows - rows
+            or cells.shape[2] != form.columns
             or (cells.strides[2] != 1 and cells.shape[2] > 1)
             or board % self.per_sheet
         ):
             raise ValueError("the cells do not fit these sheets")
-        scratch = <uint8_t*>PyMem_RawMalloc(
-            VECTOR * lane_bytes(&self.form, &some) if self.per_sheet > 1 else 0
-        )
-        if scratch == NULL:
-            raise MemoryError
+        lanes = allocate(VECTOR * lane_bytes(form, &some) if form.interleaved else 0)
         with nogil:
             while rows and done < boards:
                 number = (board + done) // self.per_sheet
-                sheet = self.sheet(number)
-                packed = sheet.cells[self.clock & 1] + row * sheet.stride
+                packed = self.present(number) + row * form.stride
                 some.cells = <uint8_t*>&cells[done, 0, 0]
                 some.boards = min(self.per_sheet, boards - done)
-                if packing:
-                    if self.per_sheet > 1:
-                        valid &= pack_interleaved(&sheet, packed, &some, scratch)
-                    else:
-                        valid &= pack_strips(&sheet, packed, some.cells, rows, some.row_stride, 0)
-                    self.touch_rows(number, row, row + rows)
-                elif self.per_sheet > 1:
-                    unpack_interleaved(&sheet, packed, &some, scratch)
+                if packing and form.interleaved:
+                    valid &= pack_interleaved(form, packed, &some, lanes)
+                elif packing:
+                    valid &= pack_strips(form, packed, some.cells, rows, some.row_stride, 0)
+                elif form.interleaved:
+                    unpack_interleaved(form, packed, &some, lanes)
                 else:
-                    unpack_strips(&sheet, packed, some.cells, rows, some.row_stride, 0)
+                    unpack_strips(form, packed, some.cells, rows, some.row_stride, 0)
+                if packing:
+                    self.touch_rows(number, row, row + rows)
                 done += some.boards
-        PyMem_RawFree(scratch)
+        PyMem_RawFree(lanes)
         return valid
+
+    def read(self, boards, rows, columns, uint8_t[:, :, :] cells):
+        self.copy_window(boards, rows, columns, cells, False)
+
+    def write(self, boards, rows, columns, const uint8_t[:, :, :] cells):
+        self.copy_window(boards, rows, columns, cells, True)
+
+    cdef copy_window(self, numbers, rows, columns, const uint8_t[:, :, :] cells, bint writing):
+        cdef:
+            const Py_ssize_t[::1] boards = np.ascontiguousarray(numbers)
+            # Boards on one sheet are copied together. Of two writes to a board, the later wins.
+            const Py_ssize_t[::1] places = numbers.argsort(kind="stable")
+            Py_ssize_t count = boards.shape[0], first = 0, last, number
+            const Sheet* form = &self.form
+            uint8_t* lanes
+            Window window
+        window.rows = slice_within(rows, form.rows)
+        window.columns = slice_within(columns, form.columns)
+        if (
+            cells.shape[0] != count
+            or cells.shape[1] != window.rows.count
+            or cells.shape[2] != window.columns.count
+        ):
+            raise ValueError("the cells do not fit the window")
+        if not count or boards[places[0]] < 0 or boards[places[count - 1]] >= self.boards:
+            raise IndexError("the boards are not on these sheets")
+        window.cells, window.writing = <uint8_t*>&cells[0, 0, 0], writing
+        window.board_stride, window.row_stride = cells.strides[0], cells.strides[1]
+        window.cell_stride = cells.strides[2]
+        lanes = allocate(VECTOR * window_lane_bytes(form) if form.interleaved else 0)
+        with nogil:
+            while first < count:
+                number, last = boards[places[first]] // self.per_sheet, first + 1
+                if form.interleaved:
+                    while last < count and boards[places[last]] < (number + 1) * self.per_sheet:
+                        last += 1
+                    copy_interleaved_window(
+                        form, self.present(number), &window, &boards[0], &places[first],
+                        last - first, lanes,
+                    )
+                else:
+                    copy_strips_window(form, self.present(number), &window, places[first])
+                if writing:
+                    self.touch_rows(number, window.rows.start, window.rows.last + 1)
+                first = last
+        PyMem_RawFree(lanes)
+
+    cdef inline Place locate(self, Py_ssize_t index) except *:
+        if not 0 <= index < self.boards * self.form.rows * self.form.columns:
+            raise IndexError("the cell is not on these sheets")
+        cdef:
+            Py_ssize_t line = index // self.form.columns, column = index % self.form.columns
+            Py_ssize_t board = line // self.form.rows, row = line % self.form.rows
+            Py_ssize_t number, offset, bit
+        if self.form.interleaved:
+            number, bit = board // (8 * VECTOR), board % 8
+            offset = column * VECTOR + board // 8 % VECTOR
+        else:
+            number, bit = board, column // self.form.span
+            offset = column % self.form.span
+        return Place(number, row, self.present(number) + row * self.form.stride + offset, <int>bit)
+
+    cpdef int peek_one(self, Py_ssize_t index) except -1:
+        cdef Place place = self.locate(index)
+        return (place.byte[0] >> place.bit) & 1
+
+    def peek(self, const Py_ssize_t[::1] indices, uint8_t[::1] values):
+        cdef Py_ssize_t at
+        for at in range(min(indices.shape[0], values.shape[0])):
+            values[at] = self.peek_one(indices[at])
+
+    cpdef poke_one(self, Py_ssize_t index, int value):
+        cdef Place place = self.locate(index)
+        if (place.byte[0] >> place.bit) & 1 != value:
+            place.byte[0] ^= 1 << place.bit
+            self.touch_rows(place.sheet, place.row, place.row + 1)
+
+    def poke(self, const Py_ssize_t[::1] indices, const uint8_t[::1] values):
+        cdef:
+            Py_ssize_t at, number, count = min(indices.shape[0], values.shape[0])
+            Py_ssize_t top = self.form.rows, bottom = 0, first = self.sheets, last = 0
+            Place place
+        for at in range(count):
+            place = self.locate(indices[at])
+            top, bottom = min(top, place.row), max(bottom, place.row + 1)
+            first, last = min(first, place.sheet), max(last, place.sheet + 1)
+        if count * BAND < (bottom - top) * (last - first):
+            for at in range(count):
+                self.poke_one(indices[at], values[at])
+            return
+        # So many cells would wake most of these rows anyway, and it is quicker to do that once.
+        for at in range(count):
+            place = self.locate(indices[at])
+            place.byte[0] = (place.byte[0] & ~(1 << place.bit)) | (values[at] << place.bit)
+        for number in range(first, last):
+            self.touch_rows(number, top, bottom)
 
     cpdef touch(
         self, Py_ssize_t first_board, Py_ssize_t last_board, Py_ssize_t first, Py_ssize_t last
@@ -129,144 +246,39 @@ cdef class Sheets:
         for number in range(first_board // self.per_sheet, divide_up(last_board, self.per_sheet)):
             self.touch_rows(number, first, last)
 
-    def read(self, const Py_ssize_t[:] boards, rows, columns, uint8_t[:, :, :] cells):
-        self.copy_window(boards, rows, columns, cells, False)
-
-    def write(self, const Py_ssize_t[:] boards, rows, columns, const uint8_t[:, :, :] cells):
-        self.copy_window(boards, rows, columns, cells, True)
-
-    cdef copy_window(
-        self, const Py_ssize_t[:] boards, rows, columns, const uint8_t[:, :, :] cells, bint writing
-    ):
-        cdef:
-            Span down = span_within(rows, self.form.rows)
-            Span across = span_within(columns, self.form.columns)
-            Py_ssize_t at, row, board, gap = cells.strides[2]
-            uint8_t* packed
-            uint8_t* line
-            Sheet sheet
-        if (
-            cells.shape[0] != boards.shape[0]
-            or cells.shape[1] != down.count
-            or cells.shape[2] != across.count
-        ):
-            raise ValueError("the cells do not fit the window")
-        for at in range(boards.shape[0]):
-            board = boards[at]
-            if not 0 <= board < self.boards:
-                raise IndexError("the board is not on these sheets")
-            sheet = self.sheet(board // self.per_sheet)
-            for row in range(down.count):
-                packed = sheet.cells[self.clock & 1] + (down.start + row * down.step) * sheet.stride
-                line = <uint8_t*>&cells[at, row, 0]
-                if self.per_sheet > 1:
-                    packed += across.start * VECTOR + board // 8 % VECTOR
-                    copy_plane(
-                        packed, across.step * VECTOR, board % 8, line, gap, across.count, writing
-                    )
-                else:
-                    copy_strips(&sheet, packed, across, line, gap, writing)
-            if writing:
-                self.touch_rows(board // self.per_sheet, down.start, down.last + 1)
-
-    cdef Place locate(self, Py_ssize_t index) except *:
-        if not 0 <= index < self.boards * self.form.rows * self.form.columns:
-            raise IndexError("the cell is not on these sheets")
-        cdef:
-            Py_ssize_t line = index // self.form.columns, column = index % self.form.columns
-            Py_ssize_t board = line // self.form.rows, row = line % self.form.rows
-        line = board // self.per_sheet * (self.form.rows + 2) + row
-        if self.per_sheet == 1:
-            return Place(line, column % self.form.span, <int>(column // self.form.span))
-        return Place(line, column * VECTOR + board // 8 % VECTOR, board % 8)
-
-    cdef inline uint8_t* byte_at(self, Place place) noexcept:
-        cdef uint8_t* cells = self.starts[self.clock & 1] + first_cell(&self.form)
-        return cells + place.line * self.form.stride + place.offset
-
-    cpdef int peek_one(self, Py_ssize_t index) except -1:
-        cdef Place place = self.locate(index)
-        return self.byte_at(place)[0] >> place.bit & 1
-
-    def peek(self, const Py_ssize_t[::1] indices, uint8_t[::1] values):
-        cdef Py_ssize_t at
-        for at in range(min(indices.shape[0], values.shape[0])):
-            values[at] = self.peek_one(indices[at])
-
-    cdef Py_ssize_t put(self, Py_ssize_t index, int value) except -2:
-        """Returns the line that changed, or -1."""
-        cdef Place place = self.locate(index)
-        if (self.byte_at(place)[0] >> place.bit & 1) == value:
-            return -1
-        self.byte_at(place)[0] ^= 1 << place.bit
-        return place.line
-
-    def poke_one(self, Py_ssize_t index, int value):
-        self.touch_line(self.put(index, value))
-
-    def poke(self, const Py_ssize_t[::1] indices, const uint8_t[::1] values):
-        cdef Py_ssize_t at, line, changed = -1
-        try:
-            for at in range(min(indices.shape[0], values.shape[0])):
-                line = self.put(indices[at], values[at])
-                if line >= 0 and line != changed:  # a run of cells in one row is touched once
-                    self.touch_line(changed)
-                    changed = line
-        finally:
-            self.touch_line(changed)
-
-    cdef void touch_line(self, Py_ssize_t line) noexcept:
-        cdef Py_ssize_t number = line // (self.form.rows + 2), row = line % (self.form.rows + 2)
-        if line >= 0:
-            self.touch_rows(number, row, row + 1)
-
     cdef void touch_rows(self, Py_ssize_t number, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
         cdef Sheet sheet = self.sheet(number)
-        mend(&sheet, sheet.cells[self.clock & 1], first, last)
+        mend(&sheet, self.present(number), first, last)
         wake_rows(&sheet, first, last)
 
-    def count(self, int64_t[::1] totals):
-        cdef:
-            Py_ssize_t number
-            Sheet sheet
-        if totals.shape[0] != self.boards:
-            raise ValueError("one total per board is needed")
-        with nogil:
-            for number in range(self.sheets):
-                sheet = self.sheet(number)
-                if self.per_sheet == 1:
-                    totals[number] = count_strips(&sheet, sheet.cells[self.clock & 1])
-                else:
-                    count_interleaved(
-                        &sheet, sheet.cells[self.clock & 1], &totals[number * self.per_sheet],
-                        self.boards_on(number),
-                    )
+    # Counting and comparing.
 
-    def match(self, Sheets other not None, uint8_t[::1] same):
-        cdef:
-            Py_ssize_t number
-            const uint8_t* mine
-            const uint8_t* theirs
-        if same.shape[0] != self.boards or other.layout != self.layout:
-            raise ValueError("the sheets differ in layout")
+    def count(self, int64_t[::1] totals):
+        cdef Py_ssize_t number
+        self.check_one_for_each_board(totals.shape[0])
         with nogil:
             for number in range(self.sheets):
-                mine = self.sheet(number).cells[self.clock & 1]
-                theirs = other.sheet(number).cells[other.clock & 1]
-                if self.per_sheet == 1:
-                    same[number] = match_strips(&self.form, mine, theirs)
-                else:
-                    match_interleaved(
-                        &self.form, mine, theirs, &same[number * self.per_sheet],
-                        self.boards_on(number),
-                    )
-        return memchr(&same[0], 1, self.boards) != NULL if self.boards else False
+                count_boards(
+                    &self.form, self.present(number), &totals[number * self.per_sheet],
+                    self.boards_on(number),
+                )
+
+    def equals(self, Sheets other not None):
+        cdef:
+            Py_ssize_t number, board
+            Sheet sheet
+            uint8_t same[VECTOR]
+        self.check_alike(other)
+        for number in range(self.sheets):
+            sheet = self.sheet(number)
+            store(same, equal_boards(&sheet, self.clock & 1, other.present(number), splat(0xFF)))
+            for board in range(self.boards_on(number)):
+                if not has_board(same, board):
+                    return False
+        return True
 
     def fingerprint(self):
-        if not self.sheets:
-            return 0
-        cdef Sheet sheet = self.sheet(0)
-        return fingerprint_strips(&sheet, sheet.cells[self.clock & 1])
+        return fingerprint_strips(&self.form, self.present(0)) if self.sheets else 0
 
     def asleep(self):
         cdef:
@@ -278,55 +290,200 @@ cdef class Sheets:
                 return False
         return True
 
+    def awake_share(self):
+        cdef:
+            Py_ssize_t number, awake = 0, tiles = self.form.bands * self.form.tiles
+            Sheet sheet
+        for number in range(self.sheets):
+            sheet = self.sheet(number)
+            awake += count_awake(&sheet, self.clock & 1, tiles)
+        return <double>awake / max(1, self.sheets * tiles)
+
+    cdef check_one_for_each_board(self, Py_ssize_t count):
+        if count != self.boards:
+            raise ValueError("one number for each board is needed")
+
+    cdef check_alike(self, Sheets other):
+        if other is None or other.layout != self.layout:
+            raise ValueError("the sheets differ in layout")
+
+    # Advancing.
+
     cpdef prepare(self):
         if len(self.buffers) == 1:
             self.add_buffer()
 
-    def advance(self, int64_t generations, limits=None):
-        reached = self.generation + generations
-        self.prepare()
-        self.advance_sheets(0, self.sheets, generations, limits)
+    cpdef commit(self, int64_t generations, bint forget=False):
+        cdef Sheet sheet
+        self.generation += generations
         self.clock += generations
-        self.generation = reached
+        if forget:
+            sheet = self.sheet(0)
+            forget_changes(&sheet, self.clock & 1)
+
+    def advance(self, int64_t generations, limits=None, search=None):
+        cdef Sheets chased = search.target if search is not None and search.chase else None
+        self.prepare()
+        if chased is not None:
+            chased.prepare()
+        self.advance_sheets(0, self.sheets, generations, limits, search)
+        self.commit(generations)
+        if chased is not None:
+            chased.commit(generations)
 
     cpdef advance_sheets(
-        self, Py_ssize_t first, Py_ssize_t last, int64_t generations, object limits
+        self, Py_ssize_t first, Py_ssize_t last, int64_t generations, object limits, object search
     ):
         cdef:
-            const int64_t[::1] view
-            const int64_t* steps = NULL
-        if limits is not None:
-            view = limits
-            if view.shape[0] != self.boards:
-                raise ValueError("one limit per board is needed")
-            steps = &view[0]
+            const int64_t[::1] limits_view
+            const int64_t* counts = NULL
+            int64_t[::1] met_at
+            RawSearch raw = RawSearch(NULL, 1, 0, False)
+            Sheets target = self
         if generations < 0 or not 0 <= first <= last <= self.sheets or len(self.buffers) == 1:
             raise ValueError("these sheets cannot be advanced")
-        if self.work() * generations <= TINY_WORK:
-            self.advance_each(first, last, generations, steps)
+        if first == last:
+            return
+        if limits is not None:
+            limits_view = limits
+            self.check_one_for_each_board(limits_view.shape[0])
+            counts = &limits_view[0]
+        if search is not None:
+            target, met_at = search.target, search.met_at
+            self.check_alike(target)
+            self.check_one_for_each_board(met_at.shape[0])
+            elapsed = self.generation - search.since
+            raw = RawSearch(&met_at[0], search.every, elapsed, search.chase)
+        if 8.0 * self.sheets * sheet_bytes(&self.form) * generations <= TINY_WORK:
+            self.advance_each(first, last, generations, counts, target, raw)
         else:
             with nogil:
-                self.advance_each(first, last, generations, steps)
+                self.advance_each(first, last, generations, counts, target, raw)
 
     cdef void advance_each(
-        self, Py_ssize_t first, Py_ssize_t last, int64_t generations, const int64_t* limits
+        self, Py_ssize_t first, Py_ssize_t last, int64_t generations, const int64_t* limits,
+        Sheets target, RawSearch search,
     ) noexcept nogil:
         cdef:
             Py_ssize_t number
+            int64_t done
             Sheet sheet
-            Rule own
+            Rule rule
         for number in range(first, last):
-            sheet = self.sheet(number)
-            if self.rule.each:
-                own = rule_of_sheet(self.rule, number * self.per_sheet, sheet.interleaved)
-                sheet.rule = &own
-            if limits == NULL:
-                advance_sheet(&sheet, self.clock, generations)
-            else:
-                advance_sheet_unevenly(
-                    &sheet, self.clock, generations, limits + number * self.per_sheet,
-                    self.boards_on(number),
+            sheet, done = self.sheet_to_step(number, &rule), 0
+            if search.met_at:
+                done = self.advance_until_met(number, &sheet, generations, limits, target, search)
+            if not search.chase:
+                self.advance_one(number, &sheet, done, generations - done, limits)
+
+    cdef void advance_one(
+        self, Py_ssize_t number, const Sheet* sheet, int64_t done, int64_t generations,
+        const int64_t* limits,
+    ) noexcept nogil:
+        """Advance a sheet that is already `done` generations ahead of the clock."""
+        cdef:
+            int64_t left[8 * VECTOR]
+            Py_ssize_t board, boards = self.boards_on(number)
+        if limits == NULL:
+            advance_sheet(sheet, self.clock + done, generations)
+            return
+        for board in range(boards):
+            left[board] = limits[number * self.per_sheet + board] - done
+        advance_sheet_unevenly(sheet, self.clock + done, generations, left, boards)
+
+    cdef int64_t advance_until_met(
+        self, Py_ssize_t number, const Sheet* sheet, int64_t generations, const int64_t* limits,
+        Sheets target, RawSearch search,
+    ) noexcept nogil:
+        """Advance a sheet until all its boards have met their targets. Return how far that was."""
+        cdef:
+            Py_ssize_t boards = self.boards_on(number)
+            int64_t* met_at = search.met_at + number * self.per_sheet
+            int64_t done = 0, stride = search.every - search.elapsed % search.every
+            uint64_t target_clock = target.clock
+            Rule rule
+            Sheet other = target.sheet_to_step(number, &rule)
+            vec met, waiting = boards_not_met(met_at, boards)
+        while any_bit(waiting):
+            stride = min(stride, generations - done)
+            self.advance_one(number, sheet, done, stride, limits)
+            done += stride
+            if search.chase:
+                advance_sheet(&other, target_clock, stride)
+                target_clock += stride
+            if (search.elapsed + done) % search.every == 0:
+                met = equal_boards(
+                    sheet, (self.clock + done) & 1, other.cells[target_clock & 1], waiting
                 )
+                if any_bit(met):
+                    note_meetings(met, search.elapsed + done, met_at, boards)
+                    waiting = and_not(waiting, met)
+            if done == generations:
+                break
+            stride = search.every
+        return done
+
+    def record_populations(self, int64_t[:, ::1] series, int64_t every):
+        cdef:
+            Py_ssize_t number, row
+            uint64_t clock
+            Sheet sheet
+            Rule rule
+        self.check_one_for_each_board(series.shape[1])
+        self.prepare()
+        with nogil:
+            for number in range(self.sheets):
+                sheet, clock = self.sheet_to_step(number, &rule), self.clock
+                for row in range(series.shape[0]):
+                    advance_sheet(&sheet, clock, every)
+                    clock += every
+                    count_boards(
+                        &sheet, sheet.cells[clock & 1], &series[row, number * self.per_sheet],
+                        self.boards_on(number),
+                    )
+        self.commit(series.shape[0] * every)
+
+    def record_changes(self, int64_t[:, ::1] series, int lag):
+        cdef:
+            Py_ssize_t number, row
+            uint8_t* changed
+            Sheet sheet
+            Rule rule
+        self.check_one_for_each_board(series.shape[1])
+        self.prepare()
+        changed = allocate(sheet_bytes(&self.form))
+        with nogil:
+            for number in range(self.sheets):
+                sheet = self.sheet_to_step(number, &rule)
+                for row in range(series.shape[0]):
+                    step_and_compare(&sheet, self.clock + row, lag, changed)
+                    count_boards(
+                        &sheet, changed + first_cell(&sheet), &series[row, number * self.per_sheet],
+                        self.boards_on(number),
+                    )
+        PyMem_RawFree(changed)
+        self.commit(series.shape[0])
+
+    def tally_changes(self, uint8_t[:, ::1] tallies, int64_t generations, int lag):
+        cdef:
+            Py_ssize_t number, size = sheet_bytes(&self.form)
+            uint8_t* scratch
+            Sheet sheet
+            Rule rule
+        if tallies.shape[0] != 8 or tallies.shape[1] != self.layout.size:
+            raise ValueError("the tallies do not fit these sheets")
+        self.prepare()
+        scratch = allocate(NARROW_PLANES * size)
+        with nogil:
+            memset(scratch, 0, NARROW_PLANES * size)
+            for number in range(self.sheets):
+                sheet = self.sheet_to_step(number, &rule)
+                advance_and_tally(
+                    &sheet, self.clock, generations, lag, scratch, &tallies[0, number * size],
+                    tallies.strides[0],
+                )
+        PyMem_RawFree(scratch)
+        self.commit(generations)
 
     def plan(self, int64_t generations):
         cdef:
@@ -337,15 +494,17 @@ cdef class Sheets:
     def advance_bands(
         self, Py_ssize_t first, Py_ssize_t last, Py_ssize_t taper, int64_t generations, bint watch
     ):
-        cdef Sheet sheet = self.sheet(0)
+        cdef:
+            Rule rule
+            Sheet sheet = self.sheet_to_step(0, &rule)
         if self.sheets != 1 or len(self.buffers) == 1:
             raise ValueError("these sheets cannot be advanced by bands")
         with nogil:
             sweep(&sheet, self.clock, Plan(watch, generations), first, last, taper)
 
-    def commit(self, int64_t generations, bint forget):
-        cdef Sheet sheet = self.sheet(0)
-        self.generation += generations
-        self.clock += generations
-        if forget:
-            forget_changes(&sheet, self.clock & 1)
+
+cdef uint8_t* allocate(Py_ssize_t size) except NULL:
+    cdef uint8_t* memory = <uint8_t*>PyMem_RawMalloc(size)
+    if memory == NULL:
+        raise MemoryError
+    return memory

@@ -1,0 +1,82 @@
+"""Long runs, which skip to their end once every board has fallen into a cycle.
+
+This is Brent's method. A snapshot is taken whenever the run has doubled in length, and the boards
+are compared with it as they advance. A board that is back at its snapshot after n generations will
+be back every n generations for ever, so only the remainder of its count has to be computed.
+"""
+
+import numpy as np
+
+from lifestep._base.progress import Report
+from lifestep._base.types import Counts
+from lifestep._kernel.interface import Search
+from lifestep._kernel.workers import Workers
+from lifestep._step.packed_boards import PackedBoards
+
+# Generations between comparisons. What is found is then a multiple of both this and the period.
+_EVERY = 24
+_FIRST_SNAPSHOT = 8 * _EVERY
+# A snapshot is taken only if the rest of the run would cost this many generations of every cell.
+LONG_RUN = 2000
+_SLEEPING_COST = 0.001  # This is the share of its usual time that a sleeping tile still takes.
+
+
+def run(
+    boards: PackedBoards,
+    generations: int,
+    workers: Workers,
+    report: Report,
+    limits: Counts | None = None,
+) -> None:
+    """Advance the boards, and report the generations done. No board passes its own limit.
+
+    The limits may exceed `generations`. If every board cycles, all are taken to their limits.
+    """
+    longest = generations if limits is None else int(limits.max())
+    may_skip = boards.settings.skip and longest > LONG_RUN and boards.layout.boards > 0
+    periods = np.full(boards.boards if may_skip else 0, -1, np.int64)
+    done, next_snapshot, search = 0, _FIRST_SNAPSHOT, None
+    while done < generations:
+        stop = generations
+        if may_skip:
+            if limits is not None and boards.sheets.asleep():
+                periods[:] = 2
+            if periods.min() > 0:
+                search = None  # This frees the snapshot.
+                _skip(boards, (longest if limits is None else limits) - done, periods, workers)
+                report(longest)
+                return
+            if done == next_snapshot:
+                next_snapshot, search = 2 * done, None
+                if _is_worth_a_snapshot(boards, done, longest - done):
+                    search = Search(boards.copy().sheets, boards.generation, _EVERY, periods)
+            # A search is looked in on now and then, as the engine does not stop when it succeeds.
+            stop = min(stop, next_snapshot, done + done // 4 if search else stop)
+        done += boards.advance(stop - done, workers, _less(limits, done), search)
+        report(done)
+
+
+def _less(limits: Counts | None, done: int) -> Counts | None:
+    return None if limits is None else limits - done
+
+
+def _is_worth_a_snapshot(boards: PackedBoards, done: int, left: int) -> bool:
+    """Whether searching would add little to the run if it failed, and save much if it did not."""
+    if left < 4 * done:
+        return False
+    size = boards.layout.size
+    bytes_to_step = left * size * (boards.sheets.awake_share() + _SLEEPING_COST)
+    # Less than a slice of work is over at once anyway.
+    return bytes_to_step > LONG_RUN * size + boards.settings.engine.SLICE_BYTES // 2
+
+
+def _skip(boards: PackedBoards, counts: int | Counts, periods: Counts, workers: Workers) -> None:
+    """Advance each board by its count, given a multiple of its period.
+
+    The work is done on a copy, so that an interruption leaves all the boards at one generation.
+    """
+    each = np.maximum(np.asarray(counts, np.int64), 0)
+    later = boards.copy()
+    later.advance_each(each % periods, workers)
+    later.generation = boards.generation + int(each.max())
+    boards.sheets = later.sheets

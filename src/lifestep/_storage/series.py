@@ -1,0 +1,120 @@
+"""What is counted while a universe advances: its populations, and the cells that change."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from lifestep._base.errors import RangeError
+from lifestep._base.progress import Report, shifted, silent
+from lifestep._base.types import Counts
+from lifestep._kernel.workers import Workers
+from lifestep._storage import algebra
+from lifestep._storage.rectangle import Rectangle
+from lifestep._storage.universe import Universe
+
+_MOST_COUNTS = 2**33
+_SHORT_STRIDE = 1 << 10  # So few generations need no progress report of their own.
+_MOST_IN_A_BYTE = 255
+_COUNTING_COST = 4  # A generation takes up to this many times as long when changes are counted.
+
+
+def population_series(
+    universe: Universe, generations: int, workers: Workers, report: Report, every: int
+) -> Counts:
+    """The populations now and at every `every`th generation, as (time, board)."""
+    strides = generations // every
+    if strides * universe.boards > _MOST_COUNTS:
+        raise ValueError(f"a series of {strides + 1:,} populations is too long; raise every")
+    series = np.zeros((strides + 1, universe.boards), np.int64)
+    done = 0
+    with _within_int64("a population is too large for int64; read world.population"):
+        series[0] = universe.populations()
+        while done < strides:
+            if every <= _SHORT_STRIDE:
+                done += universe.record(series[done + 1 :], every, workers)
+                report(done * every)
+            else:
+                universe.step(every, workers, shifted(report, done * every))
+                done += 1
+                series[done] = universe.populations()
+    universe.step(generations % every, workers, shifted(report, strides * every))
+    return series
+
+
+def changes_per_generation(
+    universe: Universe, generations: int, workers: Workers, report: Report, lag: int
+) -> Counts:
+    """How many cells differ between each state and the one `lag` later, as (time, board)."""
+    pairs = max(0, generations + 1 - lag)
+    if pairs * universe.boards > _MOST_COUNTS:
+        raise ValueError(f"a series of {pairs:,} counts is too long; take it in parts")
+    series = np.zeros((pairs, universe.boards), np.int64)
+    if isinstance(universe, Rectangle) and universe.compiled_sheets:
+        for part in _slices(universe, generations, workers, report, lag, pairs):
+            universe.compiled_sheets.record_changes(series[part.start : part.stop], lag)
+        return series
+    with _within_int64("too many cells changed for int64"):
+        for time, changed in enumerate(_differences(universe, generations, workers, report, lag)):
+            series[time] = changed.populations()
+    return series
+
+
+def changes_per_cell(
+    universe: Universe, generations: int, workers: Workers, report: Report, lag: int
+) -> Counts:
+    """How often each cell of a bounded universe differs from its state `lag` generations later."""
+    rows, columns = box = universe.box()
+    totals = np.zeros((universe.boards, len(rows), len(columns)), np.int64)
+    if not (isinstance(universe, Rectangle) and universe.compiled_sheets):
+        for changed in _differences(universe, generations, workers, report, lag):
+            for piece, cells in changed.scan(box):
+                totals[piece] += cells
+        return totals
+    tallies = np.zeros((8, universe.layout.size), np.uint8)
+    tallied = 0
+    for part in _slices(universe, generations, workers, report, lag, _MOST_IN_A_BYTE):
+        if tallied + len(part) > _MOST_IN_A_BYTE:
+            universe.add_tallies(tallies, totals)
+            tallies.fill(0)
+            tallied = 0
+        universe.compiled_sheets.tally_changes(tallies, len(part), lag)
+        tallied += len(part)
+    universe.add_tallies(tallies, totals)
+    return totals
+
+
+def _slices(
+    boards: Rectangle, generations: int, workers: Workers, report: Report, lag: int, most: int
+) -> Iterator[range]:
+    """Take the generations that end no pair. Then give the pairs in parts, for the engine."""
+    lead = min(lag - 1, generations)
+    boards.step(lead, workers, report)
+    pairs = range(generations - lead)
+    length = max(1, min(most, boards.slice_generations // _COUNTING_COST))
+    for first in pairs[::length]:
+        part = pairs[first : first + length]
+        yield part
+        report(lead + part.stop)
+
+
+def _differences(
+    universe: Universe, generations: int, workers: Workers, report: Report, lag: int
+) -> Iterator[Universe]:
+    """Advance any kind of universe, giving the cells that differ from `lag` generations before."""
+    earlier: deque[Universe] = deque()
+    for done in range(1, generations + 1):
+        earlier.append(universe.copy())
+        universe.step(1, workers, silent)
+        if len(earlier) == lag:
+            yield algebra.combined(universe, earlier.popleft(), np.bitwise_xor)
+        report(done)
+
+
+@contextmanager
+def _within_int64(message: str) -> Iterator[None]:
+    try:
+        yield
+    except OverflowError:
+        raise RangeError(message) from None
