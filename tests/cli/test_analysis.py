@@ -63,6 +63,18 @@ def test_a_census_of_files_and_a_stream(cli):
     ]
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("mistake", ["gilder", "xs4_3!", "2o$2q!"])
+def test_a_census_prints_what_came_before_a_mistake(cli, mistake, workers):
+    status, printed, said = cli(
+        f"census - --csv --workers {workers}", f"xs4_33\nxp2_7\n{mistake}\n"
+    )
+    assert [row["object"] for row in csv.DictReader(printed.splitlines())] == ["xp2_7", "xs4_33"]
+    totals, error = said.splitlines()
+    assert (status, totals) == (2, "patterns 2, objects 2, kinds 2")
+    assert error.startswith("lifestep: standard input:3")
+
+
 def test_each_seed_gives_its_object_again(cli):
     printed = cli("census --soups 300 --seed 7 --csv")[1]
     assert cli("census --soups 300 --seed 7 --csv --workers 2")[1] == printed

@@ -19,7 +19,7 @@ from lifestep._pictures.stills import draw, require_pillow
 from lifestep._storage.universe import Universe
 
 if TYPE_CHECKING:
-    from av import Packet, VideoStream
+    from av import VideoStream
     from PIL.Image import Image
 
 # The most frames a second in each format. Viewers slow a faster GIF down to ten.
@@ -47,12 +47,7 @@ class Film:
         window: Any = None,
     ) -> None:
         self._every = whole_number(every, "every", least=1)
-        if not isinstance(fps, Real):
-            raise TypeError(f"fps is {fps!r}; it must be a number")
-        if not 0.01 <= fps <= FASTEST[format]:
-            raise ValueError(
-                f"fps is {fps}; a .{format} shows 0.01 to {FASTEST[format]} frames a second"
-            )
+        _check_fps(fps, format)
         self._format, self._fps = format, float(fps)
         self._scale, self._window = scale, window
         self._framing = frame(universe, scale, window)
@@ -93,6 +88,15 @@ class Film:
                 universe.step(self._every, workers, silent)
             report(generation)
             yield universe
+
+
+def _check_fps(fps: object, format: str) -> None:
+    if not isinstance(fps, Real):
+        raise TypeError(f"fps is {fps!r}; it must be a number")
+    if not 0.01 <= float(fps) <= FASTEST[format]:
+        raise ValueError(
+            f"fps is {fps}; a .{format} shows 0.01 to {FASTEST[format]} frames a second"
+        )
 
 
 def encode_gif(images: Iterable["Image"], fps: float) -> Iterator[bytes]:
@@ -145,7 +149,7 @@ def _write_mp4(stream: BinaryIO, images: Iterable["Image"], fps: float) -> None:
         container.mux(video.encode())
 
 
-def _encode_h264(video: "VideoStream", image: "Image") -> list["Packet"]:
+def _encode_h264(video: "VideoStream", image: "Image") -> list[Any]:
     from av import VideoFrame
 
     padded = image.crop((0, 0, video.codec_context.width, video.codec_context.height))

@@ -136,6 +136,7 @@ def dot_populations(universe: Universe, box: Box, cells_per_dot: int) -> Counts:
         spans.append(read)
         places.append(slice(first_dot, first_dot + _divide_up(extent(read), cells_per_dot)))
     window = spans[0], spans[1]
+    found: Counts
     if cells_per_dot == 1:
         found = universe.read(LONE_BOARD, window)[0].astype(np.int64)
     else:

@@ -139,7 +139,7 @@ def _mark_lone_life(shades: Cells, palest: int, darkest: int) -> Cells:
     if not strength.any():
         return shades
     smoothed = Image.fromarray(strength).resize((width, height), Image.Resampling.BILINEAR)
-    faded = np.minimum(marks, smoothed)
+    faded = np.minimum(marks, np.asarray(smoothed))
     np.maximum(bands, faded.repeat(4, axis=1)[:, None, :], out=bands)
     return padded[:rows, :columns]
 
