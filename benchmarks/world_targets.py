@@ -11,7 +11,8 @@ import numpy as np
 
 import lifestep
 from benchmarks import golly
-from benchmarks.peers import numba_baselines, ours
+from benchmarks.baselines import numpy_step
+from benchmarks.peers import ours
 from benchmarks.step_targets import title
 from benchmarks.targets import Limit, Race, Target
 from benchmarks.timing import Entrant, Work, peak_bytes
@@ -67,7 +68,7 @@ def bounded_golly() -> Iterator[Target]:
 
 
 def pipelines() -> Iterator[Target]:
-    """What a loop, counting, skipping, editing and settling add to a plain run."""
+    """What a loop, counting, skipping and settling add to a plain run."""
     work = Work((1024, 1024), 200)
 
     def one_at_a_time(world: World) -> None:
@@ -80,42 +81,8 @@ def pipelines() -> Iterator[Target]:
     yield Race(title(work, "populations"), counting, one_call(work), 0.7)
     skipping, dense = ours(skip=True).enter(work), ours("skip=False").enter(work)
     yield Race(title(work, "skipping, all active"), skipping, dense, 0.95)
-    yield _toggling()
     yield _settling()
     yield _settling_in_empty_space()
-
-
-def _toggling() -> Race:
-    work, turns = Work((256, 25, 25)), 50
-    boards = np.arange(256)
-    moves = np.random.default_rng(0).integers(0, 25, (turns, 2, 256))
-    out = np.empty(work.shape, np.float32)
-    numba_batch = numba_baselines().numba_batch
-
-    def with_world(world: World) -> np.ndarray:
-        for rows, columns in moves:
-            world[boards, rows, columns] ^= 1
-            world.step().to_numpy(out)
-        return out
-
-    def with_numba(cells: np.ndarray) -> np.ndarray:
-        for rows, columns in moves:
-            cells[boards, rows, columns] ^= 1
-            numba_batch(cells, 1)
-            out[...] = cells
-        return out
-
-    def enter(name: str, prepare: Callable, run: Callable) -> Entrant:
-        start = partial(prepare, work.start)
-        return Entrant(name, start, run, verify, scale=1 / turns, vary=work.varied(prepare))
-
-    verify = partial(np.array_equal, with_numba(work.start.copy()).copy())
-    return Race(
-        "256x25x25, toggle, step, copy out",
-        enter("lifestep", World, with_world),
-        enter("numba_batch", np.copy, with_numba),
-        2,
-    )
 
 
 def _settling() -> Race:
@@ -140,6 +107,200 @@ def _settling_in_empty_space() -> Race:
         "populations", world.copy, lambda w: w.populations(start + period), lambda p: p[-1] == last
     )
     return Race("1024x1024, R-pentomino, settle", settling, counting)
+
+
+def _agreeing(
+    name: str, work: Work, prepare: Callable, run: Callable, expected: Any, scale: float = 1
+) -> Entrant:
+    """An entrant that is given a new soup each time, and must return what is expected of one."""
+    return Entrant(
+        name,
+        partial(prepare, work.start),
+        run,
+        partial(np.array_equal, expected),
+        scale=scale,
+        vary=work.varied(prepare),
+    )
+
+
+def whole_boards() -> Iterator[Target]:
+    """Boards of a batch by a mask, against making a `World` of the whole batch."""
+    for shape in (4096, 32, 32), (3000, 25, 41), (200, 150, 150):
+        for share, ratio in (0.1, 1), (1, 0.5):
+            yield from _by_mask(Work(shape), share, ratio)
+
+
+def _by_mask(work: Work, share: float, ratio: float) -> Iterator[Race]:
+    mask = np.random.default_rng(0).random(work.shape[0]) < share
+    new = 1 - work.start[mask]
+
+    def write(world: World) -> World:
+        world[mask] = new
+        return world
+
+    packing = _agreeing("World(boards)", work, np.copy, World, work.start)
+    reading = _agreeing("lifestep", work, World, lambda world: world[mask], work.start[mask])
+    writing = _agreeing("lifestep", work, World, write, work.start ^ mask[:, None, None])
+    size = "x".join(map(str, work.shape))
+    yield Race(f"{size}, read {share:.0%} of the boards", reading, packing, ratio)
+    yield Race(f"{size}, write {share:.0%} of the boards", writing, packing, ratio)
+
+
+def environments() -> Iterator[Target]:
+    """One turn: toggle a cell of each board, step, count, reset 2% and observe as float32."""
+    for shape in (4096, 32, 32), (3000, 25, 41), (500, 84, 84):
+        yield _environment(Work(shape))
+
+
+def _environment(work: Work) -> Race:
+    turns, rng = 10, np.random.default_rng(0)
+    count, height, width = work.shape
+    boards, observation = np.arange(count), np.empty(work.shape, np.float32)
+    moves = []
+    for _ in range(turns):
+        finished = rng.random(count) < 0.02
+        soups = lifestep.soup((int(finished.sum()), height, width), rng=rng)
+        rows, columns = rng.integers(height, size=count), rng.integers(width, size=count)
+        moves.append((rows, columns, finished, soups))
+
+    def with_world(world: World) -> np.ndarray:
+        for rows, columns, finished, soups in moves:
+            world[boards, rows, columns] ^= 1
+            populations = world.step().population
+            world[finished] = soups
+            world.to_numpy(observation)
+        return np.append(populations, observation[-9:])
+
+    def with_numpy(cells: np.ndarray) -> np.ndarray:
+        for rows, columns, finished, soups in moves:
+            cells[boards, rows, columns] ^= 1
+            numpy_step(cells, wrap=True)
+            populations = cells.sum(axis=(1, 2), dtype=np.uint16)
+            cells[finished] = soups
+            observation[...] = cells
+        return np.append(populations, observation[-9:])
+
+    expected = with_numpy(work.start.copy())
+    torus = partial(World, edges="wrap")
+    return Race(
+        "x".join(map(str, work.shape)) + ", one turn",
+        _agreeing("lifestep", work, torus, with_world, expected, 1 / turns),
+        _agreeing("NumPy", work, np.copy, with_numpy, expected, 1 / turns),
+        5,
+    )
+
+
+def changes() -> Iterator[Target]:
+    """Counting the cells that change, against NumPy comparing each state with the one before."""
+    for shape in (100, 100), (333, 217), (1024, 1024), (300, 40, 40):
+        for per in "generation", "cell":
+            yield _changes(Work(shape, 100), per)
+
+
+def _changes(work: Work, per: str) -> Race:
+    def with_numpy(cells: np.ndarray) -> np.ndarray:
+        series, totals = [], np.zeros(cells.shape, np.uint8)
+        for _ in range(work.generations):
+            before = cells.copy()
+            numpy_step(cells)
+            changed = cells != before
+            if per == "cell":
+                totals += changed.view(np.uint8)
+            elif cells.ndim == 2:
+                series.append(np.count_nonzero(changed))
+            else:
+                series.append(changed.sum(axis=(1, 2), dtype=np.uint16))
+        return np.asarray(totals if per == "cell" else series, np.int64)
+
+    def with_world(world: World) -> np.ndarray:
+        return world.changes(work.generations, per=per)
+
+    expected = with_numpy(work.start.copy())
+    return Race(
+        title(work, f"changes per {per}"),
+        _agreeing("lifestep", work, World, with_world, expected),
+        _agreeing("NumPy", work, np.copy, with_numpy, expected),
+        15,
+    )
+
+
+def any_count() -> Iterator[Target]:
+    """Runs that end in a cycle, against `settle`; and the cost of looking for one in vain."""
+    for shape in (32, 32), (200, 300), (1000, 25, 25):
+        yield _vast_count("soup", Work(shape).start)
+    for shape in (64, 64), (101, 103):
+        cells = np.zeros(shape, np.uint8)
+        cells[:3, :3] = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+        yield _vast_count("glider", cells)
+    for shape, generations in ((64, 64), 400_000), ((1024, 1024), 5000), ((512, 32, 32), 8000):
+        work = Work(shape, generations, "B34/S34", "wrap")
+        yield _never_repeating(work)
+
+
+def _vast_count(name: str, cells: np.ndarray) -> Race:
+    world, count = World(cells, edges="wrap"), 10**18
+    start, period = world.copy().settle(count)
+    expected = lifestep.step(
+        cells.copy(), start + (count - start) % period, edges="wrap", skip=False
+    )
+    return Race(
+        f"{'x'.join(map(str, cells.shape))}, wrap, {name}, 10^18 gen",
+        Entrant("lifestep", world.copy, lambda w: w.step(count), partial(np.array_equal, expected)),
+        Entrant(
+            "settle",
+            world.copy,
+            lambda w: w.settle(count),
+            partial(np.array_equal, (start, period)),
+        ),
+        1 / 3,
+    )
+
+
+def _never_repeating(work: Work) -> Race:
+    def in_short_runs(world: World) -> World:
+        for _ in range(work.generations // 1000):  # too short to look for a cycle
+            world.step(1000)
+        return world
+
+    def in_one_run(world: World) -> World:
+        return world.step(work.generations)
+
+    prepare = partial(World, rule=work.rule, edges=work.edges)
+    return Race(
+        title(work, "no cycle"),
+        _agreeing("lifestep", work, prepare, in_one_run, work.end),
+        _agreeing("runs of 1000", work, prepare, in_short_runs, work.end),
+        0.97,
+    )
+
+
+def batch_settling() -> Iterator[Target]:
+    """`settle` on a batch, against a Python loop over its boards."""
+    for shape in (
+        (4, 16, 16),
+        (200, 16, 16),
+        (12, 64, 64),
+        (8, 128, 128),
+        (6, 170, 190),
+        (4, 256, 256),
+    ):
+        for limit in 500, 10**6:
+            yield _batch_settling(Work(shape, edges="wrap"), limit)
+
+
+def _batch_settling(work: Work, limit: int) -> Race:
+    def together(boards: np.ndarray) -> Any:
+        return World(boards, edges=work.edges).settle(limit)
+
+    def one_by_one(boards: np.ndarray) -> Any:
+        return np.transpose([together(board) for board in boards])
+
+    expected = one_by_one(work.start)
+    return Race(
+        f"{'x'.join(map(str, work.shape))}, wrap, settle({limit})",
+        _agreeing("lifestep", work, np.copy, together, expected),
+        _agreeing("a loop", work, np.copy, one_by_one, expected),
+    )
 
 
 def indexing() -> Iterator[Target]:
@@ -204,4 +365,16 @@ def files() -> Iterator[Target]:
             )
 
 
-GROUPS = [long_runs, bounded_golly, pipelines, indexing, world_memory, files]
+GROUPS = [
+    long_runs,
+    bounded_golly,
+    pipelines,
+    whole_boards,
+    environments,
+    changes,
+    any_count,
+    batch_settling,
+    indexing,
+    world_memory,
+    files,
+]

@@ -12,7 +12,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
-    return lambda name: runpy.run_path(str(EXAMPLES / name))
+    return lambda name: runpy.run_path(str(EXAMPLES / name), run_name="__main__")
 
 
 def test_training_set(run):
@@ -42,3 +42,32 @@ def test_glider_collisions(run, capsys):
     assert not outcomes["1 eater", "head on"] and not outcomes["1 boat", "side on"]
     assert len({left for left, _ in outcomes}) == 22
     assert "  nothing\n" in capsys.readouterr().out
+
+
+def test_gymnasium_environment(run, capsys):
+    pytest.importorskip("gymnasium", reason="needs the extra test-embedding")
+    environment = run("gymnasium_environment.py")["LifeEnvironment"](50, 8, 5, most_turns=9)
+    assert "random play finished" in capsys.readouterr().out
+    before, _ = environment.reset(seed=1)
+    environment.action_space.seed(1)
+    finished, endings = np.zeros(50, bool), np.zeros(2, np.int64)
+    for _ in range(30):
+        actions = environment.action_space.sample()
+        seen, rewards, terminated, truncated, _ = environment.step(actions)
+        assert environment.observation_space.contains(seen)
+        toggled = before.astype(np.uint8)
+        toggled[np.arange(50), *actions.T] ^= 1
+        assert np.array_equal(seen[~finished], evolve(toggled, edges="wrap")[~finished])
+        assert (seen[finished].sum((1, 2)) > 12).all()
+        assert np.array_equal(rewards, seen.mean((1, 2)) * ~finished)
+        before, finished = seen, terminated | truncated
+        endings += terminated.sum(), truncated.sum()
+    assert endings.all()
+
+
+def test_avalanches(run):
+    pytest.importorskip("matplotlib", reason="needs the extra test-embedding")
+    sizes = run("avalanches.py")["sizes"]
+    assert len(sizes) > 1000
+    assert sizes.max() > 100 * np.median(sizes)  # most are tiny, and a few sweep the board
+    assert Path("avalanches.png").read_bytes().startswith(b"\x89PNG")
