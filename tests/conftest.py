@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import lifestep
-from lifestep._step import contract
+from lifestep._step import general
 
 settings.register_profile(
     "seeded",
@@ -41,5 +41,6 @@ def kernel(request):
 
 @pytest.fixture
 def general_path(monkeypatch):
-    """Have every engine decline its shortcut, as it does for long runs."""
-    monkeypatch.setattr(contract, "_shortcut", lambda *_: (lambda *_: False, 0, 0))
+    """Offer nothing to an engine's `try_step`, as if it declined every call."""
+    monkeypatch.setattr("lifestep._step._try_engine", lambda *_: False)
+    monkeypatch.setattr(general, "_offer_to_engine", lambda job: False)

@@ -8,7 +8,7 @@ from lifestep import _kernel
 from lifestep._rules.rule import as_rule, code_of
 
 ctypedef int (*Kernel)(
-    uint8_t*, Py_ssize_t, Py_ssize_t, Py_ssize_t, int64_t, uint32_t, int, bint
+    uint8_t*, Py_ssize_t, Py_ssize_t, Py_ssize_t, int64_t, uint32_t, int
 ) noexcept nogil
 
 cdef Kernel kernel = <Kernel><uintptr_t>_kernel.default_kernel().step_bytes_address()
@@ -26,7 +26,7 @@ cdef int step_cells(
         return BAD_ARGUMENT
     if <double>rows * columns > 2.0 ** 56:  # no such board exists, and its size would overflow
         return BAD_ARGUMENT
-    return kernel(cells, rows, columns, row_stride, generations, rule, edges, True)
+    return kernel(cells, rows, columns, row_stride, generations, rule, edges)
 
 
 # Numba can call this from nopython code, and C can be given its address.

@@ -3,21 +3,21 @@ from typing import Any, Protocol
 from lifestep._base.types import Cells, Counts
 from lifestep._rules.codes import BatchCode
 
-class _Record(Protocol):
-    # Kept by the compiled call itself, so that no interrupt can fall between it and the cells.
+class _Job(Protocol):
+    # The compiled call updates these itself, so that no interrupt can part them from the cells.
     writing: bool
     written: int
 
 def advance_arrays(
-    record: _Record, generations: int, code: BatchCode, wrap: int, batch: Cells, counts: Counts
+    job: _Job, generations: int, code: BatchCode, wrap: int, batch: Cells, counts: Counts
 ) -> None: ...
 def advance_lists(
-    record: _Record,
+    job: _Job,
     generations: int,
     code: BatchCode,
     wrap: int,
-    rows: list[list[Any]],
-    kinds: tuple[Any, ...],
+    board: list[list[Any]],
+    states: tuple[Any, ...],
 ) -> None: ...
 def try_step(
     board: object,

@@ -1,169 +1,233 @@
 """The classic in-place method: a spare bit of each cell holds its next state.
 
-Bit 0 of a cell is its present state. A cell that will live is *marked* in bit 4, which is shifted
-down once no neighbour needs the present state. The bits between leave room to add up whole cells.
-Nothing is allocated, for any size or number of generations.
+A cell's next state depends on the present states of its neighbours, so it cannot be overwritten
+until they have all been decided. But a cell needs only one of its bits. So the first pass writes
+the next state into a second bit, and the second pass shifts it down. The extra memory is O(1).
 
-Lists are stepped here, a cell at a time. in_cell_arrays.pxi does the same a vector at a time.
+`step_board` is the whole method. The rest of the file applies it to batches and to lists.
 """
 
 cimport cython
-from cpython.object cimport PyObject
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
-from libc.string cimport memset
+from libc.stdint cimport int64_t, uint8_t
 
+from lifestep._kernel.internals cimport first_row_length, may_share_rows, raise_any_interrupt
 from lifestep._kernel.vector cimport *
 from lifestep._rules.codes cimport *
 
 import numpy as np
 
-include "signals.pxi"
-include "packed/checking.pxi"
+from lifestep._base.rows import repeated_rows
 
 cdef enum:
-    ALIVE = 1
-    MARK = 4  # the spare bit
-    TOTAL = (1 << MARK) - 1
-    KIND = MARK + 1  # a marked cell of a list is an int, whose bits from here up remember its type
+    ALIVE = 0b01  # the cell is alive now
+    MARKED = 0b10  # the cell will be alive in the next generation
+
+
+cdef void step_board(uint8_t[:, :] board, Rule rule, int wrap) noexcept nogil:
+    """Advance a board one generation, in place."""
+    cdef:
+        Py_ssize_t rows = board.shape[0], columns = board.shape[1]
+        Py_ssize_t row, column, down, across
+        int alive, neighbours, lives
+
+    # First mark each cell that will live. Marking leaves the ALIVE bit for its neighbours to read.
+    for row in range(rows):
+        for column in range(columns):
+            alive = board[row, column] & ALIVE
+            neighbours = 0
+            for down in range(-1, 2):
+                for across in range(-1, 2):
+                    if down != 0 or across != 0:
+                        neighbours += is_alive(board, row + down, column + across, wrap)
+            if rule.table:  # such a rule also asks where the neighbours are
+                lives = in_table(rule.table, block_around(board, row, column, wrap))
+            else:  # in Life: three neighbours, or two if the cell is alive
+                lives = lives_by_count(rule, alive, neighbours)
+            board[row, column] |= MARKED if lives else 0
+
+    # Then shift each mark down into the ALIVE bit, which drops the old state.
+    for row in range(rows):
+        for column in range(columns):
+            board[row, column] >>= 1
+
+
+cdef inline int lives_by_count(Rule rule, int alive, int neighbours) noexcept nogil:
+    """The mask has a bit for each count that gives birth, then one for each that lets survive."""
+    cdef int bit = neighbours + SURVIVAL * alive
+    return (rule.mask >> bit) & 1
+
+
+cdef inline int is_alive(
+    uint8_t[:, :] board, Py_ssize_t row, Py_ssize_t column, int wrap
+) noexcept nogil:
+    """The present state of a cell, which may lie just past an edge."""
+    row = on_board(row, board.shape[0], wrap & WRAP_ROWS)
+    column = on_board(column, board.shape[1], wrap & WRAP_COLUMNS)
+    if row == OUTSIDE or column == OUTSIDE:
+        return 0
+    return board[row, column] & ALIVE
+
+
+cdef enum:
     OUTSIDE = -1
-    SHORT_WORK = 1 << 20  # cell updates that try_step does without a pause for Ctrl-C
 
 
-cdef struct Task:
-    Py_ssize_t rows, columns
-    Rule rule
-    int wrap
-
-
-cdef inline Py_ssize_t past_edge(Py_ssize_t index, Py_ssize_t length, bint wrap) noexcept nogil:
+cdef inline Py_ssize_t on_board(Py_ssize_t index, Py_ssize_t length, bint wraps) noexcept nogil:
+    """Just past an edge that wraps lies the other end. All else past an edge is OUTSIDE."""
     if 0 <= index < length:
         return index
-    if not wrap or index > length:
+    if not wraps or index > length:
         return OUTSIDE
     return length - 1 if index < 0 else 0
 
 
-include "in_cell_arrays.pxi"
-
-cdef object DEAD = 0, LIVE = ALIVE, BORN = 1 << MARK, SURVIVING = 1 << MARK | ALIVE
-
-
-@cython.boundscheck(True)
-cdef inline Py_ssize_t get(list cells, Py_ssize_t column, tuple kinds) except? -1:
-    """`kinds` holds dead, then alive, for each type of cell."""
-    cdef Py_ssize_t kind = 0
-    if cells is None or column == OUTSIDE:
-        return 0
-    cell = cells[column]
-    # Converting an int branches on its value, which no processor can predict here.
-    if (cell is DEAD) | (cell is LIVE) | (cell is BORN) | (cell is SURVIVING):
-        return (cell is LIVE) | (cell is BORN) << MARK | (cell is SURVIVING) * (1 << MARK | ALIVE)
-    if type(cell) is int:
-        return cell
-    while type(kinds[2 * kind]) is not type(cell):
-        kind += 1
-    return kind << KIND | <bint>cell
+cdef inline int block_around(
+    uint8_t[:, :] board, Py_ssize_t row, Py_ssize_t column, int wrap
+) noexcept nogil:
+    """The 3 x 3 cells around one, as the bits of a number."""
+    cdef int block = 0, down, across
+    for down in range(-1, 2):
+        for across in range(-1, 2):
+            block = 2 * block + is_alive(board, row + down, column + across, wrap)
+    return block
 
 
-@cython.boundscheck(True)
-cdef step_lists(list board, tuple kinds, Task task):
-    cdef:
-        Py_ssize_t row, column, near, cell, ahead, left, middle, right, state, over, under
-        bint lives
-        list above, cells, below
-    for row in range(task.rows):
-        near = past_edge(row - 1, task.rows, task.wrap & WRAP_ROWS)
-        above = None if near == OUTSIDE else <list?>board[near]
-        near = past_edge(row + 1, task.rows, task.wrap & WRAP_ROWS)
-        below = None if near == OUTSIDE else <list?>board[near]
-        cells, middle, right, ahead = <list?>board[row], 0, 0, 0
-        # Slide three column sums along the row, deciding the cell under the middle one.
-        for column in range(-2, task.columns):
-            near = past_edge(column + 1, task.columns, task.wrap & WRAP_COLUMNS)
-            left, middle, cell, ahead = middle, right, ahead, get(cells, near, kinds)
-            over, under = get(above, near, kinds), get(below, near, kinds)
-            if task.rule.table:  # then a column is one bit of each octal digit
-                right = (over & ALIVE) << 6 | (ahead & ALIVE) << 3 | under & ALIVE
-                lives = in_table(task.rule.table, left << 2 | middle << 1 | right)
-            else:
-                right, state = over + ahead + under & TOTAL, cell & ALIVE
-                lives = task.rule.mask >> (left + middle + right + (SURVIVAL - 1) * state & 31) & 1
-            if column >= 0 and lives:
-                cells[column] = cell | 1 << MARK
-    for row in range(task.rows):
-        cells = <list?>board[row]
-        for column in range(task.columns):
-            cell = get(cells, column, kinds)
-            if cell:
-                cells[column] = kinds[cell >> MARK]
+# Arrays. Of an integer that is wider than a byte, only the lowest byte is passed here.
+
+include "in_cell_vectors.pxi"
+
+
+cdef void advance_board(
+    uint8_t[:, :] board, int64_t generations, Rule rule, int wrap
+) noexcept nogil:
+    cdef bint fills_vectors = board.strides[1] == 1 and board.shape[1] >= VECTOR
+    for _ in range(generations if board.shape[0] else 0):
+        if fills_vectors:
+            step_by_vectors(board, rule, wrap)
+        else:
+            step_board(board, rule, wrap)
 
 
 cdef advance_batch(object batch, object counts, Py_ssize_t first, Rule rule, int wrap):
+    """Each board takes its own count of generations. `first` is the number of the first board."""
     cdef:
         uint8_t[:, :, :] boards
         const int64_t[:] generations
-        Py_ssize_t index
+        Py_ssize_t at
     if batch.ndim > 3:
-        for index in range(len(batch)):
-            advance_batch(batch[index], counts[index], first + index * counts[0].size, rule, wrap)
+        for at in range(len(batch)):
+            advance_batch(batch[at], counts[at], first + at * counts[0].size, rule, wrap)
         return
     boards, generations = batch, counts
     with nogil:
-        for index in range(min(boards.shape[0], generations.shape[0])):
-            advance(boards[index], generations[index], rule_of_board(rule, first + index), wrap)
+        for at in range(min(boards.shape[0], generations.shape[0])):
+            advance_board(boards[at], generations[at], rule_of_board(rule, first + at), wrap)
 
 
-def advance_arrays(record, int64_t generations, code, int wrap, batch, counts):
+def advance_arrays(job, int64_t generations, code, int wrap, batch, counts):
     cdef Rule rule = read_rule(code)
     if rule.each != NULL and rule.boards != counts.size:
         raise ValueError("one rule per board is needed")
-    record.writing = True
+    job.writing = True
     advance_batch(batch, counts, 0, rule, wrap)
-    record.writing, record.written = False, record.written + generations
+    job.written += generations
+    job.writing = False
 
 
-def advance_lists(record, int64_t generations, code, int wrap, list rows, tuple kinds):
-    cdef Task task = Task(len(rows), len(next(iter(rows), ())), read_rule(code), wrap)
-    record.writing = True
-    for _ in range(generations):
-        step_lists(rows, kinds, task)
-    record.writing, record.written = False, record.written + generations
+# Lists. A cell may be any type of number, and must be that type again afterwards. So a marked cell
+# becomes an int, whose higher bits give its type as a place in `states`. That tuple holds dead and
+# then alive for each type, int first, so shifting the cell gives the index of its next state.
+
+cdef enum:
+    TYPE_SHIFT = 2
+
+cdef object DEAD_INT = 0, LIVE_INT = ALIVE, BORN_INT = MARKED, SURVIVING_INT = MARKED | ALIVE
 
 
-cdef bint try_lists(list board, int64_t generations, Rule rule, int wrap) except -1:
-    cdef Py_ssize_t columns = -1
-    for row in board:
-        if type(row) is not list or columns not in (-1, len(<list>row)):
-            return False
-        columns = len(<list>row)
-        if <double>len(board) * columns * max(generations, 1) > SHORT_WORK:
-            return False
-        for cell in <list>row:
-            if not ((cell is DEAD) | (cell is LIVE) | (cell is False) | (cell is True)):
-                return False
-    row = None  # shares_rows counts references
-    if columns < 1 or shares_rows(board):
-        return False
-    for _ in range(generations):
-        step_lists(board, (0, 1, False, True), Task(len(board), columns, rule, wrap))
-    return True
-
-
-cdef bint try_array(object cells, int64_t generations, Rule rule, int wrap) except -1:
-    if cells.ndim != 2 or cells.dtype.char not in "B?" or not cells.flags.writeable:
-        return False
+@cython.boundscheck(True)
+cdef inline Py_ssize_t read_cell(list cells, Py_ssize_t column, tuple states) except? -1:
+    """A cell as such an int. `cells` is None for a row that is outside the board."""
+    if cells is None or column == OUTSIDE:
+        return 0
+    cell = cells[column]
+    # Converting an int branches on its value, which no processor can predict here. These do not.
     cdef:
-        Scattered board = cells
-        Py_ssize_t rows = board.shape[0], columns = board.shape[1]
-    if board.strides[1] != 1 or not 0 < columns <= board.strides[0] or rows == 0:
-        return False
-    if generations > 1 and <double>rows * columns * generations > SHORT_WORK:
-        return False
-    with nogil:
-        if not all_bits(&board[0, 0], rows, columns, board.strides[0]):
-            return False
-        advance(board, generations, rule, wrap)
-    return True
+        bint alive = (cell is LIVE_INT) | (cell is SURVIVING_INT)
+        bint marked = (cell is BORN_INT) | (cell is SURVIVING_INT)
+        Py_ssize_t type_number = 0
+    if alive | marked | (cell is DEAD_INT):
+        return ALIVE * alive + MARKED * marked
+    if type(cell) is int:
+        return cell
+    while type(states[2 * type_number]) is not type(cell):
+        type_number += 1
+    return (type_number << TYPE_SHIFT) | <bint>cell
+
+
+@cython.boundscheck(True)
+cdef inline list read_row(list board, Py_ssize_t row):
+    return None if row == OUTSIDE else <list?>board[row]
+
+
+@cython.boundscheck(True)
+cdef mark_row(
+    list above, list cells, list below, Py_ssize_t columns, tuple states, Rule rule, int wrap
+):
+    """Reading a list is slow, so each column of three cells is read once and then slides left."""
+    cdef:
+        Py_ssize_t column, ahead, cell, next_cell = 0
+        int left, middle = 0, right = 0, over, under, alive, lives
+    for column in range(-2, columns):
+        ahead = on_board(column + 1, columns, wrap & WRAP_COLUMNS)
+        cell, next_cell = next_cell, read_cell(cells, ahead, states)
+        over = read_cell(above, ahead, states) & ALIVE
+        under = read_cell(below, ahead, states) & ALIVE
+        left, middle = middle, right
+        if rule.table:  # a column is then one bit in each octal digit of the block
+            right = 64 * over + 8 * (next_cell & ALIVE) + under
+            lives = in_table(rule.table, 4 * left + 2 * middle + right)
+        else:
+            right = over + (next_cell & ALIVE) + under
+            alive = cell & ALIVE
+            lives = lives_by_count(rule, alive, left + middle + right - alive)
+        if column >= 0 and lives:
+            cells[column] = cell | MARKED
+
+
+@cython.boundscheck(True)
+cdef step_lists(list board, Py_ssize_t rows, Py_ssize_t columns, tuple states, Rule rule, int wrap):
+    """The two passes of `step_board`."""
+    cdef:
+        Py_ssize_t row, column, cell
+        list above, cells, below
+    for row in range(rows):
+        above = read_row(board, on_board(row - 1, rows, wrap & WRAP_ROWS))
+        below = read_row(board, on_board(row + 1, rows, wrap & WRAP_ROWS))
+        mark_row(above, read_row(board, row), below, columns, states, rule, wrap)
+    for row in range(rows):
+        cells = read_row(board, row)
+        for column in range(columns):
+            cell = read_cell(cells, column, states)
+            if cell:
+                cells[column] = states[cell >> 1]
+
+
+def advance_lists(job, int64_t generations, code, int wrap, list board, tuple states):
+    cdef:
+        Rule rule = read_rule(code)
+        Py_ssize_t rows = len(board), columns = len(next(iter(board), ()))
+    job.writing = True
+    for _ in range(generations):
+        step_lists(board, rows, columns, states, rule, wrap)
+    job.written += generations
+    job.writing = False
+
+
+# The engine's entry, as interface.py describes it. What it declines is checked in Python, and
+# comes back through `advance_arrays` or `advance_lists`.
+
+cdef enum:
+    SHORT_WORK = 1 << 20  # cell updates that may be done without a chance for Ctrl-C
 
 
 def try_step(board, int64_t generations, code, int wrap, bint skip, limits=None):
@@ -177,3 +241,37 @@ def try_step(board, int64_t generations, code, int wrap, bint skip, limits=None)
     if done:
         raise_any_interrupt(generations)
     return done
+
+
+cdef bint try_lists(list board, int64_t generations, Rule rule, int wrap) except -1:
+    cdef Py_ssize_t rows = len(board), columns = first_row_length(board)
+    if columns == 0 or <double>rows * columns * max(generations, 1) > SHORT_WORK:
+        return False
+    if may_share_rows(board) and repeated_rows(board):
+        return False
+    for row in board:
+        if type(row) is not list or len(<list>row) != columns:
+            return False
+        for cell in <list>row:
+            if not ((cell is DEAD_INT) | (cell is LIVE_INT) | (cell is False) | (cell is True)):
+                return False
+    for _ in range(generations):
+        step_lists(board, rows, columns, (0, 1, False, True), rule, wrap)
+    return True
+
+
+cdef bint try_array(object cells, int64_t generations, Rule rule, int wrap) except -1:
+    if cells.ndim != 2 or cells.dtype.char not in "B?" or not cells.flags.writeable:
+        return False
+    cdef:
+        uint8_t[:, :] board = cells
+        Py_ssize_t rows = board.shape[0], columns = board.shape[1]
+    if board.strides[1] != 1 or not 0 < columns <= board.strides[0] or rows == 0:
+        return False
+    if generations > 1 and <double>rows * columns * generations > SHORT_WORK:
+        return False
+    with nogil:
+        if not all_bits(&board[0, 0], rows, columns, board.strides[0]):
+            return False
+        advance_board(board, generations, rule, wrap)
+    return True

@@ -9,6 +9,8 @@ byte j is column ``k * span + j``. Bits past the last column are padding and may
 
 An *interleaved* sheet holds ``8 * vector`` small boards. Each cell takes one whole vector, in which
 bit k of byte j belongs to board ``8 * j + k``.
+
+The choice between the two, and of which way round to see a board, is made here for all callers.
 """
 
 from functools import lru_cache
@@ -16,20 +18,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Cells, Indices
 
 ALIGNMENT = 64
+_INTERLEAVING_COST = 1.6  # for each vector, as it makes packing dearer
+_TRANSPOSING_COST = 1 / 3  # for each cell, in steps of one vector
 
 
 class Layout(NamedTuple):
     boards: int
     rows: int
     columns: int
-    vector: int
+    vector: int  # bytes
     interleaved: bool
-    per_sheet: int
+    per_sheet: int  # boards
     sheets: int
-    span: int
+    span: int  # bytes of cells in a row
     pitch: int  # bytes from a cell to the one on its right
     stride: int  # bytes from a cell to the one below
     size: int  # bytes in a buffer
@@ -58,23 +63,17 @@ class Layout(NamedTuple):
         """A row of strips in which every bit that is not padding is set."""
         full_strips, overhang = divmod(self.columns, self.span)
         mask = np.full(self.span, (1 << full_strips) - 1, np.uint8)
-        mask[:overhang] |= 1 << full_strips & 0xFF
+        mask[:overhang] |= (1 << full_strips) & 0xFF
         return mask
 
 
-def _work(columns: int, vector: int) -> float:
-    """The vectors that a row of strips takes to step. Mending it costs about half of one."""
-    return -(-columns // (8 * vector)) + 0.5
+def _vectors_in_row(columns: int, vector: int) -> int:
+    return -(-columns // (8 * vector))
 
 
-def is_quicker_turned(
-    shape: tuple[int, int, int], vector: int, generations: int, threads: int
-) -> bool:
-    """Whether exchanging rows and columns saves more than it costs. Threads need many rows."""
-    _, rows, columns = shape
-    saving = rows * _work(columns, vector) / threads - columns * _work(rows, vector)
-    worth_it = 3 * saving * generations > rows * columns
-    return worth_it and not choose_layout(*shape, vector).interleaved
+def _row_cost(columns: int, vector: int) -> float:
+    """The work of stepping a row of strips, in vectors. Its seams cost about half of one."""
+    return _vectors_in_row(columns, vector) + 0.5
 
 
 @lru_cache(maxsize=256)
@@ -84,18 +83,44 @@ def choose_layout(
     """Whichever layout steps these boards in fewer vector operations."""
     if not (rows and columns):
         boards, rows, columns = 0, 1, 1
-    tiles = -(-columns // (8 * vector))
-    full_sheets = -(-boards // (8 * vector))
-    # Interleaving makes packing dearer.
-    pays = boards > 1 and 1.6 * full_sheets * (columns + 2) < boards * _work(columns, vector)
-    interleaved = may_interleave and pays
+    interleaved_sheets = -(-boards // (8 * vector))
+    interleaved_cost = _INTERLEAVING_COST * interleaved_sheets * (columns + 2)
+    strips_cost = boards * _row_cost(columns, vector)
+    interleaved = may_interleave and boards > 1 and interleaved_cost < strips_cost
     if interleaved:
-        per_sheet, sheets, span, pitch = 8 * vector, full_sheets, columns * vector, vector
+        per_sheet, sheets, pitch = 8 * vector, interleaved_sheets, vector
+        span = columns * vector
         stride = span + 2 * vector
     else:
-        per_sheet, sheets, span, pitch = 1, boards, tiles * vector, 1
+        per_sheet, sheets, pitch = 1, boards, 1
+        span = _vectors_in_row(columns, vector) * vector
         stride = span + vector  # one gap serves as this row's right seam and the next row's left
     size = sheets * (rows + 2) * stride + vector
     return Layout(
         boards, rows, columns, vector, interleaved, per_sheet, sheets, span, pitch, stride, size
     )
+
+
+@lru_cache(maxsize=256)
+def memory_symmetry(rows: int, columns: int, row_stride: int, column_stride: int) -> Symmetry:
+    """What undoes the flips and transposes of a view, so that its rows follow memory."""
+    transposes = rows > 1 and (columns == 1 or abs(row_stride) < abs(column_stride))
+    if transposes:
+        row_stride, column_stride = column_stride, row_stride
+    return Symmetry(transposes, row_stride < 0, column_stride < 0)
+
+
+@lru_cache(maxsize=256)
+def is_quicker_turned(
+    shape: tuple[int, int, int], vector: int, generations: int, threads: int
+) -> bool:
+    """Whether exchanging rows and columns saves more than it costs, as for a tall, narrow board.
+
+    Threads share out rows, so they are counted only for the boards as they stand.
+    """
+    _, rows, columns = shape
+    as_it_stands = rows * _row_cost(columns, vector) / threads
+    transposed = columns * _row_cost(rows, vector)
+    saving = (as_it_stands - transposed) * generations
+    is_worth_it = saving > _TRANSPOSING_COST * rows * columns
+    return is_worth_it and not choose_layout(*shape, vector).interleaved

@@ -8,7 +8,7 @@ from lifestep._base.progress import Report
 from lifestep._base.types import Counts
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
-from lifestep._step.boards.board import Board
+from lifestep._step.boards import Board
 
 
 @dataclass
@@ -21,9 +21,9 @@ class Job:
     workers: Workers
     started: bool = False  # whether the cells have passed their check
     written: int = 0  # the generation that the caller's board is at
-    writing: bool = False
+    writing: bool = False  # whether it may be between two generations
 
-    def write(self, generation: int, work: Callable[[], object]) -> None:
+    def write(self, generation: int, work: Callable[[], object], repeatable: bool = True) -> None:
         """Bring the caller's board to a generation, whatever interrupts come meanwhile."""
 
         def write() -> None:
@@ -31,4 +31,4 @@ class Job:
             work()
             self.writing, self.written = False, generation
 
-        finish(write)
+        finish(write, repeatable)

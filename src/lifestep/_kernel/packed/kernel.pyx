@@ -4,10 +4,11 @@ Every bit of a packed byte belongs to a different part of the board, or to a dif
 (layout.py has the picture). A cell's left and right neighbours are therefore the same bit of the
 bytes beside it, and a plain unaligned load brings a whole vector of them with no shifting. Seam
 bytes around each row, and a ghost row above and below, hold what lies past the edges, so the
-inner loop has no special cases. Two buffers take turns as the old and the new generation.
+inner loop has no special cases. Two buffers alternate as the old and the new generation.
 
-The parts are textual includes because the C compiler must see them together to inline them.
-Each uses only those above it.
+To follow a call of `step`, start at `try_step` in step.pxi. The gates are in logic.pxd. The parts
+are textual includes because the C compiler must see them together to inline them. Each may use
+what is imported here, and names the other parts that it needs.
 """
 
 cimport cython
@@ -19,11 +20,11 @@ from cpython.buffer cimport (
 )
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_XDECREF, Py_XINCREF
 from libc.math cimport INFINITY
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport *
 from libc.string cimport memchr, memcmp, memcpy, memset
 
+from lifestep._kernel.internals cimport *
 from lifestep._kernel.logic cimport *
 from lifestep._kernel.square cimport *
 from lifestep._kernel.vector cimport *
@@ -31,32 +32,25 @@ from lifestep._rules.codes cimport *
 
 import numpy as np
 
-include "../signals.pxi"
-include "checking.pxi"
+from lifestep._base.pieces import Piece
+from lifestep._base.rows import repeated_rows
+from lifestep._kernel.layout import choose_layout, is_quicker_turned, memory_symmetry
 
 # Generations of packed cells.
-include "stepping/sheet.pxi"
-include "stepping/seams.pxi"
-include "stepping/columns.pxi"
-include "stepping/sleep.pxi"
-include "stepping/sweep.pxi"
+include "sheet.pxi"
+include "columns.pxi"
+include "skipping.pxi"
+include "sweep.pxi"
 
 # Between the caller's cells and packed ones.
-include "packing/bytes.pxi"
-include "packing/strips.pxi"
-include "packing/interleaving.pxi"
-include "packing/strides.pxi"
-include "packing/cells.pxi"
-include "packing/arrays.pxi"
-include "packing/lists.pxi"
+include "packing.pxi"
+include "strides.pxi"
+include "converting.pxi"
 
 # Packing, stepping and unpacking in one call.
-include "in_place/turning.pxi"
-include "in_place/scratch.pxi"
-include "in_place/sheets.pxi"
-include "in_place/squares.pxi"
-include "in_place/arrays.pxi"
-include "in_place/shortcuts.pxi"
+include "small_boards.pxi"
+include "scratch.pxi"
+include "step.pxi"
 
 # Cells that stay packed between calls.
 include "storage/counting.pxi"

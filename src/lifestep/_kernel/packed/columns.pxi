@@ -1,16 +1,17 @@
-# The loop that applies a rule down one column of vectors.
+# The inner loop, which takes a column of vectors through the gates of logic.pxd.
+# Needs: sheet.pxi.
 
-# What the loop does on the side.
+# The loop is compiled once for each of these, which say what else it does with each vector.
 
 cdef struct Nothing:
-    char nothing
+    char unused
 
 cdef struct Changes:
-    # Bits that differ from two generations ago.
+    # It notes the bits that differ from two generations ago: in any row, the first and the last.
     vec anywhere, top, bottom
 
 cdef struct Fetching:
-    uintptr_t ahead  # cells that will be wanted soon
+    uintptr_t ahead  # it prefetches the caller's cells from this address onwards
 
 ctypedef fused extra_t:
     Nothing
@@ -23,10 +24,10 @@ cdef inline RowSums sum_row(const uint8_t* cells, Py_ssize_t pitch) noexcept nog
 
 
 cdef inline void write_row(
-    const logic_t* rule, extra_t* extra, uint8_t* target, RowSums upper, RowSums lower, RowSums outer,
-    bint is_lower,
+    const logic_t* logic, extra_t* extra, uint8_t* target, RowSums upper, RowSums lower,
+    RowSums outer, bint is_lower,
 ) noexcept nogil:
-    cdef vec result = next_cells(rule, upper, lower, outer, is_lower)
+    cdef vec result = next_cells(logic, upper, lower, outer, is_lower)
     if extra_t is Changes:
         extra.bottom = xor(result, load(target))
         extra.anywhere = or_(extra.anywhere, extra.bottom)
@@ -45,16 +46,16 @@ cdef struct Walk:
 
 
 cdef inline Walk step_pair(
-    const logic_t* rule, extra_t* extra, Walk walk, bint at_top
+    const logic_t* logic, extra_t* extra, Walk walk, bint at_top
 ) noexcept nogil:
     cdef:
         RowSums upper = walk.upper, lower = sum_row(walk.source + walk.stride, walk.pitch)
         RowSums below = sum_row(walk.source + 2 * walk.stride, walk.pitch)
-    write_row(rule, extra, walk.target, upper, lower, walk.above, False)
+    write_row(logic, extra, walk.target, upper, lower, walk.above, False)
     if extra_t is Changes:
         if at_top:
             extra.top = extra.bottom
-    write_row(rule, extra, walk.target + walk.stride, upper, lower, below, True)
+    write_row(logic, extra, walk.target + walk.stride, upper, lower, below, True)
     walk.source += 2 * walk.stride
     walk.target += 2 * walk.stride
     walk.above, walk.upper = lower, below
@@ -62,7 +63,7 @@ cdef inline Walk step_pair(
 
 
 cdef inline void step_column(
-    const logic_t* rule, extra_t* extra, const uint8_t* source, uint8_t* target,
+    const logic_t* logic, extra_t* extra, const uint8_t* source, uint8_t* target,
     Py_ssize_t rows, Py_ssize_t stride, Py_ssize_t pitch,
 ) noexcept nogil:
     """Walk down in pairs of rows, so that each row is summed once and stays in registers."""
@@ -72,25 +73,26 @@ cdef inline void step_column(
         RowSums lower
     walk.source, walk.target, walk.stride, walk.pitch = source, target, stride, pitch
     walk.above, walk.upper = sum_row(source - stride, pitch), sum_row(source, pitch)
-    for four in range(rows >> 2):  # two pairs a turn spare the copying between registers
-        walk = step_pair(rule, extra, step_pair(rule, extra, walk, four == 0), False)
+    for four in range(rows >> 2):  # taking two pairs at a time spares copies between registers
+        walk = step_pair(logic, extra, walk, four == 0)
+        walk = step_pair(logic, extra, walk, False)
     if rows & 2:
-        walk = step_pair(rule, extra, walk, rows < 4)
+        walk = step_pair(logic, extra, walk, rows < 4)
     if rows & 1:
         lower = sum_row(walk.source + stride, pitch)
-        write_row(rule, extra, walk.target, walk.upper, lower, walk.above, False)
+        write_row(logic, extra, walk.target, walk.upper, lower, walk.above, False)
         if extra_t is Changes:
             if rows == 1:
                 extra.top = extra.bottom
 
 
 cdef void step_rows(
-    const Sheet* sheet, const logic_t* rule, extra_t extra, const uint8_t* source, uint8_t* target,
+    const Sheet* sheet, const logic_t* logic, extra_t extra, const uint8_t* source, uint8_t* target,
     Py_ssize_t rows,
 ) noexcept nogil:
     """Compute every cell of some rows, leaving their seams unmended."""
     cdef Py_ssize_t stride = sheet.stride, pitch = sheet.pitch
     for _ in range(sheet.tiles):
-        step_column(rule, &extra, source, target, rows, stride, pitch)
+        step_column(logic, &extra, source, target, rows, stride, pitch)
         source += VECTOR
         target += VECTOR

@@ -1,8 +1,10 @@
 # Where the cells of a caller's array lie.
+# Needs: no other include.
 
 cdef enum:
-    # The boards of a batch lie one after another (OUTER), or cell by cell (INNER), or both.
-    OUTER, ROWS, COLUMNS, INNER
+    # A batch is folded into two axes. BOARDS lie one after another. CHANNELS are boards that lie
+    # cell by cell, as the colours of an image do, or a batch in Fortran order.
+    BOARDS, ROWS, COLUMNS, CHANNELS
     AXES
 
 
@@ -13,8 +15,7 @@ cdef struct Array:
     Py_ssize_t itemsize
     Py_ssize_t ahead  # bytes from a cell to one that is worth fetching while it is converted
     uint64_t one  # the bits of a live cell
-    bint is_bool  # then any byte but 0 is alive
-    bint swapped  # its bytes are in the other order
+    bint is_bool  # if so, any byte but 0 is alive
 
 
 cdef inline Array describe_bytes(
@@ -22,15 +23,15 @@ cdef inline Array describe_bytes(
 ) noexcept nogil:
     cdef Array array
     array.cells, array.itemsize, array.one = <char*>cells, 1, 1
-    array.is_bool = array.swapped = False
-    array.shape[OUTER] = array.shape[INNER] = array.strides[COLUMNS] = 1
-    array.strides[OUTER] = array.strides[INNER] = array.ahead = 0
+    array.is_bool = False
+    array.shape[BOARDS] = array.shape[CHANNELS] = array.strides[COLUMNS] = 1
+    array.strides[BOARDS] = array.strides[CHANNELS] = array.ahead = 0
     array.shape[ROWS], array.shape[COLUMNS], array.strides[ROWS] = rows, columns, row_stride
     return array
 
 
 cdef inline Py_ssize_t cell_count(const Array* array) noexcept nogil:
-    return array.shape[OUTER] * array.shape[ROWS] * array.shape[COLUMNS] * array.shape[INNER]
+    return array.shape[BOARDS] * array.shape[ROWS] * array.shape[COLUMNS] * array.shape[CHANNELS]
 
 
 cdef inline Py_ssize_t distance(Py_ssize_t stride) noexcept nogil:
@@ -48,16 +49,18 @@ cdef inline void swap_axes(Array* array, int a, int b) noexcept nogil:
     array.strides[a], array.strides[b] = array.strides[b], array.strides[a]
 
 
-cdef inline Array in_memory_order(Array array) noexcept nogil:
-    """The same cells of boards that follow memory, with the longest stride first."""
-    cdef int axis, later
-    if array.shape[OUTER] == 1 or array.strides[OUTER] > array.strides[ROWS]:
-        return array  # only boards can be out of order
-    for axis in range(AXES):
-        for later in range(axis + 1, AXES):
-            if distance(array.strides[axis]) < distance(array.strides[later]):
-                swap_axes(&array, axis, later)
-    return array
+cdef inline void flip_axis(Array* array, int axis) noexcept nogil:
+    array.cells += (array.shape[axis] - 1) * array.strides[axis]
+    array.strides[axis] = -array.strides[axis]
+
+
+cdef inline bint has_byte_rows(const Array* array) noexcept nogil:
+    """Whether each row, with its channels, is a run of adjacent bytes."""
+    return (
+        array.itemsize == 1
+        and array.strides[COLUMNS] == array.shape[CHANNELS]
+        and (array.shape[CHANNELS] == 1 or array.strides[CHANNELS] == 1)
+    )
 
 
 cdef inline bint join_axis(
@@ -93,51 +96,57 @@ cdef Array joined(const Array* array) noexcept nogil:
 
 
 cdef bint describe_cells(Array* array, const char* format, Py_ssize_t itemsize) noexcept:
-    cdef:
-        uint16_t probe = 1
-        char foreign = b">" if (<uint8_t*>&probe)[0] else b"<"
-        uint64_t one = 1
-    array.itemsize, array.swapped = itemsize, format[0] == foreign
-    format += array.swapped
-    if format[0] == 0 or format[1] != 0:
+    """False unless the buffer's format is one of the machine's own types of number."""
+    array.itemsize = itemsize
+    array.is_bool = format[0] == b"?"
+    if format[0] == b"e":
+        array.one = 0x3C00
+    elif format[0] == b"f":
+        array.one = 0x3F800000
+    elif format[0] == b"d":
+        array.one = 0x3FF0000000000000ULL
+    elif format[0] in b"?bBhHiIlLqQ":
+        array.one = 1
+    else:
         return False
-    if format[0] in b"efd":
-        one = 0x3C00 if itemsize == 2 else 0x3F800000 if itemsize == 4 else 0x3FFULL << 52
-    elif format[0] not in b"?bBhHiIlLqQ":
-        return False
-    array.one, array.is_bool = 0 if array.swapped else one, format[0] == b"?"
-    for _ in range(itemsize * array.swapped):
-        array.one, one = array.one << 8 | one & 0xFF, one >> 8
-    return True
+    return format[1] == 0
 
 
 cdef bint describe_array(Array* array, Py_buffer* view, bint any_order) noexcept:
     """False for a buffer other than boards of aligned numbers that these axes can describe.
 
-    Without `any_order` the boards keep their order, all on the outer axis.
+    Without `any_order` the boards keep their order, and there are no channels.
     """
     cdef:
-        int axis, last = view.ndim - 1
-        Py_ssize_t offsets = <Py_ssize_t>view.buf, nearest = 0
-        bint inner
+        int axis, target, rows = view.ndim - 2, columns = view.ndim - 1
+        Py_ssize_t offsets = <Py_ssize_t>view.buf  # it shows whether every cell is aligned
+        Py_ssize_t nearest = 0  # bytes to a cell's nearest neighbour on its own board
+        Py_ssize_t step
     if view.ndim < 2 or view.len == 0:
         return False
     array[0] = describe_bytes(<uint8_t*>view.buf, 1, 1, 0)
-    for axis in range(last, -1, -1):
+    for axis in range(view.ndim):
         if view.shape[axis] > 1:
             offsets |= view.strides[axis]
-            if axis >= last - 1 and not 0 < nearest < distance(view.strides[axis]):
-                nearest = distance(view.strides[axis])
-    for axis in range(last - 1):
-        inner = any_order and distance(view.strides[axis]) < nearest
-        if not join_axis(
-            array, INNER if inner else OUTER, view.shape[axis], view.strides[axis], any_order
-        ):
+            step = distance(view.strides[axis])
+            if axis >= rows and (nearest == 0 or step < nearest):
+                nearest = step
+    for axis in range(rows):
+        target = CHANNELS if any_order and distance(view.strides[axis]) < nearest else BOARDS
+        if not join_axis(array, target, view.shape[axis], view.strides[axis], any_order):
             return False
-    array.strides[COLUMNS] = view.itemsize * array.shape[INNER]
-    join_axis(array, ROWS, view.shape[last - 1], view.strides[last - 1], False)
-    join_axis(array, COLUMNS, view.shape[last], view.strides[last], False)
+    array.strides[COLUMNS] = view.itemsize * array.shape[CHANNELS]
+    join_axis(array, ROWS, view.shape[rows], view.strides[rows], False)
+    join_axis(array, COLUMNS, view.shape[columns], view.strides[columns], False)
     return describe_cells(array, view.format, view.itemsize) and not offsets & (view.itemsize - 1)
+
+
+cdef bint get_buffer(object cells, Py_buffer* view, int flags) except -1:
+    try:
+        PyObject_GetBuffer(cells, view, flags)
+    except (ValueError, BufferError):  # it is read-only, or its type has no buffer format
+        return False
+    return True
 
 
 cdef bint may_overlap(const Array* array) noexcept nogil:

@@ -1,8 +1,9 @@
 # Skipping what has settled.
+# Needs: sheet.pxi, columns.pxi.
 #
 # The buffer about to be written holds the generation before the present one. Where nothing in or
 # beside a tile differs from two generations ago, that buffer is already right: the tile sleeps.
-# awake[turn] has one bit per tile that must be computed when buffer `turn` is next the source.
+# A buffer's flags have a bit for each tile that must be computed when that buffer is next read.
 
 cdef enum:
     EPOCH = 64  # generations between decisions on whether watching for changes pays
@@ -10,21 +11,29 @@ cdef enum:
 
 
 cdef struct Plan:
-    bint watch
-    int64_t generations
+    bint watch  # whether to note changes and skip sleeping tiles, or to compute them all
+    int64_t generations  # for which the plan holds, or 0 if every tile is asleep
 
 
-cdef struct Stirred:
-    # One bit per tile: changed at all, changed in its first column, changed in its last.
+cdef struct ChangedTiles:
+    # Each has a bit for each tile: whether it changed at all, in its first column, or in its last.
     uint64_t inside, left, right
 
 
 cdef inline uint64_t real_tiles(const Sheet* sheet, Py_ssize_t word) noexcept nogil:
-    return ~<uint64_t>0 >> max(0, 64 * (word + 1) - sheet.tiles)
+    """The bits of a word of flags that belong to tiles."""
+    cdef Py_ssize_t spare = max(0, 64 * (word + 1) - sheet.tiles)
+    return UINT64_MAX >> spare
 
 
-cdef inline uint64_t* band_flags(const Sheet* sheet, int turn, Py_ssize_t band) noexcept nogil:
-    return sheet.awake[turn] + band * sheet.words
+cdef inline uint64_t* band_flags(const Sheet* sheet, int buffer, Py_ssize_t band) noexcept nogil:
+    return sheet.awake[buffer] + band * sheet.words
+
+
+cdef inline Py_ssize_t wrapped_band(const Sheet* sheet, Py_ssize_t band) noexcept nogil:
+    if band < 0:
+        return sheet.bands - 1
+    return 0 if band == sheet.bands else band
 
 
 cdef inline void wake_tile(uint64_t* flags, Py_ssize_t tile) noexcept nogil:
@@ -35,24 +44,24 @@ cdef void wake_rows(const Sheet* sheet, Py_ssize_t first, Py_ssize_t last) noexc
     """Have rows that were written from outside, and their neighbours, computed in both buffers."""
     cdef Py_ssize_t band, word, wrapped
     for band in range(first // BAND - 1, divide_up(last, BAND) + 1):
-        wrapped = sheet.bands - 1 if band < 0 else 0 if band == sheet.bands else band
+        wrapped = wrapped_band(sheet, band)
         for word in range(sheet.words):
             band_flags(sheet, 0, wrapped)[word] = real_tiles(sheet, word)
             band_flags(sheet, 1, wrapped)[word] = real_tiles(sheet, word)
 
 
-cdef void forget_changes(const Sheet* sheet, int turn) noexcept nogil:
+cdef void forget_changes(const Sheet* sheet, int buffer) noexcept nogil:
     """After unwatched generations, any tile may have changed."""
     wake_rows(sheet, 0, sheet.rows)
-    memset(sheet.awake[1 - turn], 0, sheet.bands * sheet.words * sizeof(uint64_t))
+    memset(sheet.awake[1 - buffer], 0, sheet.bands * sheet.words * sizeof(uint64_t))
 
 
-cdef Py_ssize_t count_awake(const Sheet* sheet, int turn, Py_ssize_t enough) noexcept nogil:
+cdef Py_ssize_t count_awake(const Sheet* sheet, int buffer, Py_ssize_t enough) noexcept nogil:
     cdef:
         Py_ssize_t word, count = 0
         uint64_t flags
     for word in range(sheet.bands * sheet.words):
-        flags = sheet.awake[turn][word]
+        flags = sheet.awake[buffer][word]
         while flags:
             flags &= flags - 1
             count += 1
@@ -62,7 +71,10 @@ cdef Py_ssize_t count_awake(const Sheet* sheet, int turn, Py_ssize_t enough) noe
 
 
 cdef Plan make_plan(const Sheet* sheet, uint64_t clock, int64_t generations) noexcept nogil:
-    """Watch while half the tiles sleep; else look now and then. No generations: all sleep."""
+    """Watching slows a tile down, so it pays only while half of the tiles sleep.
+
+    Until then, one generation in each epoch is watched, to find out whether they do.
+    """
     if not sheet.skip:
         return Plan(False, generations)
     cdef:
@@ -70,23 +82,25 @@ cdef Plan make_plan(const Sheet* sheet, uint64_t clock, int64_t generations) noe
         Py_ssize_t awake = count_awake(sheet, clock & 1, half)
         # Generation 1 is the first with an earlier one to compare with.
         int64_t until_look = (1 - clock) % EPOCH
+    if awake == 0:
+        return Plan(True, 0)
     if awake <= half:
-        return Plan(True, min(generations, <int64_t>EPOCH) if awake else 0)
+        return Plan(True, min(generations, <int64_t>EPOCH))
     if until_look == 0:
         return Plan(True, 1)
     return Plan(False, min(generations, until_look))
 
 
 cdef inline void wake_around(
-    const Sheet* sheet, uint64_t* flags, Py_ssize_t word, Stirred stirred, uint64_t among
+    const Sheet* sheet, uint64_t* flags, Py_ssize_t word, ChangedTiles changed, uint64_t among
 ) noexcept nogil:
-    """Wake the stirred tiles that are `among` those given, and the tiles that they touch."""
+    """Wake the changed tiles that are `among` those given, and the tiles that they touch."""
     cdef:
-        uint64_t inside = stirred.inside & among
-        uint64_t left = stirred.left & among, right = stirred.right & among
+        uint64_t inside = changed.inside & among
+        uint64_t left = changed.left & among, right = changed.right & among
         Py_ssize_t first = 64 * word, last = min(first + 64, sheet.tiles) - 1
         Py_ssize_t edge = (sheet.overhang - 1) // VECTOR
-    flags[word] |= (inside | left >> 1 | right << 1) & real_tiles(sheet, word)
+    flags[word] |= (inside | (left >> 1) | (right << 1)) & real_tiles(sheet, word)
     # A strip runs on into the next, so the tiles of a band always form a ring.
     if left & 1:
         wake_tile(flags, first - 1 if first else sheet.tiles - 1)
@@ -96,58 +110,59 @@ cdef inline void wake_around(
     if sheet.wrap_columns and sheet.overhang:
         if word == 0 and left & 1:
             wake_tile(flags, edge)
-        if word == edge >> 6 and inside >> (edge & 63) & 1:
+        if word == edge >> 6 and (inside >> (edge & 63)) & 1:
             wake_tile(flags, 0)
 
 
 cdef void step_awake_tiles(
-    const Sheet* sheet, const logic_t* rule, int turn, Py_ssize_t band
+    const Sheet* sheet, const logic_t* logic, int buffer, Py_ssize_t band
 ) noexcept nogil:
+    """Step a band from `buffer` to the other, and wake the tiles that its changes can reach."""
     cdef:
         Py_ssize_t first = band * BAND, rows = min(<Py_ssize_t>BAND, sheet.rows - first)
         Py_ssize_t stride = sheet.stride, pitch = sheet.pitch, word, offset
-        const uint8_t* source = sheet.cells[turn] + first * stride
-        uint8_t* target = sheet.cells[1 - turn] + first * stride
-        uint64_t* flags = band_flags(sheet, turn, band)
+        const uint8_t* source = sheet.cells[buffer] + first * stride
+        uint8_t* target = sheet.cells[1 - buffer] + first * stride
+        uint64_t* flags = band_flags(sheet, buffer, band)
+        uint64_t* beside
         vec left_column = first_bytes(pitch), all_but_right = first_bytes(VECTOR - pitch), real
-        uint64_t pending, top, bottom
+        uint64_t pending
+        uint64_t top, bottom  # the tiles that changed in their first row, and in their last
         int bit
         Changes changes
-        Stirred stirred
+        ChangedTiles changed
     for word in range(sheet.words):
-        pending, flags[word] = flags[word], 0
-        stirred, top, bottom = Stirred(0, 0, 0), 0, 0
+        pending = flags[word]
+        flags[word] = 0
+        changed, top, bottom = ChangedTiles(0, 0, 0), 0, 0
         while pending:
             bit = lowest_bit(pending)
             pending &= pending - 1
             offset = (64 * word + bit) * VECTOR
             changes.anywhere = changes.top = changes.bottom = splat(0)
-            step_column(rule, &changes, source + offset, target + offset, rows, stride, pitch)
+            step_column(logic, &changes, source + offset, target + offset, rows, stride, pitch)
             real = real_cells(sheet, offset)
             changes.anywhere = and_(changes.anywhere, real)
-            stirred.inside |= <uint64_t>any_bit(changes.anywhere) << bit
-            stirred.left |= <uint64_t>any_bit(and_(changes.anywhere, left_column)) << bit
-            stirred.right |= <uint64_t>any_bit(and_not(changes.anywhere, all_but_right)) << bit
+            changed.inside |= <uint64_t>any_bit(changes.anywhere) << bit
+            changed.left |= <uint64_t>any_bit(and_(changes.anywhere, left_column)) << bit
+            changed.right |= <uint64_t>any_bit(and_not(changes.anywhere, all_but_right)) << bit
             top |= <uint64_t>any_bit(and_(changes.top, real)) << bit
             bottom |= <uint64_t>any_bit(and_(changes.bottom, real)) << bit
-        if not stirred.inside:
+        if not changed.inside:
             continue
-        wake_around(sheet, band_flags(sheet, 1 - turn, band), word, stirred, stirred.inside)
+        wake_around(sheet, band_flags(sheet, 1 - buffer, band), word, changed, changed.inside)
         if band > 0 or sheet.wrap_rows:
-            wake_around(
-                sheet, band_flags(sheet, 1 - turn, (band or sheet.bands) - 1), word, stirred, top
-            )
+            beside = band_flags(sheet, 1 - buffer, wrapped_band(sheet, band - 1))
+            wake_around(sheet, beside, word, changed, top)
         if band + 1 < sheet.bands or sheet.wrap_rows:
-            wake_around(
-                sheet, band_flags(sheet, 1 - turn, band + 1 if band + 1 < sheet.bands else 0), word,
-                stirred, bottom,
-            )
-    mend(sheet, sheet.cells[1 - turn], first, first + rows)
+            beside = band_flags(sheet, 1 - buffer, wrapped_band(sheet, band + 1))
+            wake_around(sheet, beside, word, changed, bottom)
+    mend(sheet, sheet.cells[1 - buffer], first, first + rows)
 
 
-cdef inline bint band_is_awake(const Sheet* sheet, int turn, Py_ssize_t band) noexcept nogil:
+cdef inline bint band_is_awake(const Sheet* sheet, int buffer, Py_ssize_t band) noexcept nogil:
     cdef Py_ssize_t word
     for word in range(sheet.words):
-        if band_flags(sheet, turn, band)[word]:
+        if band_flags(sheet, buffer, band)[word]:
             return True
     return False

@@ -1,0 +1,243 @@
+# Taking a caller's cells through a scratch sheet: pack, step and unpack.
+# Needs: sheet.pxi, columns.pxi, skipping.pxi, sweep.pxi, packing.pxi, strides.pxi, converting.pxi.
+
+cdef struct Scratch:
+    Sheet sheet
+    uint8_t* buffers  # where the sheet's memory starts
+    uint8_t* lanes  # room for interleaving
+    uint8_t* narrow  # room for `narrow_rows` rows as bytes, or NULL if the cells are bytes already
+    Py_ssize_t narrow_rows
+    bint by_columns  # whether the channels of each cell are adjacent bytes, but the columns are not
+    PyObject* converter  # NULL, or a Converter if only Python can reach the cells
+    Py_ssize_t first_board  # the number of the sheet's first board in the batch
+
+
+cdef bint step_whole(
+    const Scratch* scratch, const Array* array, int64_t generations
+) noexcept nogil:
+    """Step boards that fit the sheet. False, with them untouched, if a cell is not 0 or 1."""
+    cdef const Sheet* sheet = &scratch.sheet
+    if not transfer_rows(scratch, sheet.cells[0], array, 0, sheet.rows, True, 0):
+        return False
+    mend(sheet, sheet.cells[0], 0, sheet.rows)
+    advance_sheet(sheet, 0, generations)
+    transfer_rows(scratch, sheet.cells[generations & 1], array, 0, sheet.rows, False, 0)
+    return True
+
+
+# Streaming: one generation of a board of any height, through a sheet of a few rows.
+
+cdef void step_streamed(const Scratch* scratch, const Array* array, bint wrap_rows) noexcept nogil:
+    """The sheet's ghost rows hold the old rows above and below it. The cells must be valid."""
+    cdef:
+        const Sheet* sheet = &scratch.sheet
+        Py_ssize_t top = 0, height, rows = array.shape[ROWS]
+        uint8_t* old = sheet.cells[0]
+        # What lies below the last row waits in the other buffer's ghost row, which is never read.
+        uint8_t* below_last = sheet.cells[1] - sheet.stride
+    pack_and_mend(scratch, 0, array, 0, 1)
+    if wrap_rows:
+        copy_row(sheet, below_last, old)
+        pack_and_mend(scratch, -1, array, rows - 1, 1)
+    while top < rows:
+        # Row `top` is packed already, since it was the row below the last piece.
+        height = min(sheet.rows, rows - top)
+        pack_and_mend(scratch, 1, array, top + 1, min(height, rows - top - 1))
+        if top + height == rows:
+            copy_row(sheet, old + height * sheet.stride, below_last)
+        step_and_unpack(scratch, array, top, height)
+        copy_row(sheet, old - sheet.stride, old + (height - 1) * sheet.stride)
+        copy_row(sheet, old, old + height * sheet.stride)
+        top += height
+
+
+cdef void pack_and_mend(
+    const Scratch* scratch, Py_ssize_t first, const Array* array, Py_ssize_t top, Py_ssize_t rows
+) noexcept nogil:
+    """Pack the array's rows from `top` onwards into the sheet's rows from `first` onwards."""
+    cdef:
+        const Sheet* sheet = &scratch.sheet
+        uintptr_t ahead = <uintptr_t>array.cells + (top + rows) * array.strides[ROWS]
+    transfer_rows(scratch, sheet.cells[0] + first * sheet.stride, array, top, rows, True, ahead)
+    mend(sheet, sheet.cells[0], first, first + rows)
+
+
+cdef void step_and_unpack(
+    const Scratch* scratch, const Array* array, Py_ssize_t top, Py_ssize_t rows
+) noexcept nogil:
+    cdef:
+        const Sheet* sheet = &scratch.sheet
+        # Packing has fetched the first share of the next rows. These two phases fetch the rest.
+        uintptr_t next_rows = <uintptr_t>array.cells + (top + rows + 1) * array.strides[ROWS]
+        Py_ssize_t eighth = (rows * array.strides[ROWS]) >> 3
+        Fetching fetching = Fetching(next_rows + SHARE * eighth)
+        uintptr_t last_share = next_rows + (8 - SHARE) * eighth
+        Logic logic
+    if sheet.rule.mask == LIFE and not (scratch.narrow or scratch.by_columns):
+        step_rows(sheet, &logic.life, fetching, sheet.cells[0], sheet.cells[1], rows)
+    else:
+        sweep(sheet, 0, Plan(False, 1), 0, divide_up(rows, BAND), 0)
+    transfer_rows(scratch, sheet.cells[1], array, top, rows, False, last_share)
+
+
+# The scratch sheet's memory.
+
+cdef inline Py_ssize_t flag_words(const Sheet* sheet) noexcept nogil:
+    return sheet.bands * sheet.words if sheet.skip else 0
+
+
+cdef inline Py_ssize_t buffer_bytes(const Sheet* sheet) noexcept nogil:
+    """There is room for the last seam, and for loading a vector that starts within it."""
+    return sheet_bytes(sheet) + 2 * VECTOR
+
+
+cdef inline Py_ssize_t buffers_bytes(const Sheet* sheet) noexcept nogil:
+    return 2 * (buffer_bytes(sheet) + flag_words(sheet) * sizeof(uint64_t))
+
+
+cdef inline void place_sheet(Sheet* sheet, uint8_t* buffers) noexcept nogil:
+    """Give a sheet its buffers, with dead ghost rows and every tile awake."""
+    cdef:
+        uint64_t* flags = <uint64_t*>(buffers + 2 * buffer_bytes(sheet))
+        int buffer
+    for buffer in range(2):
+        sheet.cells[buffer] = buffers + buffer * buffer_bytes(sheet) + first_cell(sheet)
+        sheet.awake[buffer] = flags + buffer * flag_words(sheet)
+        clear_row(sheet, sheet.cells[buffer] - sheet.stride)
+        clear_row(sheet, sheet.cells[buffer] + sheet.rows * sheet.stride)
+    if sheet.skip:
+        wake_rows(sheet, 0, sheet.rows)
+
+
+# Moving rows between the caller's cells and the sheet. Each gives False if a cell is not 0 or 1.
+
+cdef inline bint transfer_rows(
+    const Scratch* scratch, uint8_t* packed, const Array* array, Py_ssize_t top, Py_ssize_t rows,
+    bint packing, uintptr_t ahead,
+) noexcept nogil:
+    """Pack rows, leaving their seams unmended, or unpack them."""
+    if scratch.narrow:
+        return transfer_narrowed(scratch, packed, array, top, rows, packing)
+    cdef:
+        Array piece = part(array[0], ROWS, top, rows)
+        bint valid = transfer_bytes(scratch, packed, &piece, packing, ahead)
+    if valid or not array.is_bool:
+        return valid
+    tidy_bools(piece)
+    return transfer_bytes(scratch, packed, &piece, packing, ahead)
+
+
+cdef bint transfer_bytes(
+    const Scratch* scratch, uint8_t* packed, const Array* array, bint packing, uintptr_t ahead
+) noexcept nogil:
+    cdef:
+        const Sheet* sheet = &scratch.sheet
+        uint8_t* cells = <uint8_t*>array.cells
+        Py_ssize_t rows = array.shape[ROWS], row_stride = array.strides[ROWS]
+        Py_ssize_t boards = array.shape[BOARDS], board_stride = array.strides[BOARDS]
+        Batch batch
+    if scratch.by_columns:
+        return transfer_columns(sheet, packed, array, packing)
+    if sheet.interleaved:
+        batch = Batch(cells, boards, rows, board_stride, row_stride, boards * board_stride, False)
+        if packing:
+            return pack_interleaved(sheet, packed, &batch, scratch.lanes)
+        unpack_interleaved(sheet, packed, &batch, scratch.lanes)
+    elif packing:
+        return pack_strips(sheet, packed, cells, rows, row_stride, ahead)
+    else:
+        unpack_strips(sheet, packed, cells, rows, row_stride, ahead)
+    return True
+
+
+cdef bint transfer_columns(
+    const Sheet* sheet, uint8_t* packed, const Array* array, bint packing
+) noexcept nogil:
+    """Each strip starts at a whole column here, so gaps between the columns do not matter."""
+    cdef:
+        Py_ssize_t row, column, per_strip = sheet.span // sheet.pitch
+        Planes planes = Planes(NULL, NULL, per_strip * array.strides[COLUMNS], 0, 0, 0, 0)
+        vec seen = splat(0)
+    for row in range(array.shape[ROWS]):
+        for column in range(per_strip):
+            planes.cells = <uint8_t*>array.cells + row * array.strides[ROWS]
+            planes.cells += column * array.strides[COLUMNS]
+            planes.packed = packed + row * sheet.stride + column * sheet.pitch
+            planes.count = divide_up(array.shape[COLUMNS] - column, per_strip)
+            if packing:
+                fetch_planes(planes, array.strides[ROWS], sheet.pitch)
+                seen = or_(seen, pack_bytes(planes, sheet.pitch))
+            else:
+                unpack_bytes(planes, sheet.pitch)
+    return only_bits(seen)
+
+
+cdef inline void fetch_planes(Planes planes, Py_ssize_t ahead, Py_ssize_t length) noexcept nogil:
+    cdef Py_ssize_t k, line
+    for k in range(planes.count):
+        for line in range(length // CACHE_LINE + 1):
+            prefetch(<uintptr_t>planes.cells + ahead + k * planes.gap + line * CACHE_LINE)
+
+
+cdef bint transfer_narrowed(
+    const Scratch* scratch, uint8_t* packed, const Array* array, Py_ssize_t top, Py_ssize_t rows,
+    bint packing,
+) noexcept nogil:
+    """Go by way of `scratch.narrow`, a few rows at a time."""
+    cdef:
+        Py_ssize_t height = scratch.narrow_rows, columns = scratch.sheet.columns
+        Py_ssize_t pieces = divide_up(rows, height), index, down
+        Array piece, narrow
+    for index in range(pieces):
+        # Unpacking starts with the rows that were packed last, which may still be in cache.
+        down = height * (index if packing else pieces - 1 - index)
+        piece = part(array[0], ROWS, top + down, min(height, rows - down))
+        narrow = describe_bytes(scratch.narrow, piece.shape[ROWS], columns, columns)
+        narrow.shape[BOARDS] = piece.shape[BOARDS]
+        narrow.strides[BOARDS] = piece.shape[ROWS] * columns
+        if packing and not convert_piece(scratch, &piece, top + down, False):
+            return False
+        transfer_bytes(scratch, packed + down * scratch.sheet.stride, &narrow, packing, 0)
+        if not packing:
+            convert_piece(scratch, &piece, top + down, True)
+    return True
+
+
+cdef inline bint convert_piece(
+    const Scratch* scratch, const Array* piece, Py_ssize_t top, bint widen
+) noexcept nogil:
+    if scratch.converter == NULL:
+        return convert_array(piece, scratch.narrow, widen)
+    with gil:
+        return (<Converter>scratch.converter).convert(
+            scratch.first_board, top, piece, scratch.narrow, widen
+        )
+
+
+@cython.final
+@cython.internal
+@cython.auto_pickle(False)
+cdef class Converter:
+    """It narrows and widens by the methods of a Board. It keeps the first error, and then stops."""
+
+    cdef object board, error
+
+    cdef bint convert(
+        self, Py_ssize_t first, Py_ssize_t top, const Array* array, uint8_t* narrow, bint widen
+    ) noexcept:
+        cdef uint8_t[:, :, ::1] cells
+        if self.error is not None:
+            return False
+        try:
+            boards = slice(first, first + array.shape[BOARDS])
+            piece = Piece(boards, slice(top, top + array.shape[ROWS]))
+            copy = piece.blank(array.shape[COLUMNS]) if widen else self.board.narrow(piece)
+            cells = copy
+            if widen:
+                memcpy(&cells[0, 0, 0], narrow, cell_count(array))
+                self.board.widen(piece, copy)
+            else:
+                memcpy(narrow, &cells[0, 0, 0], cell_count(array))
+        except BaseException as error:
+            self.error = error
+        return self.error is None

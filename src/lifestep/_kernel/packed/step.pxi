@@ -1,0 +1,348 @@
+# Stepping a caller's board from start to finish in one call. It reads from the top down.
+# Needs: strides.pxi, converting.pxi, small_boards.pxi, scratch.pxi.
+
+cdef enum:
+    # Limits on the work that `try_step` takes on.
+    LIST_CELLS = 1 << 18  # a list is copied to bytes, so this bounds the memory
+    UNEVEN_VECTORS = 1 << 16  # up to this, boards with their own counts are quickest one by one
+    TINY_WORK = 1 << 17  # so few cell updates are over sooner than the GIL can change hands
+    TOO_LONG = -1  # a result, beside those of codes.pxd
+
+    # Limits on the scratch memory, which keep one generation under 1 MiB.
+    STACK_BYTES = 1 << 13
+    WHOLE_BYTES = 7 << 16  # one generation of a larger sheet is streamed
+    STREAMED_CELLS = 1 << 14  # the cells in a sheet for streaming
+    NARROWED_CELLS = 1 << 15  # the cells that are copied to bytes at a time
+    INTERLEAVED_BYTES = 300_000  # the largest interleaved sheet for one generation
+    WIDEST_ROW = 100_000  # the cells in a row of a sheet, with all their channels
+    MOST_CHANNELS = 512  # the channels on a sheet, if a row with all of them would be too wide
+
+
+cdef struct Task:
+    int64_t generations
+    const Rule* rule
+    int wrap
+    bint skip
+    const int64_t* limits  # each board's own count of generations, or NULL
+    bint interleave
+    PyObject* converter  # NULL, or a Converter if only Python can reach the cells
+
+
+cdef struct Cut:
+    # An array is cut into pieces of this size, which take the scratch sheet one after another.
+    Py_ssize_t boards, channels
+    Py_ssize_t streamed_rows  # or 0, to pack each piece whole
+
+
+cdef object ndarray = np.ndarray
+
+
+def try_step(board, int64_t generations, code, int wrap, bint skip, limits=None):
+    """Step the board and return True, or leave it untouched and return False."""
+    cdef:
+        Rule rule = read_rule(code)
+        Task task = Task(generations, &rule, wrap, skip, NULL, False, NULL)
+        bint done
+    if type(board) is list:
+        done = limits is None and not rule.each and try_lists(<list>board, task)
+    else:
+        done = type(board) is ndarray and try_array(board, task, limits)
+    if done:
+        raise_any_interrupt(generations)
+    return done
+
+
+cdef bint try_lists(list board, Task task) except -1:
+    """Copy the cells to bytes, step those, and copy them back."""
+    cdef Py_ssize_t rows = len(board), columns = first_row_length(board)
+    if not 0 < rows * columns <= LIST_CELLS:
+        return False
+    if may_share_rows(board) and repeated_rows(board):
+        return False
+    cdef:
+        uint8_t* narrow = <uint8_t*>PyMem_RawMalloc(rows * columns)
+        Array array = describe_bytes(narrow, rows, columns, columns)
+    try:
+        if narrow == NULL or not convert_lists(board, narrow, rows, columns, False):
+            return False
+        if not try_cells(&array, task):
+            return False
+        if not convert_lists(board, narrow, rows, columns, True):
+            raise RuntimeError("board changed while it was being stepped")
+        return True
+    finally:
+        PyMem_RawFree(narrow)
+
+
+cdef bint try_array(object board, Task task, object limits) except -1:
+    cdef:
+        const int64_t[::1] counts
+        Py_buffer view
+        Array array
+        bint any_order = limits is None and not task.rule.each
+    if not get_buffer(board, &view, PyBUF_RECORDS):
+        return False
+    try:
+        if not describe_array(&array, &view, any_order) or may_overlap(&array):
+            return False
+        if task.rule.each and task.rule.boards != array.shape[BOARDS]:
+            return False
+        if limits is not None:
+            counts = limits
+            if counts.shape[0] != array.shape[BOARDS]:
+                return False
+            task.limits = &counts[0]
+        return try_cells(&array, task)
+    finally:
+        PyBuffer_Release(&view)
+
+
+cdef bint try_cells(Array* array, Task task) except -1:
+    cdef:
+        double most_vectors = UNEVEN_VECTORS if task.limits else SLICE_VECTORS
+        double updates = <double>cell_count(array) * max(task.generations, 1)
+        int result
+    if task.limits and updates > 8.0 * VECTOR * most_vectors:
+        return False
+    if not orient(array, &task):
+        return False
+    task.interleave = should_interleave(array, task)
+    # A narrow row costs as much as one of 64 cells.
+    if updates * max(1.0, 64.0 / array.shape[COLUMNS]) <= TINY_WORK:
+        result = step_array(array, task, most_vectors)
+    else:
+        with nogil:
+            result = step_array(array, task, most_vectors)
+    return result == OK
+
+
+# layout.py makes both of these choices. It is asked only where there can be a choice to make.
+
+cdef bint orient(Array* array, Task* task) except -1:
+    """See the boards whichever way round is quickest. False if Python must turn the rule first."""
+    cdef Py_ssize_t down = array.strides[ROWS], across = array.strides[COLUMNS]
+    if not (array.shape[COLUMNS] > 1 and 0 < across < down):
+        symmetry = memory_symmetry(array.shape[ROWS], array.shape[COLUMNS], down, across)
+        if task.rule.table and any(symmetry):
+            return False
+        if symmetry.transposes:
+            transpose_boards(array, task)
+        if symmetry.flips_rows:
+            flip_axis(array, ROWS)
+        if symmetry.flips_columns:
+            flip_axis(array, COLUMNS)
+    if task.generations > 1 and array.shape[ROWS] > SQUARE_SIDE and array.shape[CHANNELS] == 1:
+        shape = array.shape[BOARDS], array.shape[ROWS], array.shape[COLUMNS]
+        if is_quicker_turned(shape, VECTOR, task.generations, 1):
+            if task.rule.table:
+                return False
+            transpose_boards(array, task)
+    return True
+
+
+cdef void transpose_boards(Array* array, Task* task) noexcept:
+    swap_axes(array, ROWS, COLUMNS)
+    if task.wrap == WRAP_ROWS:
+        task.wrap = WRAP_COLUMNS
+    elif task.wrap == WRAP_COLUMNS:
+        task.wrap = WRAP_ROWS
+
+
+cdef bint should_interleave(const Array* array, Task task) except -1:
+    cdef Py_ssize_t rows = array.shape[ROWS], columns = array.shape[COLUMNS]
+    if array.shape[BOARDS] == 1 or array.shape[CHANNELS] > 1 or task.limits:
+        return False
+    if task.generations <= 1 and (rows + 2) * (columns + 2) * VECTOR > INTERLEAVED_BYTES:
+        return False
+    own_tables = task.rule.each != NULL and task.rule.table != NULL
+    return choose_layout(array.shape[BOARDS], rows, columns, VECTOR, not own_tables).interleaved
+
+
+# From here on no Python is needed.
+
+cdef int step_array(const Array* array, Task task, double most_vectors) noexcept nogil:
+    """Step boards whose cells do not overlap. Unless the result is OK, they are left untouched."""
+    cdef:
+        Cut cut = choose_cut(array, task)
+        Array piece = piece_of(array, cut, 0, 0)
+        double pieces = 1
+        Scratch scratch
+        uint8_t stack[STACK_BYTES]
+        uint8_t* memory
+        bint valid
+    scratch.converter, scratch.first_board = task.converter, 0
+    scratch.by_columns = (
+        VECTOR <= cut.channels < array.shape[CHANNELS]
+        and array.itemsize == array.strides[CHANNELS] == 1
+    )
+    measure_scratch(&scratch, &piece, cut, task)
+    if cell_count(&piece) < cell_count(array):
+        pieces = divide_up(cell_count(array), cell_count(&piece))
+    if task.generations > 1:
+        if pieces * sheet_bytes(&scratch.sheet) * task.generations > most_vectors * VECTOR:
+            return TOO_LONG  # Ctrl-C would have to wait
+    elif not task.interleave and sheet_bytes(&scratch.sheet) > WHOLE_BYTES:
+        cut.streamed_rows = streamed_rows(&scratch)
+        measure_scratch(&scratch, &piece, cut, task)
+
+    memory = allocate_scratch(&scratch, &piece, stack)
+    if memory == NULL:
+        return NO_MEMORY
+    if pieces == 1 and not (cut.streamed_rows or task.limits or task.rule.each):
+        valid = step_piece(&scratch, array, cut, task)  # packing checks the cells
+    else:
+        # Every cell is checked before the first is written. A Converter's have been already.
+        valid = array.is_bool or task.converter != NULL or all_cells_valid(array)
+        if valid:
+            step_pieces(&scratch, array, cut, task)
+    if memory != stack:
+        PyMem_RawFree(memory)
+    return OK if valid else BAD_CELL
+
+
+cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Task task) noexcept nogil:
+    cdef:
+        Py_ssize_t along_boards, along_channels
+        Array piece
+        Rule all_rules = task.rule[0], own_rule
+    task.rule = &own_rule
+    for along_boards in range(divide_up(array.shape[BOARDS], cut.boards)):
+        scratch.first_board = along_boards * cut.boards
+        own_rule = rule_of_sheet(all_rules, scratch.first_board, task.interleave)
+        if task.limits:
+            task.generations = task.limits[scratch.first_board]
+        if task.generations <= 0:
+            continue
+        for along_channels in range(divide_up(array.shape[CHANNELS], cut.channels)):
+            piece = piece_of(array, cut, along_boards, along_channels)
+            measure_scratch(scratch, &piece, cut, task)
+            step_piece(scratch, &piece, cut, task)
+
+
+cdef inline bint step_piece(
+    Scratch* scratch, const Array* piece, Cut cut, Task task
+) noexcept nogil:
+    if is_small_board(piece, task.generations, task.wrap):
+        return step_small_board(piece, task.generations, task.rule, task.skip)
+    place_sheet(&scratch.sheet, scratch.buffers)
+    if not cut.streamed_rows:
+        return step_whole(scratch, piece, task.generations)
+    step_streamed(scratch, piece, task.wrap & WRAP_ROWS)
+    return True
+
+
+# The size of a piece, and of the scratch memory for it.
+
+cdef inline Cut choose_cut(const Array* array, Task task) noexcept nogil:
+    cdef Cut cut = Cut(8 * VECTOR if task.interleave else 1, array.shape[CHANNELS], 0)
+    if cut.channels > 1 and cut.channels * (array.shape[COLUMNS] + 16) > WIDEST_ROW:
+        cut.channels = WIDEST_ROW // (array.shape[COLUMNS] + 16)
+        cut.channels = max(1, min(cut.channels, <Py_ssize_t>MOST_CHANNELS))
+    return cut
+
+
+cdef inline Array piece_of(
+    const Array* array, Cut cut, Py_ssize_t along_boards, Py_ssize_t along_channels
+) noexcept nogil:
+    cdef Array boards = part(array[0], BOARDS, along_boards * cut.boards, cut.boards)
+    return part(boards, CHANNELS, along_channels * cut.channels, cut.channels)
+
+
+cdef inline Py_ssize_t streamed_rows(const Scratch* scratch) noexcept nogil:
+    """It is a multiple of four, which suits the inner loop. Python is called for larger pieces."""
+    cdef Py_ssize_t cells = 8 * STREAMED_CELLS if scratch.converter else STREAMED_CELLS
+    return 4 * divide_up(cells, 4 * 8 * scratch.sheet.stride)
+
+
+cdef inline void measure_scratch(
+    Scratch* scratch, const Array* piece, Cut cut, Task task
+) noexcept nogil:
+    cdef:
+        Sheet* sheet = &scratch.sheet
+        Py_ssize_t rows = piece.shape[ROWS], columns = piece.shape[COLUMNS]
+        Py_ssize_t channels = piece.shape[CHANNELS]
+        bint skip = task.skip and task.generations >= FEWEST_TO_SKIP and cut.channels == 1
+    if cut.streamed_rows:
+        rows = min(rows, cut.streamed_rows)
+        task.wrap &= WRAP_COLUMNS  # `step_streamed` joins the top to the bottom itself
+    measure_sheet(sheet, rows, columns * channels, task.interleave, task.rule, task.wrap, skip)
+    if scratch.by_columns:
+        set_channels(sheet, channels, divide_up(columns, 8) * channels)
+    elif channels > 1:
+        set_channels(sheet, channels, max(sheet.span, divide_up(channels, VECTOR) * VECTOR))
+
+
+cdef inline uint8_t* allocate_scratch(
+    Scratch* scratch, const Array* piece, uint8_t* stack
+) noexcept nogil:
+    """Returns `stack` if that is large enough, or else new memory, or NULL if there is none."""
+    cdef:
+        Py_ssize_t buffers = buffers_bytes(&scratch.sheet), lanes = 0, narrow = 0, total
+        uint8_t* memory = stack
+    if scratch.sheet.interleaved:
+        lanes = VECTOR * (max(<Py_ssize_t>LANE_CELLS, piece.shape[COLUMNS]) + 2 * VECTOR)
+    if scratch.converter or not (scratch.by_columns or has_byte_rows(piece)):
+        scratch.narrow_rows = narrowed_rows(scratch, piece)
+        narrow = scratch.narrow_rows * piece.shape[BOARDS] * scratch.sheet.columns
+    total = buffers + lanes + narrow + VECTOR
+    if total > STACK_BYTES:
+        memory = <uint8_t*>PyMem_RawMalloc(total)
+        if memory == NULL:
+            return NULL
+    scratch.buffers = memory + (-<uintptr_t>memory & (VECTOR - 1))  # the next aligned address
+    scratch.lanes = scratch.buffers + buffers
+    scratch.narrow = scratch.lanes + lanes if narrow else NULL
+    if scratch.sheet.interleaved:
+        memset(scratch.buffers, 0, buffers)  # its seams are never mended if the edges are dead
+    return memory
+
+
+cdef inline Py_ssize_t narrowed_rows(const Scratch* scratch, const Array* piece) noexcept nogil:
+    cdef:
+        Py_ssize_t cells = NARROWED_CELLS, rows
+        bint is_transposed = 0 < piece.strides[ROWS] < piece.strides[COLUMNS]
+    if scratch.converter:
+        cells *= 2
+    elif scratch.sheet.interleaved:
+        cells *= 4
+    rows = cells // (piece.shape[BOARDS] * scratch.sheet.columns)
+    rows = max(rows, TRANSPOSED_ROWS if is_transposed else 1)
+    return min(rows, scratch.sheet.rows)
+
+
+# Two more ways in.
+
+def stream(board, code, int wrap):
+    """One generation, in little memory, of a checked Board that `try_step` has declined."""
+    cdef:
+        Rule rule = read_rule(code)
+        Converter converter = Converter()
+        Task task = Task(1, &rule, wrap, False, NULL, False, <PyObject*>converter)
+        Array array = describe_bytes(<uint8_t*>&rule, 0, 0, 0)  # it has a shape, but is never read
+        int result
+    converter.board = board
+    array.shape[BOARDS], array.shape[ROWS], array.shape[COLUMNS] = board.shape
+    if rule.each != NULL and rule.boards != array.shape[BOARDS]:
+        raise ValueError("one rule per board is needed")
+    task.interleave = should_interleave(&array, task)
+    with nogil:
+        result = step_array(&array, task, INFINITY)
+    if result == NO_MEMORY:
+        raise MemoryError
+    if converter.error is not None:
+        raise converter.error
+
+
+cdef int step_bytes(
+    uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride,
+    int64_t generations, uint32_t mask, int wrap,
+) noexcept nogil:
+    cdef:
+        Array array = describe_bytes(cells, rows, columns, row_stride)
+        Rule rule = rule_of_mask(mask)
+    return step_array(&array, Task(generations, &rule, wrap, True, NULL, False, NULL), INFINITY)
+
+
+def step_bytes_address():
+    """capi.pyx calls `step_bytes` by its address, in whichever engine is best."""
+    return <uintptr_t>&step_bytes
