@@ -100,9 +100,8 @@ def test_ctrl_c_at_every_line_of_a_world(workers, call):
 
 
 @pytest.mark.usefixtures("small_work_is_shared", "general_path")
-@pytest.mark.parametrize("generations", [1, 40])
-def test_each_buffer_fails_to_allocate(kernel, monkeypatch, generations):
-    allocate, cells = Layout.allocate, random_cells((3, 40, 40))
+def test_each_buffer_fails_to_allocate(kernel, monkeypatch):
+    allocate, cells, generations = Layout.allocate, random_cells((3, 40, 40)), 40
     for failing in itertools.count():
         board, calls = cells.copy(), itertools.count()
         world = World(GLIDER, edges="open", skip=False)

@@ -45,25 +45,29 @@ cdef inline Sums sum_row(
     cdef:
         Py_ssize_t row = upper_row + down
         bint is_marked = down < 0
-        vec cells, left, right
+        vec left, right
+        Sums result
+    result.cells = result.sums = splat(0)
     if not interior:
         row = on_board(row, grid.rows, grid.wrap & WRAP_ROWS)
         if row == OUTSIDE:
-            return Sums(splat(0), splat(0))
+            return result
         is_marked = row < upper_row
-    cells = load(address(grid, row, column))
+    result.cells = load(address(grid, row, column))
     if is_marked:
-        return Sums(cells, and_(cells, splat(SUM_BITS)))
+        result.sums = and_(result.cells, splat(SUM_BITS))
+        return result
     if interior:
         left = load(address(grid, row, column - 1))
         right = load(address(grid, row, column + 1))
     else:
-        left = slide_up(cells, cell_beside(grid, row, column - 1))
-        right = slide_down(cells, cell_beside(grid, row, column + VECTOR))
+        left = slide_up(result.cells, cell_beside(grid, row, column - 1))
+        right = slide_down(result.cells, cell_beside(grid, row, column + VECTOR))
     if grid.rule.table:
         left = add(left, left)
-        left = add(add(left, left), cells)
-    return Sums(cells, add(add(left, right), cells))
+        left = add(add(left, left), result.cells)
+    result.sums = add(add(left, right), result.cells)
+    return result
 
 
 cdef inline vec living_by_table(Rule rule, Sums above, Sums middle, Sums below) noexcept nogil:

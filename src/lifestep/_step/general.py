@@ -130,9 +130,14 @@ def _step_streamed(job: Job) -> None:
     """The kernel steps a few rows at a time, and asks the board to read and write them."""
     job.board.check()
     job.started = True
-    settings = job.settings
-    kernel: Any = settings.engine
-    job.write(1, partial(kernel.stream, job.board, settings.code, settings.wrap), repeatable=False)
+    kernel: Any = job.settings.engine
+
+    def stream() -> None:
+        if not kernel.stream(job.board, job.settings.code, job.settings.wrap):
+            job.writing = False
+            raise MemoryError
+
+    job.write(1, stream, repeatable=False)
     job.report(1)
 
 

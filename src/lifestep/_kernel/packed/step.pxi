@@ -313,7 +313,10 @@ cdef inline Py_ssize_t narrowed_rows(const Scratch* scratch, const Array* piece)
 # Two more ways in.
 
 def stream(board, code, int wrap):
-    """One generation, in little memory, of a checked Board that `try_step` has declined."""
+    """One generation, in little memory, of a checked Board that `try_step` has declined.
+
+    False, with the board untouched, if even that memory cannot be had.
+    """
     cdef:
         Rule rule = read_rule(code)
         Converter converter = Converter()
@@ -327,10 +330,9 @@ def stream(board, code, int wrap):
     task.interleave = should_interleave(&array, task)
     with nogil:
         result = step_array(&array, task, INFINITY)
-    if result == NO_MEMORY:
-        raise MemoryError
     if converter.error is not None:
         raise converter.error
+    return result == OK
 
 
 cdef int step_bytes(
