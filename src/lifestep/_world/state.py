@@ -103,21 +103,6 @@ def convert(universe: Universe, settings: Settings) -> Universe:
     return converted
 
 
-def same_cells(one: Universe, other: Universe) -> bool:
-    """For universes with the same edges and batch shape."""
-    if one.box() != other.box():
-        return False
-    if one.is_made_of_nodes or other.is_made_of_nodes:
-        return one.to_nodes().matches(other.to_nodes())
-    if any(one.settings.open) or one.settings.engine is not other.settings.engine:
-        rows, columns = box = one.box()
-        return all(
-            np.array_equal(cells, other.read(np.r_[piece.boards], (rows[piece.rows], columns)))
-            for piece, cells in one.scan(box)
-        )
-    return (same := one.match(other)) is not None and bool(same.all())
-
-
 def to_state(universe: Universe) -> dict[str, Any]:
     """What a pickle holds: built-in types only."""
     settings = universe.settings

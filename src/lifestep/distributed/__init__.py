@@ -10,8 +10,7 @@ from lifestep._base.arguments import check_generations
 from lifestep._base.types import Axes, Edges
 from lifestep._kernel.settings import check_settings
 from lifestep._rules.board_rules import Rules, spelled
-from lifestep._step.boards.axes import axis_order
-from lifestep._step.boards.sharing import readable_array
+from lifestep._step.arrays import axis_order, readable_array
 from lifestep.distributed.graph import Plan
 
 try:

@@ -8,9 +8,8 @@ from lifestep._base.blocks import Block
 from lifestep._base.boxes import box_at
 from lifestep._base.types import Edges
 from lifestep._step import step
-from lifestep._step.boards.arrays import first_bad_cell
-from lifestep._step.boards.board import bad_cell
-from lifestep._step.boards.sharing import readable_array
+from lifestep._step.arrays import readable_array
+from lifestep._step.boards import bad_cell, first_bad_cell
 
 Side = tuple[int, int]  # -1, 0 or 1 along each axis
 
