@@ -13,7 +13,9 @@ import lifestep
 
 
 class LifeEnvironment(gymnasium.vector.VectorEnv):
-    def __init__(self, boards, side=32, fewest_cells=20, most_turns=100):
+    def __init__(
+        self, boards: int, side: int = 32, fewest_cells: int = 20, most_turns: int = 100
+    ) -> None:
         self.num_envs, self.side = boards, side
         self.fewest_cells, self.most_turns = fewest_cells, most_turns
         self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
@@ -22,14 +24,14 @@ class LifeEnvironment(gymnasium.vector.VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, boards)
         self.action_space = batch_space(self.single_action_space, boards)
 
-    def reset(self, *, seed=None, options=None):
+    def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple:
         super().reset(seed=seed)
         self.world = lifestep.World(self.soups(self.num_envs), edges="wrap", axes=(1, 2))
         self.turns = np.zeros(self.num_envs, np.int64)
         self.finished = np.zeros(self.num_envs, bool)
         return self.observe(), {}
 
-    def step(self, actions):
+    def step(self, actions: np.ndarray) -> tuple:
         rows, columns = np.transpose(actions)
         self.world[np.arange(self.num_envs), rows, columns] ^= 1
         self.world.step()
@@ -47,10 +49,10 @@ class LifeEnvironment(gymnasium.vector.VectorEnv):
         self.finished = terminated | truncated
         return self.observe(), rewards, terminated, truncated, {}
 
-    def soups(self, count):
+    def soups(self, count: int) -> np.ndarray:
         return lifestep.soup((count, self.side, self.side), rng=self.np_random)
 
-    def observe(self):
+    def observe(self) -> np.ndarray:
         return self.world.to_numpy(np.empty(self.observation_space.shape, np.float32))
 
 

@@ -15,7 +15,7 @@ from lifestep._kernel.interface import CompiledSheets, Search
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.threads import FEWEST_BANDS, share_bands, share_sheets
 from lifestep._kernel.workers import ALONE, Workers
-from lifestep._step.boards.board import Board
+from lifestep._step.boards import Board
 
 
 class PackedBoards:
@@ -90,26 +90,28 @@ class PackedBoards:
 
     def advance_each(self, counts: Counts, workers: Workers) -> None:
         """Advance each board by its own count. They are then at no one generation."""
-        done, longest = 0, int(counts.max())
+        done, longest = 0, int(counts.max(initial=0))
         while done < longest:
             done += self.advance(longest - done, workers, counts - done)
 
     def load(self, board: Board, workers: Workers) -> None:
         """Copy in a caller's board, checking every cell."""
-        self._workers_for(board, workers).each(partial(self.load_piece, board), self._cut(board))
+
+        def load_piece(piece: Piece) -> None:
+            place = piece.boards.start, piece.rows.start
+            board.read(piece, lambda cells: self.sheets.pack(cells, *place))
+
+        self._workers_for(board, workers).each(load_piece, self._cut(board))
 
     def store(self, board: Board, box: Box, workers: Workers) -> None:
+        """Copy all the cells out to a caller's board."""
+
+        def store_piece(piece: Piece) -> None:
+            place = piece.boards.start, piece.rows.start
+            board.write(piece, lambda cells: self.sheets.unpack(cells, *place))
+
         last_first = self._cut(board)[::-1]  # The last that was loaded may still be in cache.
-        self._workers_for(board, workers).each(partial(self.store_piece, board), last_first)
-
-    def load_piece(self, board: Board, piece: Piece, at: tuple[int, int] | None = None) -> None:
-        """Copy in a piece, to the same place or `at` another (board, row)."""
-        place = at or (piece.boards.start, piece.rows.start)
-        board.read(piece, lambda cells: self.sheets.pack(cells, *place))
-
-    def store_piece(self, board: Board, piece: Piece, at: tuple[int, int] | None = None) -> None:
-        place = at or (piece.boards.start, piece.rows.start)
-        board.write(piece, lambda cells: self.sheets.unpack(cells, *place))
+        self._workers_for(board, workers).each(store_piece, last_first)
 
     def _cut(self, board: Board) -> list[Piece]:
         return list(pieces(board.shape, board.piece_cells, self.group))

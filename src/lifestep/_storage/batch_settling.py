@@ -1,54 +1,104 @@
-"""Finding where each of many small boards begins to repeat, by Brent's method on whole states.
+"""Finding where each board of a batch begins to repeat.
 
-The engine steps and compares all the boards together. Those that are finished are dropped.
+Large boards are searched one by one. Small ones are stepped and compared all together by the
+engine, in Brent's method, and are dropped as they finish.
 """
 
 import numpy as np
 
-from lifestep._base.progress import Report, shifted, silent
-from lifestep._base.types import Counts, Mask
+from lifestep._base.progress import Report, never_back, shifted, silent
+from lifestep._base.types import Counts, Indices
 from lifestep._kernel.interface import Search
 from lifestep._kernel.workers import ALONE, Workers
 from lifestep._storage.rectangle import Rectangle
+from lifestep._storage.settling import Cycle, settle_board
+from lifestep._storage.universe import Universe
 
-_SHORTEST_WAIT = 32  # Generations that are worth a snapshot, or a call of the engine.
+# Brent's method takes more generations, which on larger boards outweigh the calls that it saves.
+_SMALL_BOARD_BYTES = 1400
+_SHORTEST_WAIT = 32  # So many generations are worth a snapshot, or a call of the engine.
 _WORTH_DROPPING = 0.7  # Boards are repacked once no more than this share of them is waiting.
 
 
-def find_cycles(
-    boards: Rectangle, limit: int, workers: Workers, report: Report
-) -> tuple[Counts, Counts]:
-    """Each board's generations until its cycle, and its period; or -1 and 0.
+class _Findings:
+    """What is known of each board. Generations count from the start of the search."""
 
-    A cycle counts only if it closes within `limit` generations. The boards are not changed.
-    """
-    periods = _find_periods(boards.copy(), limit, workers, report)
-    starts = np.full_like(periods, -1)
-    repeats = periods > 0
-    if repeats.any():
+    def __init__(self, batch: Rectangle) -> None:
+        self.starts = np.full(batch.boards, -1, np.int64)
+        self.periods = np.full(batch.boards, -1, np.int64)
+        # A state of each board that is in its cycle or at the limit, and the generation of that.
+        self.states = Rectangle(batch.shape, batch.settings)
+        self.generations = np.zeros(batch.boards, np.int64)
+
+    def keep(self, numbers: Indices, source: Rectangle, originals: Indices) -> None:
+        self.states.copy_boards(numbers, source, originals)
+        self.generations[numbers] = source.generation
+
+
+def settle_batch(batch: Universe, limit: int, workers: Workers, report: Report) -> Cycle:
+    """Leave the batch at the latest start, or at the limit if any board did not repeat."""
+    assert isinstance(batch, Rectangle)  # No other kind can be a batch.
+    found, report = _Findings(batch), never_back(report)
+    is_small = batch.layout.size < _SMALL_BOARD_BYTES * batch.layout.boards
+    search = _search_together if is_small else _search_one_by_one
+    search(batch, found, limit, workers, report)
+    repeats = (found.starts >= 0) & (found.starts <= limit - found.periods)
+    last = int(found.starts.max(initial=0)) if repeats.all() else limit
+
+    # The states that were kept have only to be put in the right phase of their cycles.
+    phases = (last - found.generations) % np.maximum(found.periods, 1)
+    found.states.advance_each(phases, workers)
+    now = batch.generation
+    found.states.generation = now + last
+    batch.become(found.states)
+
+    starts = np.where(repeats, now + found.starts, -1)
+    periods = np.where(repeats, found.periods, 0)
+    return Cycle(starts.reshape(batch.batch_shape), periods.reshape(batch.batch_shape))
+
+
+def _search_one_by_one(
+    batch: Rectangle, found: _Findings, limit: int, workers: Workers, report: Report
+) -> None:
+    for number in _numbers(batch)[:, None]:
+        board = batch.take(number)
+        board.generation = 0
+        found.starts[number], found.periods[number] = settle_board(board, limit, workers, report)
+        found.keep(number, board, _numbers(board))
+
+
+def _search_together(
+    batch: Rectangle, found: _Findings, limit: int, workers: Workers, report: Report
+) -> None:
+    _find_periods(batch, found, limit, workers, report)
+    repeating = np.flatnonzero(found.periods > 0)
+    if len(repeating):
         # Two runs that are a period apart first agree where the cycle starts.
-        follower = boards.take(np.flatnonzero(repeats))
+        follower = batch.take(repeating)
         leader = follower.copy()
-        leader.advance_each(periods[repeats], workers)
-        starts[repeats] = _first_meetings(follower, leader, limit, ALONE, silent, chase=True)
-    in_time = (starts >= 0) & (starts <= limit - periods)
-    return np.where(in_time, starts, -1), np.where(in_time, periods, 0)
+        leader.advance_each(found.periods[repeating], workers)
+        found.starts[repeating] = _first_meetings(follower, leader, limit, ALONE, chase=True)
 
 
-def _find_periods(boards: Rectangle, limit: int, workers: Workers, report: Report) -> Counts:
-    """The least periods of all boards that repeat within the limit, and of some others; or -1."""
-    periods = np.full(boards.boards, -1, np.int64)
-    done = 0
-    while done < limit and periods.min() < 0:
+def _find_periods(
+    batch: Rectangle, found: _Findings, limit: int, workers: Workers, report: Report
+) -> None:
+    """Find the least periods of all boards that repeat within the limit, and of some others."""
+    boards, numbers = batch.copy(), _numbers(batch)
+    boards.generation = 0
+    while len(numbers) and boards.generation < limit:
         # Once a snapshot lies in the cycle, and the wait is a period or more, it is met again.
+        snapshot, done = boards.copy(), boards.generation
         wait = min(max(done, _SHORTEST_WAIT), limit - done)
-        times = _first_meetings(boards, boards.copy(), wait, workers, shifted(report, done))
-        periods[periods < 0] = times
-        done += wait
-    if periods.min() < 0:
+        times = _first_meetings(boards, snapshot, wait, workers, shifted(report, done))
+        found.periods[numbers] = times
+        met = np.flatnonzero(times > 0)
+        found.keep(numbers[met], snapshot, met)
+        numbers = numbers[times < 0]
+    if len(numbers):
         # A cycle that closed too late for those snapshots holds the state at the limit.
-        periods[periods < 0] = _first_meetings(boards, boards.copy(), limit, workers, silent)
-    return periods
+        found.keep(numbers, boards, _numbers(boards))
+        found.periods[numbers] = _first_meetings(boards, boards.copy(), limit, workers)
 
 
 def _first_meetings(
@@ -56,7 +106,7 @@ def _first_meetings(
     targets: Rectangle,
     most: int,
     workers: Workers,
-    report: Report,
+    report: Report = silent,
     chase: bool = False,
 ) -> Counts:
     """The generations after which each board first equals its target, or -1 if over `most`.
@@ -65,29 +115,28 @@ def _first_meetings(
     they remain in `boards`.
     """
     times = np.full(boards.boards, -1, np.int64)
-    numbers = np.arange(boards.boards)  # These are the boards that have not been dropped.
+    numbers = _numbers(boards)  # These are the boards that have not been dropped.
     search = Search(targets.sheets, boards.generation, 1, times.copy(), chase)
     if chase:
         boards.advance(0, workers, search=search)
     done = 0
     while True:
         times[numbers] = search.met_at
-        waiting = search.met_at < 0
-        if not waiting.any():
+        waiting = np.flatnonzero(search.met_at < 0)
+        if not len(waiting):
             return times
         if done == most:
-            _keep(boards, waiting)
+            if len(waiting) < len(numbers):
+                boards.become(boards.take(waiting))
             return times
-        if waiting.mean() <= _WORTH_DROPPING:
-            _keep(boards, waiting)
-            _keep(targets, waiting)
-            numbers = numbers[waiting]
+        if len(waiting) <= _WORTH_DROPPING * len(numbers):
+            boards.become(boards.take(waiting))
+            targets, numbers = targets.take(waiting), numbers[waiting]
             search = search._replace(target=targets.sheets, met_at=search.met_at[waiting])
         stride = min(max(done // 4, _SHORTEST_WAIT), most - done)
         done += boards.advance(stride, workers, search=search)
         report(done)
 
 
-def _keep(boards: Rectangle, chosen: Mask) -> None:
-    if not chosen.all():
-        boards.become(boards.take(np.flatnonzero(chosen)))
+def _numbers(batch: Rectangle) -> Indices:
+    return np.arange(batch.boards, dtype=np.intp)

@@ -5,8 +5,10 @@ from typing import Any, Self, cast
 
 import numpy as np
 
+from lifestep._base import sizes
 from lifestep._base.boxes import Box, as_slice
 from lifestep._base.interrupts import finish
+from lifestep._base.pieces import pieces
 from lifestep._base.progress import Report
 from lifestep._base.symmetries import Operation
 from lifestep._base.types import Cells, Coordinates, Counts, Indices
@@ -46,19 +48,15 @@ class Rectangle(PackedBoards, Universe):
         self.compiled_sheets.record_populations(series[:count], every)
         return count
 
-    def add_tallies(self, tallies: Cells, totals: Counts) -> None:
-        """Add what `tally_changes` has counted to totals that are (board, row, column)."""
+    def arrange_tallies(self, tallies: Cells) -> Cells:
+        """What `tally_changes` has counted, as (board, row, column)."""
         layout = self.layout
-        for bit, plane in enumerate(tallies):
-            counts = layout.view(plane)
-            if layout.interleaved:
-                part = totals[bit::8]
-                by_lane = counts.reshape(layout.sheets, layout.rows, layout.columns, layout.vector)
-                by_board = np.moveaxis(by_lane, 3, 1).reshape(-1, layout.rows, layout.columns)
-                part += by_board[: len(part)]
-            else:
-                part = totals[..., bit * layout.span : (bit + 1) * layout.span]
-                part += counts[..., : part.shape[-1]]
+        planes = [layout.view(plane) for plane in tallies]
+        if not layout.interleaved:
+            return np.concatenate(planes, axis=2)[..., : layout.columns]
+        by_lane = (layout.sheets, layout.rows, layout.columns, layout.vector)
+        by_board = np.stack([np.moveaxis(plane.reshape(by_lane), 3, 1) for plane in planes], axis=2)
+        return by_board.reshape(-1, layout.rows, layout.columns)[: layout.boards]
 
     def read(self, boards: Indices, window: Box) -> Cells:
         cells = np.empty((len(boards), len(window[0]), len(window[1])), np.uint8)
@@ -73,12 +71,17 @@ class Rectangle(PackedBoards, Universe):
     def take(self, boards: Indices) -> Self:
         """A new batch of the given boards."""
         taken = type(self)((len(boards), *self.shape[-2:]), self.settings.take(boards))
-        rows, columns = box = self.box()
-        for piece in taken.cut(box):
-            cells = self.read(boards[piece.boards], (rows[piece.rows], columns))
-            taken.sheets.pack(cells, piece.boards.start, piece.rows.start)
+        taken.copy_boards(np.arange(len(boards), dtype=np.intp), self, boards)
         taken.generation = self.generation
         return taken
+
+    def copy_boards(self, boards: Indices, source: Self, originals: Indices) -> None:
+        """Overwrite some boards with boards of the same size from another batch."""
+        rows, columns = self.box()
+        for piece in pieces((len(boards), len(rows), len(columns)), sizes.PIECE_CELLS, self.group):
+            window = rows[piece.rows], columns
+            cells = source.read(originals[piece.boards], window)
+            self.sheets.write(boards[piece.boards], *window, cells)
 
     def get(self, coordinates: Coordinates) -> Any:
         indices = self._flatten(coordinates)

@@ -47,13 +47,15 @@ def changes_per_generation(
     universe: Universe, generations: int, workers: Workers, report: Report, lag: int
 ) -> Counts:
     """How many cells differ between each state and the one `lag` later, as (time, board)."""
-    pairs = max(0, generations + 1 - lag)
-    if pairs * universe.boards > _MOST_COUNTS:
-        raise ValueError(f"a series of {pairs:,} counts is too long; take it in parts")
-    series = np.zeros((pairs, universe.boards), np.int64)
+    length = max(0, generations + 1 - lag)
+    if length * universe.boards > _MOST_COUNTS:
+        raise ValueError(f"a series of {length:,} counts is too long; take it in parts")
+    series = np.zeros((length, universe.boards), np.int64)
     if isinstance(universe, Rectangle) and universe.compiled_sheets:
-        for part in _slices(universe, generations, workers, report, lag, pairs):
+        pairs = _start_pairs(universe, generations, workers, report, lag)
+        for part in _parts(pairs, _slice_pairs(universe)):
             universe.compiled_sheets.record_changes(series[part.start : part.stop], lag)
+            report(part.stop + lag - 1)
         return series
     with _within_int64("too many cells changed for int64"):
         for time, changed in enumerate(_differences(universe, generations, workers, report, lag)):
@@ -72,31 +74,37 @@ def changes_per_cell(
             for piece, cells in changed.scan(box):
                 totals[piece] += cells
         return totals
-    tallies = np.zeros((8, universe.layout.size), np.uint8)
-    tallied = 0
-    for part in _slices(universe, generations, workers, report, lag, _MOST_IN_A_BYTE):
-        if tallied + len(part) > _MOST_IN_A_BYTE:
-            universe.add_tallies(tallies, totals)
-            tallies.fill(0)
-            tallied = 0
-        universe.compiled_sheets.tally_changes(tallies, len(part), lag)
-        tallied += len(part)
-    universe.add_tallies(tallies, totals)
+    pairs = _start_pairs(universe, generations, workers, report, lag)
+    for some in _parts(pairs, _MOST_IN_A_BYTE):
+        tallies = np.zeros((8, universe.layout.size), np.uint8)
+        for part in _parts(some, _slice_pairs(universe)):
+            universe.compiled_sheets.tally_changes(tallies, len(part), lag)
+            report(part.stop + lag - 1)
+        counts = universe.arrange_tallies(tallies)
+        for piece in universe.cut(box):
+            if some.start:
+                totals[piece] += counts[piece]
+            else:  # Memory that is new is much quicker to write than to add to.
+                totals[piece] = counts[piece]
     return totals
 
 
-def _slices(
-    boards: Rectangle, generations: int, workers: Workers, report: Report, lag: int, most: int
-) -> Iterator[range]:
-    """Take the generations that end no pair. Then give the pairs in parts, for the engine."""
+def _start_pairs(
+    boards: Rectangle, generations: int, workers: Workers, report: Report, lag: int
+) -> range:
+    """Take the generations that end no pair of states, and return the numbers of the pairs."""
     lead = min(lag - 1, generations)
     boards.step(lead, workers, report)
-    pairs = range(generations - lead)
-    length = max(1, min(most, boards.slice_generations // _COUNTING_COST))
-    for first in pairs[::length]:
-        part = pairs[first : first + length]
-        yield part
-        report(lead + part.stop)
+    return range(generations - lead)
+
+
+def _slice_pairs(boards: Rectangle) -> int:
+    """How many pairs the engine can compare between two chances for Ctrl-C."""
+    return max(1, boards.slice_generations // _COUNTING_COST)
+
+
+def _parts(whole: range, length: int) -> Iterator[range]:
+    return (whole[first : first + length] for first in range(0, len(whole), length))
 
 
 def _differences(

@@ -1,21 +1,14 @@
-"""Finding where a world begins to repeat."""
+"""Finding where a lone board, bounded or open, begins to repeat."""
 
 from collections.abc import Iterator
 from math import isqrt
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from lifestep._base.errors import LimitError
 from lifestep._base.progress import Report, never_back, silent
-from lifestep._base.types import Counts
 from lifestep._kernel.workers import Workers
-from lifestep._storage.batch_settling import find_cycles
 from lifestep._storage.escape import escapes
-from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import Universe
-
-_SMALL_BOARD_BYTES = 2500  # Up to this size, calls from Python would cost more than the stepping.
 
 
 class Cycle(NamedTuple):
@@ -28,48 +21,9 @@ class Cycle(NamedTuple):
     period: Any
 
 
-def settle(universe: Universe, limit: int, workers: Workers, report: Report) -> Cycle:
-    report = never_back(report)
-    if not (isinstance(universe, Rectangle) and universe.batch_shape):
-        return _LoneSearch(universe, workers).settle(limit, report)
-    now, layout = universe.generation, universe.layout
-    if not universe.boards:
-        starts = periods = np.zeros(0, np.int64)
-    elif layout.interleaved or layout.size < _SMALL_BOARD_BYTES * layout.boards:
-        starts, periods = find_cycles(universe, limit, workers, report)
-        universe.step(_last_generation(starts, periods, limit), workers, silent)
-    else:
-        starts, periods = _settle_one_by_one(universe, limit, workers, report)
-    starts = np.where(periods > 0, now + starts, -1)
-    return Cycle(starts.reshape(universe.batch_shape), periods.reshape(universe.batch_shape))
-
-
-def _last_generation(starts: Counts, periods: Counts, limit: int) -> int:
-    """Where a batch is left, counting from now."""
-    return int(starts.max()) if periods.all() else limit
-
-
-def _settle_one_by_one(
-    batch: Rectangle, limit: int, workers: Workers, report: Report
-) -> tuple[Counts, Counts]:
-    """Settle each board alone. Return the starts, counting from now, and the periods."""
-    starts, periods = np.zeros((2, batch.boards), np.int64)
-    settled = Rectangle(batch.shape, batch.settings)
-    for number in range(batch.boards):
-        numbers = np.array([number], np.intp)
-        board = batch.take(numbers)
-        board.generation = 0
-        starts[number], periods[number] = _LoneSearch(board, workers).settle(limit, report)
-        rows, columns = box = board.box()
-        for piece, cells in board.scan(box):
-            settled.write(numbers, (rows[piece.rows], columns), cells)
-    # Each board that repeats is at its own start, and has only to be put in the right phase.
-    last = _last_generation(starts, periods, limit)
-    phases = (last - np.maximum(starts, 0)) % np.maximum(periods, 1)
-    settled.advance_each(phases, workers)
-    settled.generation = batch.generation + last
-    batch.become(settled)
-    return starts, periods
+def settle_board(board: Universe, limit: int, workers: Workers, report: Report) -> Cycle:
+    """Leave a lone board at the start of its cycle, or at the limit."""
+    return _CycleFinder(board, workers).settle(limit, never_back(report))
 
 
 def divisors(number: int) -> list[int]:
@@ -98,8 +52,8 @@ def _samples(limit: int) -> Iterator[int]:
     yield limit
 
 
-class _LoneSearch:
-    """For a lone board. Fingerprints suggest a cycle, and comparing whole states proves it."""
+class _CycleFinder:
+    """Fingerprints suggest a cycle, and comparing whole states proves it."""
 
     def __init__(self, universe: Universe, workers: Workers) -> None:
         self._universe, self._workers = universe, workers

@@ -10,8 +10,7 @@ from lifestep._base.arguments import MAX_CELLS, check_window
 from lifestep._base.boxes import Box, extent
 from lifestep._base.tensors import as_array, is_tensor
 from lifestep._base.types import Cells, Coordinates, Counts, Indices
-from lifestep._step.boards.arrays import first_bad_cell
-from lifestep._step.boards.board import bad_cell
+from lifestep._step.boards import bad_cell, first_bad_cell
 from lifestep._storage.universe import LONE_BOARD, Universe
 
 _WHOLE = slice(None)

@@ -28,11 +28,11 @@ from lifestep._pictures.stills import notebook_png
 from lifestep._pictures.text import draw
 from lifestep._rules.board_rules import Rules
 from lifestep._rules.rule import Rule
-from lifestep._step.boards.arrays import ArrayBoard
-from lifestep._step.boards.axes import axis_order
-from lifestep._step.boards.sharing import writable_array
+from lifestep._step.arrays import axis_order, writable_array
+from lifestep._step.boards import ArrayBoard
+from lifestep._storage.batch_settling import settle_batch
 from lifestep._storage.series import changes_per_cell, changes_per_generation, population_series
-from lifestep._storage.settling import Cycle, settle
+from lifestep._storage.settling import Cycle, settle_board
 from lifestep._storage.universe import Universe
 from lifestep._world import algebra, indexing
 from lifestep._world.lock import WorldLock
@@ -292,7 +292,9 @@ class World:
         >>> World([[1, 1, 1], [0, 0, 0], [0, 0, 0]], edges="wrap").settle(10)
         Cycle(start=2, period=1)
         """
-        return self._run(settle, check_generations(max_generations, "max_generations"), progress)
+        limit = check_generations(max_generations, "max_generations")
+        settle = settle_batch if self._universe.batch_shape else settle_board
+        return self._run(settle, limit, progress)
 
     def __getitem__(self, index: Any) -> Any:
         with self._lock():

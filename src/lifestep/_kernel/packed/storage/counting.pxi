@@ -1,10 +1,10 @@
 # Counting and comparing boards without unpacking them.
 #
-# It needs the vector operations, the Sheet struct, and band_is_awake.
+# It needs the vector operations, the Sheet struct, band_is_awake and Cursor.
 
 cdef enum:
     SUMMED_ROWS = 31  # This many counts of up to 8 cannot overflow a byte.
-    NARROW_PLANES = 7  # The planes of counters of 1, 2 and 4 bits.
+    NARROW_PLANES = 7  # These are a spare sheet, and the counters of 2 and 4 bits.
 
 
 cdef int64_t count_strips(const Sheet* sheet, const uint8_t* cells) noexcept nogil:
@@ -31,27 +31,37 @@ cdef int64_t count_strips(const Sheet* sheet, const uint8_t* cells) noexcept nog
 cdef void count_interleaved(
     const Sheet* sheet, const uint8_t* cells, int64_t* totals, Py_ssize_t boards
 ) noexcept nogil:
+    """Count in nibbles, which hold two boards to a byte, then in bytes, and then in the totals."""
     cdef:
-        Py_ssize_t row, tile, board, pending = 0
+        Py_ssize_t left = sheet.rows * sheet.columns, in_bytes = 0, count, board
+        Cursor cursor = Cursor(<uint8_t*>cells, sheet.columns, sheet.columns)
         uint8_t lanes[8][VECTOR]
-        vec counts[8]
+        vec nibbles[4]
+        vec bytes_of[8]
         vec bits
         int k
     memset(totals, 0, boards * sizeof(int64_t))
-    memset(counts, 0, sizeof(counts))
-    for row in range(sheet.rows):
-        for tile in range(sheet.tiles):
-            bits = load(cells + row * sheet.stride + tile * VECTOR)
+    memset(bytes_of, 0, sizeof(bytes_of))
+    while left:
+        count = min(left, 15)
+        for k in range(4):
+            nibbles[k] = splat(0)
+        for _ in range(count):
+            bits = load(next_cell(&cursor))
+            for k in range(4):
+                nibbles[k] = add(nibbles[k], and_(shift_right(bits, k), splat(0x11)))
+        for k in range(4):
+            bytes_of[k] = add(bytes_of[k], and_(nibbles[k], splat(0x0F)))
+            bytes_of[k + 4] = add(bytes_of[k + 4], high_nibble(nibbles[k]))
+        left -= count
+        in_bytes += count
+        if in_bytes == 255 or not left:
             for k in range(8):
-                counts[k] = add(counts[k], bit_plane(bits, k))
-            pending += 1
-            if pending == 255 or (row + 1 == sheet.rows and tile + 1 == sheet.tiles):
-                for k in range(8):
-                    store(lanes[k], counts[k])
-                    counts[k] = splat(0)
-                for board in range(boards):
-                    totals[board] += lanes[board & 7][board >> 3]
-                pending = 0
+                store(lanes[k], bytes_of[k])
+                bytes_of[k] = splat(0)
+            for board in range(boards):
+                totals[board] += lanes[board & 7][board >> 3]
+            in_bytes = 0
 
 
 cdef void count_boards(
@@ -127,49 +137,56 @@ cdef void note_meetings(vec met, int64_t time, int64_t* met_at, Py_ssize_t board
             met_at[board] = time
 
 
+cdef const uint8_t* step_and_recall(
+    const Sheet* sheet, uint64_t clock, int lag, uint8_t* spare
+) noexcept nogil:
+    """Take one generation, and return the whole sheet as it was 1 or 2 generations before it."""
+    cdef const uint8_t* earlier = sheet.cells[clock & 1] - first_cell(sheet)
+    if lag == 2:  # That generation is in the buffer which is about to be overwritten.
+        memcpy(spare, sheet.cells[(clock + 1) & 1] - first_cell(sheet), sheet_bytes(sheet))
+        earlier = spare
+    advance_sheet(sheet, clock, 1)
+    return earlier
+
+
 cdef void step_and_compare(
     const Sheet* sheet, uint64_t clock, int lag, uint8_t* changed
 ) noexcept nogil:
-    """Take one generation, and mark the cells that differ from 1 or 2 generations before it.
-
-    `changed` is laid out as a whole sheet, from its first ghost row on.
-    """
+    """Take one generation, and mark the cells that have changed in a whole sheet of bytes."""
     cdef:
-        const uint8_t* earlier = sheet.cells[clock & 1] - first_cell(sheet)
+        const uint8_t* earlier = step_and_recall(sheet, clock, lag, changed)
         const uint8_t* new = sheet.cells[(clock + 1) & 1] - first_cell(sheet)
-        Py_ssize_t vector, at, size = sheet_bytes(sheet)
-    if lag == 2:  # That generation is in the buffer which is about to be overwritten.
-        memcpy(changed, new, size)
-        earlier = changed
-    advance_sheet(sheet, clock, 1)
-    for vector in range(size // VECTOR):
+        Py_ssize_t vector, at
+    for vector in range(sheet_bytes(sheet) // VECTOR):
         at = vector * VECTOR
         store(changed + at, xor(load(earlier + at), load(new + at)))
+
+
+cdef inline void add_halves(vec counters, int bits, uint8_t* low, uint8_t* high) noexcept nogil:
+    """Add the even counters of so many bits to wider ones at `low`, and the odd ones at `high`."""
+    cdef vec even = splat(0x55 if bits == 1 else 0x33 if bits == 2 else 0x0F)
+    store(low, add(load(low), and_(counters, even)))
+    store(high, add(load(high), and_(shift_right(counters, bits), even)))
 
 
 cdef inline void widen_counters(
     uint8_t* narrow, int bits, uint8_t* wide, Py_ssize_t wide_gap, Py_ssize_t size
 ) noexcept nogil:
-    """Add counters of 1, 2 or 4 bits to ones that are twice as wide, and clear them.
+    """Add counters of 2 or 4 bits to ones that are twice as wide, and clear them.
 
     Counters of n bits take n planes of `size` bytes. Plane p counts for bits p, p + n, p + 2n...
     of each packed byte, so its even counters go to wide plane p and its odd ones to plane p + n.
     """
     cdef:
-        vec counters, even = splat(0x55 if bits == 1 else 0x33 if bits == 2 else 0x0F)
         Py_ssize_t plane, vector, at
         uint8_t* source
         uint8_t* low
-        uint8_t* high
     for plane in range(bits):
-        source = narrow + plane * size
-        low, high = wide + plane * wide_gap, wide + (plane + bits) * wide_gap
+        source, low = narrow + plane * size, wide + plane * wide_gap
         for vector in range(size // VECTOR):
             at = vector * VECTOR
-            counters = load(source + at)
+            add_halves(load(source + at), bits, low + at, low + bits * wide_gap + at)
             store(source + at, splat(0))
-            store(low + at, add(load(low + at), and_(counters, even)))
-            store(high + at, add(load(high + at), and_(shift_right(counters, bits), even)))
 
 
 cdef void advance_and_tally(
@@ -179,16 +196,21 @@ cdef void advance_and_tally(
     """Advance a sheet, adding up each cell's changes in eight planes of bytes.
 
     Narrow counters take fewer vectors, so they are widened only when they could overflow. The
-    scratch holds them in NARROW_PLANES sheets, which start and end as zeros.
+    scratch has NARROW_PLANES sheets, in which the counters start and end as zeros.
     """
     cdef:
-        Py_ssize_t size = sheet_bytes(sheet)
+        Py_ssize_t size = sheet_bytes(sheet), vector, at
         uint8_t* pairs = scratch + size
         uint8_t* nibbles = scratch + 3 * size
+        const uint8_t* earlier
+        const uint8_t* new
         int64_t done
     for done in range(1, generations + 1):
-        step_and_compare(sheet, clock + done - 1, lag, scratch)
-        widen_counters(scratch, 1, pairs, size, size)
+        earlier = step_and_recall(sheet, clock + done - 1, lag, scratch)
+        new = sheet.cells[(clock + done) & 1] - first_cell(sheet)
+        for vector in range(size // VECTOR):
+            at = vector * VECTOR
+            add_halves(xor(load(earlier + at), load(new + at)), 1, pairs + at, pairs + size + at)
         if done % 3 == 0 or done == generations:
             widen_counters(pairs, 2, nibbles, size, size)
         if done % 15 == 0 or done == generations:
