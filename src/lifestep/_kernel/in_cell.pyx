@@ -61,6 +61,8 @@ cdef inline int is_alive(
     uint8_t[:, :] board, Py_ssize_t row, Py_ssize_t column, int wrap
 ) noexcept nogil:
     """The present state of a cell, which may lie just past an edge."""
+    if 0 <= row < board.shape[0] and 0 <= column < board.shape[1]:
+        return board[row, column] & ALIVE
     row = on_board(row, board.shape[0], wrap & WRAP_ROWS)
     column = on_board(column, board.shape[1], wrap & WRAP_COLUMNS)
     if row == OUTSIDE or column == OUTSIDE:

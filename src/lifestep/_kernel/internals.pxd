@@ -6,6 +6,7 @@
 # - Signal handlers run only between bytecodes, or when `PyErr_CheckSignals` is called.
 
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.list cimport PyList_GET_SIZE
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF, Py_XINCREF
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
@@ -13,6 +14,8 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr
 
 cdef extern from "Python.h":
     enum: PY_VERSION_HEX
+    PyObject* Py_False
+    PyObject* Py_True
     PyObject** PySequence_Fast_ITEMS(object sequence)
     Py_ssize_t Py_REFCNT(PyObject* value)
     void Py_SET_REFCNT(PyObject* value, Py_ssize_t count)
@@ -95,13 +98,14 @@ cdef inline bint convert_boxed(
 
 
 cdef inline bint convert_singletons(
-    PyObject** items, uint8_t* narrow, Py_ssize_t count, bint widen, object dead, object alive
+    PyObject** items, uint8_t* narrow, Py_ssize_t count, bint widen, PyObject* dead,
+    PyObject* alive,
 ) noexcept:
     """Read and write cells as addresses. The loops have no branches, so that they vectorise."""
     cdef:
         uintptr_t* addresses = <uintptr_t*>items
-        uintptr_t zero = <uintptr_t><PyObject*>dead
-        uintptr_t flip = zero ^ <uintptr_t><PyObject*>alive
+        uintptr_t zero = <uintptr_t>dead
+        uintptr_t flip = zero ^ <uintptr_t>alive
         uintptr_t cell  # 0 if dead, and `flip` if alive
         uintptr_t lives  # all its bits are set if the cell is alive, which makes it -1
         uintptr_t stray = 0
@@ -124,22 +128,26 @@ cdef inline bint convert_singletons(
         lives = -<uintptr_t>narrow[at]
         items[at] = <PyObject*>(zero ^ (lives & flip))
     if PY_VERSION_HEX < 0x030C0000:
-        Py_SET_REFCNT(<PyObject*>alive, Py_REFCNT(<PyObject*>alive) + gained)
-        Py_SET_REFCNT(<PyObject*>dead, Py_REFCNT(<PyObject*>dead) - gained)
+        Py_SET_REFCNT(alive, Py_REFCNT(alive) + gained)
+        Py_SET_REFCNT(dead, Py_REFCNT(dead) - gained)
     return True
 
 
-cdef inline bint convert_list(list row, uint8_t* narrow, bint widen, dict boxed) noexcept:
+cdef inline bint convert_list(
+    list row, uint8_t* narrow, bint widen, object zero, object one, dict boxed
+) noexcept:
     """Copy a row that is not empty to bytes, or back. `boxed` is the result of `boxed_types`.
 
     False unless its cells are all 0 or 1, and all of one type that is known here.
     """
-    cdef PyObject** items = PySequence_Fast_ITEMS(row)
+    cdef:
+        PyObject** items = PySequence_Fast_ITEMS(row)
+        Py_ssize_t count = PyList_GET_SIZE(row)
+    if type(<object>items[0]) is int:
+        return convert_singletons(items, narrow, count, widen, <PyObject*>zero, <PyObject*>one)
+    if type(<object>items[0]) is bool:
+        return convert_singletons(items, narrow, count, widen, Py_False, Py_True)
     kind = type(<object>items[0])
-    if kind is int:
-        return convert_singletons(items, narrow, len(row), widen, 0, 1)
-    if kind is bool:
-        return convert_singletons(items, narrow, len(row), widen, False, True)
     if type(kind) is type and kind in boxed:  # looking up a type would run any metaclass's code
-        return convert_boxed(items, narrow, len(row), widen, boxed[kind])
+        return convert_boxed(items, narrow, count, widen, boxed[kind])
     return False

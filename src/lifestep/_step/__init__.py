@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, TypeVar
 
-from numpy import ndarray
+from numpy import integer, ndarray
 from numpy.typing import ArrayLike
 
 from lifestep._base.arguments import MAX_GENERATIONS
@@ -42,6 +42,8 @@ def game_of_life(board: AnyBoard) -> AnyBoard:
     >>> board[1]
     [1, 0, 1]
     """
+    if _try_engine(board, 1, "B3/S23", "dead", workers=1, engine=None, skip=True):
+        return board
     return step(board)
 
 
@@ -93,9 +95,10 @@ def step(
     [[0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [0, 1, 0, 0]]
     """
     is_plain = axes is None and progress is False
-    if not (is_plain and _try_engine(board, generations, rule, edges, workers, engine, skip)):
-        settings = _bounded_settings(rule, edges, workers, engine, skip)
-        step_generally(board, generations, settings, axes, progress)
+    if is_plain and _try_engine(board, generations, rule, edges, workers, engine, skip):
+        return board
+    settings = _bounded_settings(rule, edges, workers, engine, skip)
+    step_generally(board, generations, settings, axes, progress)
     return board
 
 
@@ -103,7 +106,8 @@ def _try_engine(
     board: Any, generations: Any, rule: Any, edges: Any, workers: Any, engine: Any, skip: bool
 ) -> bool:
     """Checking a small board in Python takes longer than stepping it, so the engine goes first."""
-    if not (type(generations) is int and 0 <= generations <= MAX_GENERATIONS):
+    is_one_count = type(generations) is int or isinstance(generations, integer)
+    if not (is_one_count and 0 <= generations <= MAX_GENERATIONS):
         return False
     if type(board) is ndarray and board.ndim > 2 and board.shape[-1] <= MOST_CHANNELS:
         return False  # its last axis may be an image's channels

@@ -326,7 +326,7 @@ cdef void tidy_bools(Array array) noexcept nogil:
 cdef dict BOXED_TYPES = boxed_types()
 
 # A pointer prevents inlining. Below many checks the loops look cold, and GCC leaves them scalar.
-cdef bint (*convert_row)(list, uint8_t*, bint, dict) noexcept
+cdef bint (*convert_row)(list, uint8_t*, bint, object, object, dict) noexcept
 convert_row = convert_list
 
 
@@ -346,7 +346,7 @@ cdef bint convert_lists(
             return False
         with cython.critical_section(row):
             plain = len(<list>row) == columns and convert_row(
-                <list>row, narrow + index * columns, widen, BOXED_TYPES
+                <list>row, narrow + index * columns, widen, 0, 1, BOXED_TYPES
             )
         if not plain:
             return False

@@ -20,9 +20,40 @@ cdef bint step_whole(
     if not transfer_rows(scratch, sheet.cells[0], array, 0, sheet.rows, True, 0):
         return False
     mend(sheet, sheet.cells[0], 0, sheet.rows)
-    advance_sheet(sheet, 0, generations)
+    if generations == 1:
+        step_once(sheet, sheet.rows, 0)
+    else:
+        advance_sheet(sheet, 0, generations)
     transfer_rows(scratch, sheet.cells[generations & 1], array, 0, sheet.rows, False, 0)
     return True
+
+
+cdef void step_once(const Sheet* sheet, Py_ssize_t rows, uintptr_t ahead) noexcept nogil:
+    """Step rows into the second buffer, only to be unpacked, so its seams are left unmended.
+
+    Under Life the loop also prefetches from the address `ahead`, unless that is 0.
+    """
+    cdef:
+        Py_ssize_t top = 0, height
+        uint8_t* source
+        uint8_t* target
+        Logic logic
+        Nothing nothing = Nothing(0)
+        Fetching fetching = Fetching(ahead)
+    prepare_sheet_logic(&logic, sheet)
+    while top < rows:  # the loop walks down columns, so it is given only rows that fit the cache
+        height = min(rows - top, front_bands(sheet) * BAND)
+        source = sheet.cells[0] + top * sheet.stride
+        target = sheet.cells[1] + top * sheet.stride
+        if sheet.rule.table:
+            step_rows(sheet, &logic.by_table, nothing, source, target, height)
+        elif sheet.rule.mask != LIFE:
+            step_rows(sheet, &logic.by_count, nothing, source, target, height)
+        elif ahead:
+            step_rows(sheet, &logic.life, fetching, source, target, height)
+        else:
+            step_rows(sheet, &logic.life, nothing, source, target, height)
+        top += height
 
 
 # Streaming: one generation of a board of any height, through a sheet of a few rows.
@@ -70,14 +101,11 @@ cdef void step_and_unpack(
         # Packing has fetched the first share of the next rows. These two phases fetch the rest.
         uintptr_t next_rows = <uintptr_t>array.cells + (top + rows + 1) * array.strides[ROWS]
         Py_ssize_t eighth = (rows * array.strides[ROWS]) >> 3
-        Fetching fetching = Fetching(next_rows + SHARE * eighth)
-        uintptr_t last_share = next_rows + (8 - SHARE) * eighth
-        Logic logic
-    if sheet.rule.mask == LIFE and not (scratch.narrow or scratch.by_columns):
-        step_rows(sheet, &logic.life, fetching, sheet.cells[0], sheet.cells[1], rows)
-    else:
-        sweep(sheet, 0, Plan(False, 1), 0, divide_up(rows, BAND), 0)
-    transfer_rows(scratch, sheet.cells[1], array, top, rows, False, last_share)
+        uintptr_t ahead
+        bint is_in_order = not (scratch.narrow or scratch.by_columns)
+    step_once(sheet, rows, next_rows + SHARE * eighth if is_in_order else 0)
+    ahead = next_rows + (8 - SHARE) * eighth if is_in_order else 0
+    transfer_rows(scratch, sheet.cells[1], array, top, rows, False, ahead)
 
 
 # The scratch sheet's memory.
