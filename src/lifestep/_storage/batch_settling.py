@@ -15,7 +15,7 @@ from lifestep._storage.settling import Cycle, settle_board
 from lifestep._storage.universe import Universe
 
 # Brent's method takes more generations, which on larger boards outweigh the calls that it saves.
-_SMALL_BOARD_BYTES = 1400
+_SMALL_BOARD_BYTES = 2200
 _SHORTEST_WAIT = 32  # So many generations are worth a snapshot, or a call of the engine.
 _WORTH_DROPPING = 0.7  # Boards are repacked once no more than this share of them is waiting.
 
@@ -39,7 +39,8 @@ def settle_batch(batch: Universe, limit: int, workers: Workers, report: Report) 
     """Leave the batch at the latest start, or at the limit if any board did not repeat."""
     assert isinstance(batch, Rectangle)  # No other kind can be a batch.
     found, report = _Findings(batch), never_back(report)
-    is_small = batch.layout.size < _SMALL_BOARD_BYTES * batch.layout.boards
+    layout = batch.layout
+    is_small = layout.interleaved or layout.size < _SMALL_BOARD_BYTES * layout.boards
     search = _search_together if is_small else _search_one_by_one
     search(batch, found, limit, workers, report)
     repeats = (found.starts >= 0) & (found.starts <= limit - found.periods)
