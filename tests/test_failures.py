@@ -16,6 +16,7 @@ from lifestep import World, _kernel, step
 from lifestep._base import sizes
 from lifestep._kernel.layout import Layout
 from lifestep._rules.codes import LIFE
+from lifestep._step.boards import ArrayBoard
 
 
 def interrupt_at_line(line, work):
@@ -142,6 +143,21 @@ def test_the_kernels_own_allocations_fail(kernel, form):
         failures += not stepped and error is None  # the kernel declines when it gets no scratch
         assert np.array_equal(board, expected if stepped else cells)
     assert failures
+
+
+@pytest.mark.usefixtures("general_path", "small_work_is_shared")
+def test_an_error_in_the_middle_of_streaming_reaches_the_caller(kernel, monkeypatch):
+    calls = []
+
+    def widen(board, piece, cells):
+        calls.append(piece)
+        raise OSError("the disk is full")
+
+    monkeypatch.setattr(ArrayBoard, "widen", widen)
+    with pytest.raises(OSError, match="the disk is full") as caught:
+        step(random_cells((600, 600)), engine=kernel)
+    assert "partly written" in caught.value.__notes__[0]
+    assert len(calls) == 1
 
 
 def test_an_impossible_world_is_a_memory_error():

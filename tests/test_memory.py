@@ -43,10 +43,28 @@ def test_so_does_the_general_path(kernel, shape):
     assert peak(lambda: step(board, engine=kernel)) < 2**20
 
 
-def test_in_cell_takes_nothing():
-    board = soup((1000, 1000), rng=0)
+UNREADABLE = {
+    "lists": lambda cells: cells.tolist(),
+    "big-endian": lambda cells: cells.astype(">i4"),
+    "minus zero": lambda cells: np.where(cells, np.float32(1), np.float32(-0.0)),
+    "scattered batch": lambda cells: cells.reshape(40, 160, 25, 25)[::2, 1:],
+}
+
+
+@pytest.mark.parametrize("form", UNREADABLE)
+def test_so_do_boards_that_the_kernel_cannot_read_by_itself(kernel, form):
+    board = UNREADABLE[form](soup((2000, 2000), rng=0))
+    expected = step(np.array(board, np.uint8))
+    assert peak(lambda: step(board, engine=kernel)) < 2**20
+    assert np.array_equal(board, expected)
+
+
+@pytest.mark.parametrize(("dtype", "most"), [("u1", 20_000), ("i8", 300_000)])
+def test_in_cell_takes_a_fixed_amount(dtype, most):
+    """Wide cells are checked through a buffer of one size."""
+    board = soup((1000, 1000), rng=0).astype(dtype)
     step(board[:2], engine="in-cell")
-    assert peak(lambda: step(board, 3, engine="in-cell")) < 20_000
+    assert peak(lambda: step(board, 3, engine="in-cell")) < most
 
 
 @pytest.mark.parametrize("shape", [(3000, 3000), (50_000, 40), (40, 100_000)], ids=str)

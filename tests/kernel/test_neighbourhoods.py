@@ -65,3 +65,14 @@ def test_each_entry_of_a_table(engine):
     for table in [*(np.arange(512) >> np.arange(9)[:, None] & 1), random_table(0)]:
         after = step(cells.copy(), rule=Rule(table=table), edges="wrap", engine=engine)
         assert_array_equal(after, evolve(cells, 1, table, "wrap"))
+
+
+@pytest.mark.parametrize("edges", BOUNDED_EDGES, ids=str)
+@pytest.mark.parametrize("rule", ["B3/S23", "B0135/S0248", Rule(table=random_table(2))], ids=str)
+@pytest.mark.parametrize("dtype", ["<i8", ">u2"])
+def test_the_classic_two_passes(edges, rule, dtype):
+    """The in-cell engine takes wide integers a cell at a time."""
+    for shape in [(1, 1), (1, 2), (2, 1), (2, 2), (3, 3), (30, 41)]:
+        cells = random_cells(shape).astype(dtype)
+        expected = evolve(cells, 2, rule, edges)
+        assert_array_equal(step(cells, 2, rule=rule, edges=edges, engine="in-cell"), expected)

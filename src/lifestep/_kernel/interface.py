@@ -1,4 +1,4 @@
-"""What a packed engine provides. kernel/ and python.py are the two implementations."""
+"""What a packed engine provides. packed/kernel.pyx and python.py are the two implementations."""
 
 from typing import Any, NamedTuple, Protocol
 
@@ -123,7 +123,7 @@ class Engine(Protocol):
 
     def Sheets(self, layout: Layout, code: BatchCode, wrap: int, skip: bool) -> Sheets: ...  # noqa: N802
 
-    # The rest are shortcuts. Each may decline by returning False, and must for bad input.
+    # Each of the rest may decline by returning False, and the `try_` ones must for bad input.
 
     def try_step(
         self,
@@ -138,6 +138,9 @@ class Engine(Protocol):
 
         `limits` holds each board's own count, of which `generations` is the largest.
         """
+
+    def stream(self, board: Any, code: BatchCode, wrap: int) -> bool:
+        """One generation of a checked Board, in little memory. Only a THREADED engine has this."""
 
     def try_narrow(self, cells: NDArray[Any] | list[Any], narrow: Cells) -> bool:
         """Check an array of boards, or a list of rows, and copy it to contiguous bytes."""

@@ -111,7 +111,7 @@ def memory_symmetry(rows: int, columns: int, row_stride: int, column_stride: int
 
 
 @lru_cache(maxsize=256)
-def is_quicker_turned(
+def is_quicker_transposed(
     shape: tuple[int, int, int], vector: int, generations: int, threads: int
 ) -> bool:
     """Whether exchanging rows and columns saves more than it costs, as for a tall, narrow board.

@@ -1,6 +1,5 @@
-"""An engine, with all that it is to be told."""
+"""The settings that say how boards are stepped, and checking them."""
 
-from functools import partial
 from typing import Any, NamedTuple, Self
 
 from lifestep import _kernel
@@ -11,7 +10,7 @@ from lifestep._kernel.interface import Engine
 from lifestep._kernel.layout import Layout, choose_layout
 from lifestep._rules.board_rules import BoardRules, Rules, as_rules
 from lifestep._rules.codes import WRAP_COLUMNS, WRAP_ROWS, BatchCode
-from lifestep._rules.rule import Rule, has_b0
+from lifestep._rules.rule import Rule, has_b0, transformed
 
 
 class Settings(NamedTuple):
@@ -34,7 +33,9 @@ class Settings(NamedTuple):
 
     @property
     def wrap(self) -> int:
-        return WRAP_ROWS * (self.edges[0] == "wrap") + WRAP_COLUMNS * (self.edges[1] == "wrap")
+        rows = WRAP_ROWS if self.edges[0] == "wrap" else 0
+        columns = WRAP_COLUMNS if self.edges[1] == "wrap" else 0
+        return rows | columns
 
     @property
     def open(self) -> tuple[bool, bool]:
@@ -46,7 +47,7 @@ class Settings(NamedTuple):
         return choose_layout(boards, rows, columns, self.engine.VECTOR_BYTES, not own_tables)
 
     def over(self, batch_shape: tuple[int, ...]) -> Self:
-        """With rules for boards broadcast over a batch. Engines can be given no others."""
+        """With the rules of boards broadcast over a batch, as an engine needs them."""
         rule = self.rule
         return self if isinstance(rule, Rule) else self._replace(rule=rule.over(batch_shape))
 
@@ -55,15 +56,15 @@ class Settings(NamedTuple):
         rule = self.rule
         return self if isinstance(rule, Rule) else self._replace(rule=rule.take(boards))
 
-    def transformed(self, turn: Symmetry) -> Self:
+    def transformed(self, symmetry: Symmetry) -> Self:
         """For boards that are seen this way round, so that they still do the same."""
         rule = self.rule
-        if not isinstance(self.code, int):
-            from lifestep._rules.tables import transformed
-
-            change = partial(transformed, turn=turn)
-            rule = change(rule) if isinstance(rule, Rule) else rule.with_tables(change)
-        return self._replace(rule=rule, edges=self.edges[::-1] if turn.transposes else self.edges)
+        if isinstance(rule, BoardRules):
+            rule = rule.with_tables(lambda table: transformed(table, symmetry))
+        elif not isinstance(self.code, int):  # a rule of counts is the same every way round
+            rule = transformed(rule, symmetry)
+        edges = self.edges[::-1] if symmetry.transposes else self.edges
+        return self._replace(rule=rule, edges=edges)
 
 
 def check_settings(
@@ -78,7 +79,7 @@ def check_settings(
     if "open" in pair and isinstance(rule, Rule) and has_b0(rule):
         raise ValueError(f"rule {rule} has B0, which would fill an open plane; bound the edges")
     workers = whole_number(workers, "workers", least=None)
-    thread_count(workers)
+    thread_count(workers)  # it raises for a count that makes no sense
     max_cells = whole_number(max_cells, "max_cells", least=1)
     return Settings(rule, pair, workers, _kernel.resolve_name(engine), bool(skip), max_cells)
 
@@ -97,7 +98,9 @@ def world_settings(
     given = (rule, edges, workers, engine, skip, max_cells)
     if old and all(value is None for value in given):
         return old
-    chosen: Any = (a if a is not None else b for a, b in zip(given, defaults, strict=True))
+    chosen: Any = [
+        default if value is None else value for value, default in zip(given, defaults, strict=True)
+    ]
     settings = check_settings(*chosen)
     if settings.engine_name != _kernel.IN_CELL:
         return settings

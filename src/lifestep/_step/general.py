@@ -1,10 +1,6 @@
 """The general path of `step`: check every argument, explain any mistake, and choose a route."""
 
-import sys
 from collections.abc import Callable
-from functools import partial
-from itertools import chain
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,20 +8,18 @@ import numpy as np
 from lifestep import _kernel
 from lifestep._base import sizes
 from lifestep._base.arguments import check_generations, generations_per_board
-from lifestep._base.interrupts import finish, note_generation
+from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import reporting
 from lifestep._base.tensors import is_tensor, note_change
 from lifestep._base.types import Axes, Counts, Progress
 from lifestep._kernel.interface import Engine
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import workers_for
-from lifestep._step.boards import ArrayBoard, Board, ListBoard, writable_board
-from lifestep._step.job import Job
-from lifestep._step.packed import step_packed, step_unevenly
+from lifestep._step.boards import Board, writable_board
+from lifestep._step.routes import Job, step_in_cell, step_packed, step_streamed, step_unevenly
 
 _THREADED_UPDATES = 1 << 25  # fewer cell updates are over before more threads could help
 _PACKING_GENERATIONS = 3  # packing and unpacking cost as much as so many generations
-_IN_CELL_UPDATES = 1 << 21  # that the in-cell engine makes between chances for Ctrl-C
 
 
 def step_generally(
@@ -108,12 +102,12 @@ def _choose_route(job: Job) -> Callable[[Job], None]:
     if job.generations == 0 or 0 in board.shape:
         return _check_only
     if settings.engine_name == _kernel.IN_CELL:
-        return _step_in_cell
+        return step_in_cell
     if job.limits is not None:
         return step_unevenly
     is_large = settings.layout(*board.shape).size > sizes.STREAMED_BYTES
-    if job.generations == 1 and is_large and settings.engine_name != "python":
-        return _step_streamed
+    if job.generations == 1 and is_large and settings.engine.THREADED:
+        return step_streamed
     return step_packed
 
 
@@ -124,66 +118,3 @@ def _report_end(job: Job) -> None:
 
 def _check_only(job: Job) -> None:
     job.board.check()
-
-
-def _step_streamed(job: Job) -> None:
-    """The kernel steps a few rows at a time, and asks the board to read and write them."""
-    job.board.check()
-    job.started = True
-    kernel: Any = job.settings.engine
-
-    def stream() -> None:
-        if not kernel.stream(job.board, job.settings.code, job.settings.wrap):
-            job.writing = False
-            raise MemoryError
-
-    job.write(1, stream, repeatable=False)
-    job.report(1)
-
-
-def _step_in_cell(job: Job) -> None:
-    board = job.board
-    board.check()
-    if isinstance(board, ArrayBoard) and board.array.dtype.kind == "f":
-        raise TypeError("a float has no spare bit for the in-cell engine; use another engine")
-    job.started = True
-    if isinstance(board, ListBoard):
-        board.unshare()
-    elif isinstance(board, ArrayBoard) and board.array.dtype.kind == "b":
-        as_bytes = board.array.view(np.uint8)
-        np.minimum(as_bytes, 1, out=as_bytes)  # NumPy takes any byte but 0 for True
-    at_a_time = max(1, _IN_CELL_UPDATES // prod(board.shape))
-    while job.written < job.generations:
-        generations = min(job.generations - job.written, at_a_time)
-        if isinstance(board, ListBoard):
-            _advance_lists_in_cell(job, board, generations)
-        else:
-            _advance_arrays_in_cell(job, generations)
-        job.report(job.written)
-
-
-def _advance_lists_in_cell(job: Job, board: ListBoard, generations: int) -> None:
-    from lifestep._kernel.in_cell import advance_lists  # it is absent if nothing was compiled
-
-    code, wrap = job.settings.code, job.settings.wrap
-    states = tuple(chain(*board.states.values()))
-    advance = partial(advance_lists, job, generations, code, wrap, board.cells, states)
-    if all(kind.__module__ in ("builtins", "numpy") for kind in board.states):
-        advance()
-    else:  # a cell's own methods are Python code, in which an interrupt could strike
-        finish(advance, repeatable=False)
-
-
-def _advance_arrays_in_cell(job: Job, generations: int) -> None:
-    from lifestep._kernel.in_cell import advance_arrays
-
-    # The first new axis makes a lone board a batch, and the last holds the bytes of each cell.
-    cells = job.board.cells[None, ..., None]
-    is_big_endian = cells.dtype.isnative == (sys.byteorder == "big")
-    lowest_bytes = cells.view(np.uint8)[..., -1 if is_big_endian else 0]
-    batch_shape = cells.shape[:-3]
-    if job.limits is None:
-        counts = np.broadcast_to(np.int64(generations), batch_shape)
-    else:
-        counts = (job.limits - job.written).clip(0, generations).reshape(batch_shape)
-    advance_arrays(job, generations, job.settings.code, job.settings.wrap, lowest_bytes, counts)

@@ -13,7 +13,7 @@ from lifestep._base.tensors import as_array
 from lifestep._base.types import Cells
 
 _DRAWN_CELLS = 1 << 16
-_FEW_CELLS = 1 << 13  # quickest with a float drawn for each
+_FEW_CELLS = 1 << 13  # up to this many, it is quickest to draw a float for each
 
 
 def soup(shape: Iterable[int], density: ArrayLike = 0.5, *, rng: Any = None) -> Cells:
@@ -34,7 +34,8 @@ def soup(shape: Iterable[int], density: ArrayLike = 0.5, *, rng: Any = None) -> 
     array([[1, 1, 1, 1],
            [1, 1, 1, 1]], dtype=uint8)
     """
-    shape, generator = check_shape(shape), np.random.default_rng(rng)
+    shape = check_shape(shape)
+    generator = np.random.default_rng(rng)
     if not (isinstance(density, float) and 0 <= density <= 1):
         density = _check_density(density, shape[:-2])[..., None, None]
     if prod(shape) <= _FEW_CELLS:
@@ -47,7 +48,8 @@ def _check_density(density: ArrayLike, batch_shape: tuple[int, ...]) -> NDArray[
     chances = as_array(density)
     if chances.dtype.kind not in "biuf":
         raise TypeError(f"density is {density!r}; it must be a number from 0 to 1")
-    if (stray := chances[~((chances >= 0) & (chances <= 1))]).size:
+    stray = chances[~((chances >= 0) & (chances <= 1))]
+    if stray.size:
         raise ValueError(f"density is {stray[0]}; it must be from 0 to 1")
     return over_batch(chances, batch_shape, "density").astype(np.float64)
 
@@ -58,7 +60,7 @@ def _draw(generator: "np.random.Generator", chances: NDArray[Any], area: int) ->
     coarse = np.minimum(chances * 256, 255).astype(np.uint8)
     fine = chances * 256 - coarse
     draw_words: Any = partial(generator.integers, 0, 2**64, dtype=np.uint64)
-    if type(generator.bit_generator) is np.random.PCG64:  # the same words, sooner
+    if type(generator.bit_generator) is np.random.PCG64:  # it gives the same words, but sooner
         draw_words = generator.bit_generator.random_raw
     boards_at_once = max(1, _DRAWN_CELLS // max(1, area))
     for first in range(0, len(cells), boards_at_once):
@@ -67,9 +69,10 @@ def _draw(generator: "np.random.Generator", chances: NDArray[Any], area: int) ->
         for start in range(0, area, _DRAWN_CELLS):
             part = lines[:, start : start + _DRAWN_CELLS]
             words = draw_words(-(-part.size // 8))
-            draws = words.astype("<u8", copy=False).view(np.uint8)[: part.size].reshape(part.shape)
+            random_bytes = words.astype("<u8", copy=False).view(np.uint8)
+            draws = random_bytes[: part.size].reshape(part.shape)
             (ties,) = np.equal(draws, bounds, out=part).ravel().nonzero()
             np.less(draws, bounds, out=part)
             share = shares if len(part) == 1 else shares[ties // area]
-            part.ravel()[ties] = generator.random(len(ties)) < share  # a part has no gaps
+            part.ravel()[ties] = generator.random(len(ties)) < share  # `ravel` gives a view
     return cells.view(np.uint8)

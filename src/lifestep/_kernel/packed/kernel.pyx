@@ -1,7 +1,7 @@
 """The bit-packed engine, compiled once per instruction set.
 
 Every bit of a packed byte belongs to a different part of the board, or to a different board
-(layout.py has the picture). A cell's left and right neighbours are therefore the same bit of the
+(docs/kernel.md has a picture). A cell's left and right neighbours are therefore the same bit of the
 bytes beside it, and a plain unaligned load brings a whole vector of them with no shifting. Seam
 bytes around each row, and a ghost row above and below, hold what lies past the edges, so the
 inner loop has no special cases. Two buffers alternate as the old and the new generation.
@@ -22,7 +22,7 @@ from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.object cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport *
-from libc.string cimport memchr, memcmp, memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from lifestep._kernel.internals cimport *
 from lifestep._kernel.logic cimport *
@@ -34,7 +34,7 @@ import numpy as np
 
 from lifestep._base.pieces import Piece
 from lifestep._base.rows import repeated_rows
-from lifestep._kernel.layout import choose_layout, is_quicker_turned, memory_symmetry
+from lifestep._kernel.layout import choose_layout, is_quicker_transposed, memory_symmetry
 
 # Generations of packed cells.
 include "sheet.pxi"
@@ -53,9 +53,9 @@ include "scratch.pxi"
 include "step.pxi"
 
 # Cells that stay packed between calls.
-include "storage/counting.pxi"
-include "storage/windows.pxi"
-include "storage/sheets.pxi"
+include "counting.pxi"
+include "windows.pxi"
+include "storage.pxi"
 
 VECTOR_BYTES = VECTOR
 SLICE_BYTES = SLICE_VECTORS * VECTOR

@@ -272,8 +272,7 @@ cdef struct Batch:
     uint8_t* cells
     Py_ssize_t boards, rows
     Py_ssize_t board_stride, row_stride
-    Py_ssize_t beyond  # bytes to the boards that a caller working in pieces will want next
-    bint fetched  # unused
+    Py_ssize_t beyond  # bytes to the boards that come next, which unpacking prefetches
 
 
 cdef struct Cursor:

@@ -167,7 +167,7 @@ cdef bint transfer_bytes(
     if scratch.by_columns:
         return transfer_columns(sheet, packed, array, packing)
     if sheet.interleaved:
-        batch = Batch(cells, boards, rows, board_stride, row_stride, boards * board_stride, False)
+        batch = Batch(cells, boards, rows, board_stride, row_stride, boards * board_stride)
         if packing:
             return pack_interleaved(sheet, packed, &batch, scratch.lanes)
         unpack_interleaved(sheet, packed, &batch, scratch.lanes)

@@ -133,7 +133,7 @@ cdef bint orient(Array* array, Task* task) except -1:
             flip_axis(array, COLUMNS)
     if task.generations > 1 and array.shape[ROWS] > SQUARE_SIDE and array.shape[CHANNELS] == 1:
         shape = array.shape[BOARDS], array.shape[ROWS], array.shape[COLUMNS]
-        if is_quicker_turned(shape, VECTOR, task.generations, 1):
+        if is_quicker_transposed(shape, VECTOR, task.generations, 1):
             if task.rule.table:
                 return False
             transpose_boards(array, task)

@@ -99,8 +99,8 @@ class ArrayBoard(Board):
         if any(self.seen):
             self._look_through(self.seen(self.cells))
 
-    def turn(self) -> None:
-        """Exchange rows and columns, against the grain of memory."""
+    def transpose(self) -> None:
+        """Exchange rows and columns, although the rows will no longer follow memory."""
         transposes, flips_rows, flips_columns = self.seen
         self.seen = Symmetry(not transposes, flips_columns, flips_rows)
         self._is_transposed = True

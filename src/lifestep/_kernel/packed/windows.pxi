@@ -1,6 +1,5 @@
 # Reading and writing any window of any boards.
-#
-# It needs the vector operations, the Sheet struct, and the packing of both layouts.
+# Needs: sheet.pxi, packing.pxi.
 
 cdef struct Slice:
     # Ascending rows or columns.

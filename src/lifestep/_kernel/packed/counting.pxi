@@ -1,6 +1,5 @@
 # Counting and comparing boards without unpacking them.
-#
-# It needs the vector operations, the Sheet struct, band_is_awake and Cursor.
+# Needs: sheet.pxi, skipping.pxi, sweep.pxi, packing.pxi.
 
 cdef enum:
     SUMMED_ROWS = 31  # This many counts of up to 8 cannot overflow a byte.

@@ -1,6 +1,5 @@
 # The engine's Sheets class: boards that stay packed between calls. interface.py documents it.
-#
-# It needs the stepping and packing of sheets, counting.pxi and windows.pxi.
+# Needs: sheet.pxi, skipping.pxi, sweep.pxi, packing.pxi, step.pxi, counting.pxi, windows.pxi.
 
 cdef struct Place:
     # Where one cell is stored.
@@ -104,7 +103,7 @@ cdef class Sheets:
         cdef:
             Py_ssize_t boards = cells.shape[0], rows = cells.shape[1], done = 0, number
             Batch some = Batch(
-                NULL, 0, rows, cells.strides[0], cells.strides[1], boards * cells.strides[0], False
+                NULL, 0, rows, cells.strides[0], cells.strides[1], boards * cells.strides[0]
             )
             const Sheet* form = &self.form
             uint8_t* packed

@@ -1,0 +1,160 @@
+"""The routes of the general path. Each takes a Job that an engine's `try_step` has declined."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from math import prod
+
+import numpy as np
+
+from lifestep._base.interrupts import finish
+from lifestep._base.progress import Report, shifted
+from lifestep._base.symmetries import TRANSPOSED
+from lifestep._base.types import Counts
+from lifestep._kernel.layout import is_quicker_transposed
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
+from lifestep._step import cycles
+from lifestep._step.boards import ArrayBoard, Board, ListBoard
+from lifestep._step.packed_boards import PackedBoards
+
+_SHORTEST_STAGE = 64  # so many generations outweigh packing a batch again
+_SAMPLE = 1000  # counts from which to judge their median
+_IN_CELL_UPDATES = 1 << 21  # that the in-cell engine makes between chances for Ctrl-C
+
+
+@dataclass
+class Job:
+    """One call of `step`, and how far it has come."""
+
+    board: Board
+    settings: Settings
+    generations: int
+    limits: Counts | None  # each board's own count of generations, if they differ
+    report: Report
+    workers: Workers
+    started: bool = False  # whether the cells have passed their check
+    written: int = 0  # the generation that the caller's board is at
+    writing: bool = False  # whether it may be between two generations
+
+    def write(self, generation: int, work: Callable[[], object], repeatable: bool = True) -> None:
+        """Bring the caller's board to a generation, whatever interrupts come meanwhile."""
+
+        def write() -> None:
+            self.writing = True
+            work()
+            self.writing, self.written = False, generation
+
+        finish(write, repeatable)
+
+
+def step_packed(job: Job) -> None:
+    """Pack the board once for many generations, and write it back however the run ends."""
+    board, settings = job.board, job.settings
+    vector, threads = settings.engine.VECTOR_BYTES, job.workers.threads
+    is_quicker = is_quicker_transposed(board.shape, vector, job.generations, threads)
+    if is_quicker and isinstance(board, ArrayBoard):
+        board.transpose()
+        job.settings = settings.transformed(TRANSPOSED)
+    _run_stage(job, job.generations, None)
+
+
+def step_unevenly(job: Job) -> None:
+    """Drop finished boards now and then, so that a few long runs stay cheap and the rest can skip.
+
+    A stage ends when about half of its boards are done, or else at twice the shortest count.
+    """
+    board, limits = job.board, job.limits
+    assert isinstance(board, ArrayBoard) and limits is not None  # lists are never a batch
+    running, settings = np.arange(len(limits)), job.settings
+    while len(running):
+        sample = np.sort(limits[:: 1 + len(limits) // _SAMPLE])
+        median = int(sample[len(sample) // 2])
+        until = min(median, 2 * int(limits.min()))
+        until = max(until, job.written + _SHORTEST_STAGE)
+        _run_stage(job, min(until, job.generations), limits)
+        unfinished = limits > job.written
+        running, limits = running[unfinished], limits[unfinished]
+        board.choose(running)
+        job.settings = settings.take(running)
+
+
+def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
+    settings = job.settings
+    if job.generations < settings.engine.SKIPS_FROM:
+        settings = settings._replace(skip=False)
+    boards = PackedBoards(job.board.shape, settings)
+    start = boards.generation = job.written
+    boards.load(job.board, job.workers)
+    job.started = True
+    left = None if limits is None else limits - start
+    try:
+        cycles.run(boards, until - start, job.workers, shifted(job.report, start), left)
+    finally:
+        job.write(boards.generation, lambda: boards.store(job.board, boards.box(), job.workers))
+
+
+def step_streamed(job: Job) -> None:
+    """The kernel steps a few rows at a time, and asks the board to read and write them."""
+    job.board.check()
+    job.started = True
+    settings = job.settings
+
+    def stream() -> None:
+        if not settings.engine.stream(job.board, settings.code, settings.wrap):
+            job.writing = False
+            raise MemoryError
+
+    job.write(1, stream, repeatable=False)
+    job.report(1)
+
+
+def step_in_cell(job: Job) -> None:
+    """The in-cell engine works on the caller's cells themselves."""
+    board = job.board
+    board.check()
+    if isinstance(board, ArrayBoard) and board.array.dtype.kind == "f":
+        raise TypeError("a float has no spare bit for the in-cell engine; use another engine")
+    job.started = True
+    if isinstance(board, ListBoard):
+        board.unshare()
+    elif isinstance(board, ArrayBoard) and board.array.dtype.kind == "b":
+        as_bytes = board.array.view(np.uint8)
+        np.minimum(as_bytes, 1, out=as_bytes)  # NumPy takes any byte but 0 for True
+    at_a_time = max(1, _IN_CELL_UPDATES // prod(board.shape))
+    while job.written < job.generations:
+        generations = min(job.generations - job.written, at_a_time)
+        if isinstance(board, ListBoard):
+            _advance_lists_in_cell(job, board, generations)
+        else:
+            _advance_arrays_in_cell(job, generations)
+        job.report(job.written)
+
+
+def _advance_lists_in_cell(job: Job, board: ListBoard, generations: int) -> None:
+    from lifestep._kernel.in_cell import advance_lists  # it is absent if nothing was compiled
+
+    code, wrap = job.settings.code, job.settings.wrap
+    states = tuple(chain(*board.states.values()))
+    advance = partial(advance_lists, job, generations, code, wrap, board.cells, states)
+    if all(kind.__module__ in ("builtins", "numpy") for kind in board.states):
+        advance()
+    else:  # a cell's own methods are Python code, in which an interrupt could strike
+        finish(advance, repeatable=False)
+
+
+def _advance_arrays_in_cell(job: Job, generations: int) -> None:
+    from lifestep._kernel.in_cell import advance_arrays
+
+    # The first new axis makes a lone board a batch, and the last holds the bytes of each cell.
+    cells = job.board.cells[None, ..., None]
+    is_big_endian = cells.dtype.isnative == (sys.byteorder == "big")
+    lowest_bytes = cells.view(np.uint8)[..., -1 if is_big_endian else 0]
+    batch_shape = cells.shape[:-3]
+    if job.limits is None:
+        counts = np.broadcast_to(np.int64(generations), batch_shape)
+    else:
+        counts = (job.limits - job.written).clip(0, generations).reshape(batch_shape)
+    advance_arrays(job, generations, job.settings.code, job.settings.wrap, lowest_bytes, counts)
