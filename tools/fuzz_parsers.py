@@ -16,11 +16,11 @@ from pathlib import Path
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["lifestep._files", "lifestep._base"]):
+with atheris.instrument_imports(include=["lifestep._files", "lifestep._rules"]):
     from lifestep import Rule, World, loads, write
     from lifestep._files.reading import load_text
     from lifestep._files.request import Request
-    from lifestep._files.streams import worlds_in
+    from lifestep._files.streams import patterns_in
 
 LIMIT = 1 << 20
 # The first byte of an input picks one of these, and whether the rest is a stream, or gzipped.
@@ -87,7 +87,7 @@ def try_input(data: bytes) -> None:
         content = gzip.compress(content)
     try:
         if choice & 16:
-            worlds = [world for _, world in worlds_in(io.BytesIO(content), "input", request)]
+            worlds = [world for _, world, _ in patterns_in(io.BytesIO(content), "input", request)]
         else:
             worlds = load_text(content, "input", request).worlds
     except ValueError as error:

@@ -92,6 +92,15 @@ def test_spaces_and_comments(text):
         ("n/a,1\n0,1", "line 1: 'n/a' is not one cell"),
         ("##..\n#xx.", "line 2: 'x' in column 2"),
         ("010\n01", "line 2: the row has 2 cells, and those above 3"),
+        ("4\n5\n-----\n-XXX-\n-----\n", "(4, 5) are not cells, nor the size of its 3 rows"),
+        ("1,2\n1,0\n", "line 1: '2' in column 3 is not a mark"),
+        ("nan,nan\n0,1\n1,0", "line 1: 'nan' is not one cell"),
+        ("0,NULL,1\n0,1,0\n1,0,0", "line 1: 'NULL' is not one cell"),
+        ("..ab..\n..OO..\n..OO..", "line 1"),
+        ("Rule: B36/S23\n.O\nOO", "line 1: 'Rule:' is not one cell"),
+        ("Read me\n-------\n", "'Read me' is not cells, and no board follows it"),
+        (",0,1\n" + "".join(f"{n},0,1\n" for n in [*range(20), 21]), "line 22: the rows are numb"),
+        (",0,1\n0,1,0\n1,0,7\n", "line 3: '7' in column 5"),
         ("010\n\n010", "line 3: a blank line parts the rows"),
     ],
 )
@@ -110,3 +119,71 @@ def test_a_drawing_of_several_pages(marks, separator):
 def test_indents_are_dead_cells_where_nothing_else_is():
     assert loads("1\n 1\n  1") == World(np.eye(3), edges="open")
     assert loads(str(np.ones((2, 2), int))) == World(np.ones((2, 2)))
+
+
+@pytest.mark.parametrize("mark", "x#1")
+@pytest.mark.parametrize(("shape", "top", "left"), [((10, 20), 4, 8), ((700, 600), 650, 3)])
+def test_blanks_keep_their_margins_as_dots_do(mark, shape, top, left):
+    cells = np.zeros(shape, int)
+    cells[top, left : left + 3] = 1
+    text = draw(cells, " " + mark)
+    assert loads(text, edges="dead") == loads(draw(cells, "." + mark), edges="dead") == World(cells)
+    assert loads(text.replace(mark + " " * (shape[1] - left - 3), mark), edges="dead") == World(
+        cells
+    )
+    assert loads(text).origin == (top, left)
+
+
+def test_a_column_between_blank_margins():
+    assert loads(" x \n x \n x \n", edges="dead") == World([[0, 1, 0]] * 3)
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "{0}\n{1}\n",
+        "{0} {1}\n\n",
+        "{1}x{0}\n",
+        "{0},{1}\n",
+        "A board, by Ann\n",
+        "# a comment\nGeneration 12\n{0} {1}\n",
+        "sep=,\n",
+        '"My first export",,,\n,,,\n',
+    ],
+)
+@pytest.mark.parametrize("shape", [(3, 5), (10, 11), (256, 300)])
+@pytest.mark.parametrize(("marks", "separator"), [("-X", ""), (".o", ""), ("01", ",")])
+def test_a_size_or_a_title_above_a_board(above, shape, marks, separator):
+    cells = random_cells(shape)
+    text = above.format(*shape) + draw(cells, marks, separator)
+    assert loads(text, edges="dead") == World(cells)
+
+
+def test_a_title_becomes_a_comment():
+    assert loads("My block\n2 2\nOO\nOO").comments == ("My block",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",0,1,2\n0,1,1,0\n1,1,0,0\n2,1,0,1\n",  # This is what pandas' to_csv writes by default.
+        "0,1,2\n1,1,0\n1,0,0\n1,0,1\n",
+        "0,1,1,0\n1,1,0,0\n2,1,0,1\n",
+        "row,0,1,2\n0,1.0,1.0,0.0\n1,1.0,0.0,0.0\n2,1.0,0.0,1.0\n",
+        "\t0\t1\t2\n0\tTrue\tTrue\tFalse\n1\tTrue\tFalse\tFalse\n2\tTrue\tFalse\tTrue\n",
+        "TRUE,TRUE,FALSE\nTRUE,FALSE,FALSE\nTRUE,FALSE,TRUE\n",
+        "   0  1  2\n0  1  1  0\n1  1  0  0\n2  1  0  1",
+        "a,b,c\n1,1,0\n1,0,0\n1,0,1\n",
+        '"","V1","V2","V3"\n"1",1,1,0\n"2",1,0,0\n"3",1,0,1\n',
+        str(np.array(picture(CELLS), bool)),
+    ],
+)
+def test_tables_with_labels(text):
+    assert loads(text) == World(picture(CELLS))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 2), (2, 9), (300, 400)])
+def test_a_table_of_any_size_as_pandas_saves_it(shape):
+    cells = random_cells(shape)
+    rows = [["", *range(shape[1])], *([at, *row] for at, row in enumerate(cells.tolist()))]
+    assert loads("".join(",".join(map(str, row)) + "\n" for row in rows)) == World(cells)

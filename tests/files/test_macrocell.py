@@ -78,7 +78,7 @@ def test_a_few_lines_hold_more_than_64_bits_can_count():
         ([PICTURE, "4 0 0 0 2"], "line 3: a quarter is not among the lines above"),
         ([PICTURE, "#C", "4 0 0 0 3", PICTURE], "line 4: a quarter is not among"),
         ([PICTURE, "5 0 0 0 1"], "line 3: a quarter is not one level below"),
-        ([PICTURE, "3 0 0 0 0"], "line 3: .* level 4 or more"),
+        ([PICTURE, "0 0 0 0 0"], "line 3: .* level 1 or more"),
         ([PICTURE, "65 0 0 0 0"], "line 3: the tree is too deep"),
         ([PICTURE, "4 0 0 0 1", PICTURE], "cut short"),
         ([PICTURE, "4 0 0 0"], "line 3: '4 0 0 0' is neither"),
@@ -90,6 +90,8 @@ def test_a_few_lines_hold_more_than_64_bits_can_count():
         (["$$$$$$$$$"], "line 2: .* is neither"),
         (["\0*"], "line 2: .* is neither"),
         ([PICTURE, "#R B2/S"], "line 3: #R must come above the nodes"),
+        (["#R LifeHistory", "1 0 6 0 0"], "line 3: 6 is History's wall"),
+        (["#FRAMES 3 0 2^2", PICTURE, "4 1 0 0 0", "#FRAME 0 2"], "line 2: the file is a timeline"),
         (["#G soon"], "line 2: the generation 'soon' is not a count"),
         (["*$", *(f"{n} {n - 3} 0 0 0" for n in range(4, 65))], "beyond the plane"),
     ],
@@ -114,3 +116,40 @@ def test_golly_evolves_our_files_as_we_do(tmp_path, name):
     command = ["bgolly", "-a", "HashLife", "-m", "320", "-i", "64", "-o", end, start]
     subprocess.run(command, check=True, capture_output=True)
     assert (read(end), read(end).generation) == (world.step(320), 320)
+
+
+@pytest.mark.parametrize("pattern", ["acorn", "o!"])
+def test_no_cut_of_our_file_opens(pattern):
+    world = loads(pattern).step(150)
+    world.comments = ["Name: cut"]
+    text = dumps(world, "mc")
+    for length in range(len(text) - 1):
+        with pytest.raises(ValueError):
+            loads(text[:length])
+    with pytest.raises(ValueError, match="it is cut short"):
+        loads("".join(text.splitlines(keepends=True)[:-1]))
+    assert loads(text[:-1]) == loads(text.replace("\n", "\r\n")) == world
+
+
+def test_name_and_author_are_in_the_comments_that_golly_keeps():
+    world = loads("#N Blinker\n#O Ann\n3o!")
+    assert "\n#C Name: Blinker\n#C Author: Ann\n" in dumps(world, "mc")
+    assert loads(dumps(world, "mc")).comments == world.comments
+
+
+def test_nodes_of_level_1():
+    lines = "1 0 0 0 1", "2 0 0 1 0", "1 0 0 1 1", "1 1 0 1 0", "2 3 4 0 0", "3 0 2 0 5"
+    assert parse("#R B3/S23", *lines).coordinates().tolist() == glider_at(0, 0)
+    assert parse("1 1 0 0 1").coordinates().tolist() == [[0, -1], [1, 0]]
+    history = parse("#R LifeHistory", "1 1 2 3 4", "1 5 0 0 0", "2 1 2 0 0")
+    assert history.to_numpy().tolist() == [[1, 0, 1], [1, 0, 0]]
+
+
+@pytest.mark.skipif(not shutil.which("bgolly"), reason="Golly is not installed")
+def test_both_of_gollys_trees_hold_the_same_cells(tmp_path):
+    world = placed_at(random_cells((37, 50)), -13, 70)
+    write(tmp_path / "start.rle", world)
+    for algorithm in "HashLife", "RuleLoader":
+        command = ["bgolly", "-a", algorithm, "-m", "0", "-o", "end.mc", "start.rle"]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+        assert read(tmp_path / "end.mc") == world

@@ -9,7 +9,7 @@ from boards import ACORN, DIEHARD, GLIDER, GOSPER_GUN, PULSAR, picture
 from lifestep import World, identify, loads, read
 from lifestep._files import names
 from lifestep._files.request import Request
-from lifestep._files.streams import worlds_in
+from lifestep._files.streams import patterns_in
 
 PATTERNS = Path(__file__).parents[3] / "shared" / "patterns"
 
@@ -54,6 +54,8 @@ def test_every_object_is_a_different_one_and_repeats_from_the_start():
         ("xp2_7y", "cut short"),
         ("xp2_", "cut short"),
         ("3o", "!"),
+        ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "a growth code, which holds no cells"),
+        ("ov_q42", "oversized object, which holds no cells"),
     ],
 )
 def test_mistakes_are_named(text, message):
@@ -62,7 +64,9 @@ def test_mistakes_are_named(text, message):
 
 
 def found_in(content):
-    return [(p, world.population) for p, world in worlds_in(io.BytesIO(content), "f", Request())]
+    return [
+        (p, world.population) for p, world, _ in patterns_in(io.BytesIO(content), "f", Request())
+    ]
 
 
 @pytest.mark.parametrize(

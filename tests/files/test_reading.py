@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import io
+import lzma
 import textwrap
 import tracemalloc
 
@@ -88,6 +90,19 @@ def test_every_ordinary_way_of_saving_reads_the_same(read, text, save):
         ("3o!\n```\nprose\n```", "111", (0, 0)),
         ("O\n\n! between\n.*\n", "10/00/01", (0, 0)),
         ("#Life 1.05\n#P 2 0\n*.*\n\n*\n#P 2 0\n.*\n#P\n*", "10111/00100", (0, 0)),
+        ("#Life 1.02\n#P 1 2\n**\n", "11", (2, 1)),
+        ("! a glider\n2k1h@!\n.O\n2.O\n3O\n", "010/001/111", (1, 0)),  # Golly starts there too.
+        ("!\n10.2O\n!\n\nO", "000000000011/000000000000/100000000000", (0, 0)),
+        ("x = 3, y = 3, rule = B3/S23 bo$2bo$3o!", "010/001/111", (0, 0)),
+        ("x = 3, y = 3 bo$2bo$ 3o! a glider", "010/001/111", (0, 0)),
+        ("x = 3, y = 1, rule = b3s23 3o!", "111", (0, 0)),
+        ("x=2,y=2,rule = Day & Night 2o$\n2o!", "11/11", (0, 0)),
+        ("#CXRLE Pos=-7,3 #N One #C line! x = 1, y = 1, rule = Life o!", "1", (3, -7)),
+        ("#C not x = 1, y = 1 o!\n3o!", "111", (0, 0)),
+        ("A blinker\n\nx = 3, y = 1\n3o!", "111", (0, 0)),
+        ("x = 1, y = 1, rule = B3/S23:\no!", "1", (0, 0)),
+        ("x = 1, y = 1, rule = B3/S23:T\no!", "1", (0, 0)),
+        ("x = 1, y = 1, rule = B3/S23:K\no!", "1", (0, 0)),
         ("#Life 1.06\n#N name\n-5\t7\n\n-5 7\n -3 +7", "101", (7, -5)),
     ],
 )
@@ -118,6 +133,8 @@ def test_the_rule_comes_from_the_file(read, text):
     [
         ("x = 3, y = 3, rule = Life:T30,20", "wrap", (20, 30), (9, 14)),
         ("x = 3, y = 3, rule = Life:T10+0,10", "wrap", (10, 10), (4, 4)),
+        ("x = 3, y = 3, rule = Life:T8,", "wrap", (8, 8), (3, 3)),
+        ("x = 3, y = 3, rule = Life:T,20", ("wrap", "open"), (20, 3), (9, -1)),
         ("#r B3/S23:P8,8", "dead", (8, 8), (4, 4)),
         ("x = 3, y = 3, rule = Life:p7", "dead", (7, 7), (2, 2)),
         ("x = 0, y = 0, rule = Life:P30,20", "dead", (20, 30), (0, 0)),
@@ -224,10 +241,19 @@ UNREADABLE = [
     ("x = 3, y = -3\no!", ", line 1: the header"),
     ("#CXRLE Pos=1.5,2\no!", ", line 1: Pos is not understood"),
     ("#CXRLE Gen=-1\no!", ", line 1: Gen is not understood"),
-    ("\n// a glider\n[[1]]", ", line 2: this is not the start of RLE"),
+    ("\n// a glider\n(1)", ", line 2: this is not the start of RLE"),
+    ("A board\n[[0,1],[1,0]]", ", line 2: the line holds several rows"),
+    ("P1\n3 2\n0 1 0\n1 1 1\n", ", line 1: this is a PBM"),
+    (b"P4 8 1\n\xff", ", line 1: this is a PBM"),
+    (bz2.compress(b"3o!"), ", line 1: only gzip compression"),
+    (lzma.compress(b"3o!"), ", line 1: only gzip compression"),
+    ("x = 1, y = 1, rule = B2o/SH\no!", ", line 1: rule 'B2o/SH' is a hexagonal isotropic"),
+    ("!\n2.O\n3o\n", ", line 3: '3o' is not a row of dblife"),
+    ("x = 3, y = 3, rule = B3/S23 bo$2bo$3", ", line 1: the pattern ends without '!'"),
+    ("x = 3, y = 3 bo$2bo$\n3?!", ", line 2: '?' is not RLE"),
     ("#C\nx = 1, y = 1, rule = B0/S8\no!", ", line 2: rule B0/S8 has B0"),
     ("x = 1, y = 1, rule = Life:T30+5,20\no!", ", line 1: grid ':T30+5,20' is a shifted torus"),
-    ("x = 1, y = 1, rule = Life:T\no!", ", line 1: grid ':T' is not understood"),
+    ("x = 1, y = 1, rule = Life:Q\no!", ", line 1: grid ':Q' is not understood"),
     ("x = 4, y = 1, rule = Life:T3,2\n4o!", ": the pattern of 1 x 4 cells does not fit on the"),
     ("#CXRLE Pos=2,0\nx=1,y=1,rule=Life:T3\no!", ": the pattern of 1 x 1 cells does not fit where"),
     ("!Name: x\n", ", line 2: the file ends before any row"),
@@ -236,7 +262,7 @@ UNREADABLE = [
     ("#Life 1.05\n#P 1\n*", ", line 2: '#P 1' is not understood"),
     ("#Life 1.05\n*\n#R 23/36", ", line 3: the rule comes after cells"),
     ("#Life 1.06\n1 2\n3\n", ", line 3: '3' is not a cell's x and y"),
-    ("#Life 1.07\n", ", line 1: only versions 1.05 and 1.06"),
+    ("#Life 1.07\n", ", line 1: only versions up to 1.06"),
     ("<!DOCTYPE html>\n", ", line 1: this is a web page"),
     (b"\x7fELF\0\0\0", ", line 1: this is not text"),
     ("x = 3, y = 2, rule = LifeHistory\n2AF$2A!", ", line 2: 'F' is History's wall state"),
@@ -272,6 +298,20 @@ def test_errors_name_the_file_line_and_cause(read, content, message):
     with pytest.raises(ValueError) as caught:
         read(content)
     assert f"pattern.txt{message}" in str(caught.value)
+
+
+def test_rle_on_one_line_keeps_its_rule_and_comments():
+    world = lifestep.loads("#N Blinker #O Ann #C A note. x = 3, y = 1, rule = B36/S23:T30, 20 3o!")
+    assert (world.rule, world.shape, world.population) == (Rule("HighLife"), (20, 30), 3)
+    assert world.comments == ("Name: Blinker", "Author: Ann", "A note.")
+
+
+def test_an_error_is_a_plain_value_error_without_control_characters():
+    (stream := io.BytesIO(b"x = 1, y = 1, rule = \x1b[2J\no!")).name = "a\x1b[2J\x9b.rle"
+    with pytest.raises(ValueError) as caught:
+        lifestep.read(stream)
+    assert caught.type is ValueError
+    assert str(caught.value).startswith(r"a\x1b[2J\x9b.rle, line 1: rule '\x1b[2J'")
 
 
 TOO_LARGE = {

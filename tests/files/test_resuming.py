@@ -203,12 +203,15 @@ def test_mistakes(call, error, cause):
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-@pytest.mark.parametrize("name", ["a.npy", "a.npz"])
-def test_a_batch_through_a_pipe(tmp_path, name):
-    os.mkfifo(pipe := tmp_path / name)
-    cells = random_cells((3, 40, 50))
+@pytest.mark.parametrize("gz", ["", ".gz"])
+@pytest.mark.parametrize("format", ["rle", "mc", "cells", "npz", "npy", "json", "jsonl"])
+def test_every_format_to_a_name_and_through_a_pipe(tmp_path, format, gz):
+    cells = random_cells((3, 40, 50) if format.startswith("np") else (40, 50))
+    write(path := tmp_path / f"a.{format}{gz}", cells)
+    assert path.read_bytes().startswith(b"\x1f\x8b") == bool(gz)
+    os.mkfifo(pipe := tmp_path / f"pipe.{format}{gz}")
     (writer := threading.Thread(target=write, args=(pipe, cells))).start()
-    assert read(pipe) == World(cells)
+    assert read(pipe) == read(path) == World(cells)
     writer.join()
 
 
@@ -250,3 +253,11 @@ def test_what_release_0_2_0_stored():
     assert read(DATA / "release-0.2.0/torus.cells") == World(np.pad(GLIDER, 1), edges="wrap").step(
         2
     )
+
+
+def test_what_release_0_3_0_stored():
+    far = World(GLIDER, edges="open", rule="B36/S23").step(41)
+    far[10**15, -(10**15)] = 1
+    for name, world in ("open.mc", far), ("empty.mc", World.empty((4, 6), edges="wrap")):
+        world.comments = ["Name: kept"]
+        assert everything(read(DATA / "release-0.3.0" / name)) == everything(world)

@@ -1,10 +1,9 @@
 import gzip
+import io
 import json
 import os
 import shutil
-import signal
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -164,20 +163,25 @@ def test_golly_evolves_our_rle_identically(tmp_path, edges, shape, rule):
     assert np.array_equal(theirs, World(world.step(38), edges="open"))
 
 
-@pytest.mark.skipif(not sys.platform.startswith("linux"), reason="needs files without a name")
-def test_a_killed_write_leaves_nothing_behind(tmp_path):
-    code = """
-import os, signal, lifestep
-os.fsync = lambda descriptor: signal.raise_signal(signal.SIGTERM)
-lifestep.animate("a.gif", [[1, 1, 1]], 3)
-"""
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False)
-    assert (done.returncode, list(tmp_path.iterdir())) == (-signal.SIGTERM, [])
-
-
 def test_sparse_rle_lists_the_same_runs(tmp_path):
     cells = random_cells((40, 50), density=0.7)
     world = World(cells, edges="open")
     world[10**12, -(10**12) : -(10**12) + 50] = cells[0]
     assert lifestep.loads(text := lifestep.dumps(world)) == world
     assert len(text) < 3000
+
+
+def test_a_picture_takes_a_scale_and_a_window(tmp_path):
+    image = pytest.importorskip("PIL.Image")
+    for name, window in ("a.png", np.s_[0:40, 0:70]), ("a.png.gz", np.s_[-9:31, 5:75]):
+        lifestep.write(tmp_path / name, World(GLIDER, edges="open"), scale=2, window=window)
+        with (gzip.open if name.endswith(".gz") else open)(tmp_path / name, "rb") as file:
+            assert image.open(file).size == (140, 80)
+
+
+@pytest.mark.parametrize("keywords", [{"scale": 2}, {"window": np.s_[0:2, 0:2]}], ids=str)
+def test_only_a_picture_takes_them(tmp_path, keywords):
+    for target in tmp_path / "a.rle", io.StringIO():
+        with pytest.raises(ValueError, match=r"for a picture, and \.rle is not one"):
+            lifestep.write(target, GLIDER, **keywords)
+    assert not list(tmp_path.iterdir())

@@ -16,7 +16,7 @@ from lifestep._base.interrupts import finish
 from lifestep._cli.console import data_output, output, print_line, progress_bar, say
 from lifestep._cli.worlds import opened, rule_name, soup_density
 from lifestep._files.request import Request
-from lifestep._files.streams import worlds_in
+from lifestep._files.streams import patterns_in
 from lifestep._rules.rule import Rule
 from lifestep._step.soup import soup
 from lifestep._storage.universe import Universe
@@ -95,7 +95,7 @@ class _Files:
     def __iter__(self) -> Iterator[World]:
         for name in self._names:
             with opened(name) as (stream, shown_name):
-                for place, world in worlds_in(stream, shown_name, self._request):
+                for place, world, _is_array in patterns_in(stream, shown_name, self._request):
                     self._places.append(place)
                     self._firsts.append(self._firsts[-1] + prod(world.shape[:-2]))
                     self.is_life &= rule_name(world) == "B3/S23"

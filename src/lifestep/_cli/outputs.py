@@ -7,11 +7,11 @@ from itertools import count
 
 from lifestep._cli.console import data_output, explain, output
 from lifestep._cli.worlds import only_board
-from lifestep._files import writing
 from lifestep._files.animation import film_format
-from lifestep._files.formats import FORMATS, Writer, writer
+from lifestep._files.formats import FORMATS
 from lifestep._files.reading import Contents
 from lifestep._files.replacing import check_replaceable
+from lifestep._files.writing import Output, ending, holds
 from lifestep._pictures.films import FASTEST, Film
 from lifestep._world import World, universe_of
 
@@ -23,7 +23,7 @@ def plan_film(options: Namespace, contents: Contents) -> Film | None:
     """None unless the output is an animation."""
     given = {name: getattr(options, name) for name in ("every", "fps", "scale")}
     given = {name: value for name, value in given.items() if value is not None}
-    if writing.ending(options.output)[0] not in FASTEST:
+    if ending(options.output)[0] not in FASTEST:
         if given:
             raise ValueError(f"--{min(given)} is for an animation; add -o NAME.gif or NAME.mp4")
         return None
@@ -47,16 +47,15 @@ def with_room(world: World) -> World:
 def plan_saving(options: Namespace, contents: Contents) -> Callable[[], str]:
     """What saves or prints the worlds as they will then be, and says if it had to change course."""
     worlds, printing = contents.worlds, options.output == "-"
-    name, compress = (
-        (_printed_format(options, contents), False)
-        if printing
-        else writing.choose_format(options.output)
+    how = (
+        Output(_printed_format(options, contents)) if printing else Output.for_name(options.output)
     )
-    chosen = FORMATS[name]
+    name, chosen = how.format, FORMATS[how.format]
     if options.cells_only and not chosen.write_cells:
         raise ValueError("--cells-only is for .cells, .npy and .json")
     cells_only = options.cells_only or (contents.format in _ARRAYS and not chosen.comments)
-    writer(name, worlds, cells_only)
+    how = how._replace(cells_only=cells_only)
+    how.check(worlds)
     if printing:
         output()
     else:
@@ -68,31 +67,31 @@ def plan_saving(options: Namespace, contents: Contents) -> Callable[[], str]:
 
     def save() -> str:
         try:
-            write_world = writer(name, worlds, cells_only)
+            how.check(worlds)
         except ValueError as error:
             return f"; {explain(error)}; {_rescue(worlds, options.output)}"
-        _deliver(options.output, worlds, write_world, compress)
+        _deliver(options.output, worlds, how)
         return ""
 
     return save
 
 
-def _deliver(path: str, worlds: list[World], write_world: Writer, compress: bool) -> None:
+def _deliver(path: str, worlds: list[World], how: Output) -> None:
     if path == "-":
-        writing.send(data_output(), worlds, write_world, compress)
+        how.send(data_output(), worlds)
         output().flush()
     else:
-        writing.save(path, worlds, write_world, compress)
+        how.save(path, worlds)
 
 
 def _rescue(worlds: list[World], path: str) -> str:
     """Keep a result that has outgrown its format."""
     if path == "-":
-        _deliver(path, worlds, writer("mc", worlds), False)
+        _deliver(path, worlds, Output("mc"))
         return "printed as macrocell instead"
     names = (f"{path}{number or ''}.npz" for number in count())
     free = next(name for name in names if not os.path.lexists(name))
-    _deliver(free, worlds, writer("npz", worlds), False)
+    _deliver(free, worlds, Output("npz"))
     return f"saved as {free} instead"
 
 
@@ -100,7 +99,7 @@ def _printed_format(options: Namespace, contents: Contents) -> str:
     name = _PRINTED.get(contents.format, "rle")
     if options.cells_only:
         return "json" if contents.format in _ARRAYS else "cells"
-    return "rle" if name == "cells" and FORMATS[name].objection(contents.worlds[0]) else name
+    return "rle" if name == "cells" and not holds(name, contents.worlds[0]) else name
 
 
 def check_populations(options: Namespace, contents: Contents) -> None:

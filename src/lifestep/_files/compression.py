@@ -1,13 +1,19 @@
-"""Getting at the bytes of a file that may be compressed."""
+"""Gzip, which any format may be wrapped in."""
 
+import gzip
 import io
+import zlib
 from typing import BinaryIO, cast
 
 GZIP_MAGIC = b"\x1f\x8b"
 
-# Enough for any board of 16384 x 16384 in any format; JSON takes the most, at two bytes a cell.
-_ALLOWANCE, _RATIO = 560_000_000, 100
-_LINE_WEIGHT = 50  # starting a line takes as long as reading this many bytes
+_LEVEL = 4  # This is far quicker than the default, and its files are only a little larger.
+
+# A small file must not expand without end. The allowance is enough for any board of 16384 x 16384
+# in any format; JSON takes the most, at two bytes a cell.
+_ALLOWANCE = 560_000_000
+_MOST_EXPANSION = 100
+_LINE_WEIGHT = 50  # Starting a line takes as long as reading so many bytes.
 
 
 def first_bytes(stream: BinaryIO) -> bytes:
@@ -17,11 +23,16 @@ def first_bytes(stream: BinaryIO) -> bytes:
 
 
 def check_expansion(size: int, compressed_size: int) -> None:
-    if size > _ALLOWANCE + _RATIO * compressed_size:
+    if size > _ALLOWANCE + _MOST_EXPANSION * compressed_size:
         raise ValueError(
             "the compressed data expands so much that it is over the limit; "
             "if you trust the file, decompress it first"
         )
+
+
+def compressing(file: BinaryIO) -> BinaryIO:
+    """A stream into a file, which stays open. It stores no name or date, which would vary."""
+    return cast(BinaryIO, gzip.GzipFile("", "wb", _LEVEL, file, mtime=0))
 
 
 def uncompressed(stream: BinaryIO) -> BinaryIO:
@@ -30,14 +41,12 @@ def uncompressed(stream: BinaryIO) -> BinaryIO:
         stream = io.BytesIO(stream.read())
     if not first_bytes(stream).startswith(GZIP_MAGIC):
         return stream
-    import gzip
-    import zlib
-
     content = gzip.GzipFile(fileobj=stream, mode="rb")
     # A dry run finds damage that a parser would stop short of, and bombs before they cost much.
     try:
         weight = 0
         while part := content.read(1 << 18):
+            # Looking for a byte is far quicker than counting it.
             lines = max(part.count(end) if end in part else 0 for end in (b"\n", b"\r"))
             weight += len(part) + _LINE_WEIGHT * lines
             check_expansion(weight, stream.tell())

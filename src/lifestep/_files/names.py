@@ -1,6 +1,7 @@
 """Patterns that are given by a name or an apgcode."""
 
 import re
+import reprlib
 from difflib import get_close_matches
 
 from lifestep._files import apgcode
@@ -64,10 +65,15 @@ _ALIASES = {
     "glider gun": "Gosper glider gun",
 }
 _TEXTS = OBJECTS | _OTHERS
+_CODES_WITHOUT_CELLS = {
+    r"yl[0-9]+(?:_[0-9a-f]+)*|zz_[0-9A-Z_]+": "a growth code",
+    r"ov_[spq][0-9]+": "the code of an oversized object",
+}
 _WORDS = r"[\w][\w '\N{RIGHT SINGLE QUOTATION MARK}-]{1,39}"
 
 
 def _key(name: str) -> str:
+    """Case, spaces and punctuation make no difference to a name."""
     return re.sub(r"[\W_]", "", name).lower()
 
 
@@ -77,11 +83,17 @@ _NAMES = {_key(name): name for name in [*_TEXTS, *_ALIASES]}
 def spelled_out(text: str) -> str | None:
     """The RLE for a name or an apgcode, or None for any other text."""
     text = text.strip()
-    if re.fullmatch(_WORDS, text) and (name := _NAMES.get(_key(text))):
+    if re.fullmatch(_WORDS, text) and _key(text) in _NAMES:
+        name = _NAMES[_key(text)]
         text = _TEXTS[_ALIASES.get(name, name)]
         if text.endswith("!"):
             return text
-    return apgcode.as_rle(text.lower()) if re.fullmatch(apgcode.APGCODE, text, re.I) else None
+    for code, kind in _CODES_WITHOUT_CELLS.items():
+        if re.fullmatch(code, text):
+            raise ValueError(f"{reprlib.repr(text)} is {kind}, which holds no cells")
+    if re.fullmatch(apgcode.APGCODE, text, re.IGNORECASE):
+        return apgcode.as_rle(text.lower())
+    return None
 
 
 def nearest(text: str, cutoff: float) -> str | None:

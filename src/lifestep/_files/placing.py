@@ -1,25 +1,57 @@
-"""Making a world from what a file holds and what the caller asks for."""
+"""Placing a file's cells in a world.
 
-from collections.abc import Iterable
+A reader collects the live cells as patches, whose memory follows the size of the file and not that
+of the pattern's box. With the file's rule and grid they make a `Pattern`. Only then are the shape
+of the world and the place of the cells known, and `place_pattern` paints them in.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
-from lifestep._base.boxes import NOWHERE, Box, area, box_at, enclosing, extent
-from lifestep._files.patches import Patch, Strokes, Whole, check_box, live_block, paint, whole
+import numpy as np
+
+from lifestep._base import sizes
+from lifestep._base.blocks import Block
+from lifestep._base.boxes import NOWHERE, Box, area, box_at, enclosing, extent, live_part
+from lifestep._base.types import Cells, Counts
 from lifestep._files.request import Request, size_text
+from lifestep._hashlife import algebra
+from lifestep._hashlife.nodes import Nodes
 from lifestep._rules.rule import Rule
-from lifestep._world import World
+from lifestep._storage.universe import LONE_BOARD, Universe
+from lifestep._world import World, universe_of
+
+DEAD, ALIVE, NEXT_ROW = range(3)  # These are the kinds of run.
+
+_FARTHEST = 10**17  # Within this, sums of coordinates and counts fit in 64 bits.
+_SPARSE = 64  # With more area than this for each run or live cell, a list beats a rectangle.
+
+
+class Runs(NamedTuple):
+    """Runs of live cells along rows. Their rows and columns count from the corner of the box."""
+
+    box: Box
+    rows: Counts
+    columns: Counts
+    lengths: Counts
+
+
+class Tree(NamedTuple):
+    """All of a pattern, as a quadtree."""
+
+    box: Box
+    nodes: Nodes
+
+
+Patch = Block | Runs | Tree  # A Block is a dense rectangle of bits.
 
 
 class Grid(NamedTuple):
-    """A file's own board, in the file's coordinates. It is empty along an open axis."""
+    """A file's own board, in the file's coordinates. The box is empty along an open axis."""
 
     box: Box = NOWHERE
     edges: tuple[str, str] = ("open", "open")
-
-
-def centred(rows: int, columns: int) -> Box:
-    """As in Golly, the middle of a board is at the origin of a file's coordinates."""
-    return box_at(-(rows // 2), -(columns // 2), rows, columns)
 
 
 class Pattern(NamedTuple):
@@ -29,29 +61,118 @@ class Pattern(NamedTuple):
     rule: Rule | None = None
     grid: Grid = Grid()
     generation: int = 0
-    outline: Box = NOWHERE  # of a drawing, or as a header gives it: the board, if one is wanted
-    loss: str = ""  # what else the file holds, which no world keeps
+    outline: Box = NOWHERE  # It is what was drawn, or a header's size: the board, if one is wanted.
+    loss: str = ""  # This names whatever else the file holds, which no world keeps.
+    is_array: bool = False  # An array has dead edges though its file does not say so.
+
+
+def centred(rows: int, columns: int) -> Box:
+    """As in Golly, the middle of a board is at the origin of a file's coordinates."""
+    return box_at(-(rows // 2), -(columns // 2), rows, columns)
+
+
+def check_coordinates(*coordinates: int) -> None:
+    if max(map(abs, coordinates)) > _FARTHEST:
+        raise ValueError("a coordinate is too large; only .mc and .npz reach past 10**17")
+
+
+def check_box(box: Box) -> None:
+    check_coordinates(box[0].start, box[0].stop, box[1].start, box[1].stop)
+
+
+# Collecting patches. A patch always has a live cell, so each of these may give none.
+
+
+def patch_of_cells(cells: Cells, top: int, left: int) -> Iterator[Patch]:
+    if cells.any():
+        rows, columns = live_part(box_at(0, 0, *cells.shape), cells)
+        live = cells[rows.start : rows.stop, columns.start : columns.stop]
+        yield Block.pack(live, top + rows.start, left + columns.start)
+
+
+def patch_of_runs(rows: Counts, columns: Counts, lengths: Counts) -> Iterator[Patch]:
+    if len(rows):
+        top, left = int(rows.min()), int(columns.min())
+        bottom, right = int(rows.max()) + 1, int((columns + lengths).max())
+        yield Runs((range(top, bottom), range(left, right)), rows - top, columns - left, lengths)
+
+
+def patch_of_nodes(nodes: Nodes) -> Iterator[Patch]:
+    box = nodes.box()
+    if all(box):
+        yield Tree(box, nodes)
+
+
+class Cursor:
+    """Follows runs of cells in reading order, starting at a corner on the plane."""
+
+    def __init__(self, top: int = 0, left: int = 0) -> None:
+        self._row = top
+        self._column = self._left = left
+
+    def take_rows(self, cells: Cells) -> Iterator[Patch]:
+        """The live cells of the next rows, which are whole."""
+        top = self._row
+        self._row += len(cells)
+        return patch_of_cells(cells, top, self._left)
+
+    def take_runs(self, kinds: Cells, counts: Counts) -> Iterator[Patch]:
+        """The live cells of the next runs, whose counts add up to less than 2**62."""
+        # A dead run in front stands for the part of the row that has been passed already. A break
+        # of no rows at the end closes the last row. From here on, a break is no cells wide.
+        kinds = np.concatenate([[DEAD], kinds, [NEXT_ROW]], dtype=np.uint8, casting="unsafe")
+        counts = np.concatenate([[self._column - self._left], counts, [0]], dtype=np.int64)
+        breaks = np.flatnonzero(kinds == NEXT_ROW)
+        drops = counts[breaks]
+        counts[breaks] = 0
+        widths = np.add.reduceat(counts, np.append(0, breaks[:-1] + 1))
+        top, height, width = self._row, int(drops.sum()) + 1, int(widths.max())
+        self._row = top + height - 1
+        self._column = self._left + int(widths[-1])
+        check_coordinates(self._row, self._column)
+
+        alive = kinds == ALIVE
+        if width * height <= _SPARSE * len(kinds):
+            # Each break becomes the dead cells that fill its row and any blank rows below.
+            drops[-1] = 1
+            counts[breaks] = drops * width - widths
+            cells = np.repeat(alive, counts).view(np.uint8).reshape(height, width)
+            return patch_of_cells(cells, top, self._left)
+        runs = np.flatnonzero(alive)
+        lines = np.searchsorted(breaks, runs)
+        rows = _sums_before(drops)[lines]
+        columns = _sums_before(counts)[runs] - _sums_before(widths)[lines]
+        return patch_of_runs(rows + top, columns + self._left, counts[runs])
+
+
+def _sums_before(counts: Counts) -> Counts:
+    return np.cumsum(counts) - counts
 
 
 def gather(source: Iterable[Patch], request: Request) -> list[Patch]:
-    """All the patches, stopping as soon as they are too many."""
-    patches, box, cost = [], NOWHERE, 0
+    """All the patches, or an error as soon as they are too large for the request."""
+    patches, box, population = [], NOWHERE, 0
     for patch in source:
         box = enclosing(box, patch.box)
-        # A block is dense, so it is counted as one cell for each 64 of its area.
-        cost += int(patch.lengths.sum()) if isinstance(patch, Strokes) else area(patch.box) // 64
-        request.check_size(tuple(map(extent, box)), cost)
+        if isinstance(patch, Runs):
+            population += int(patch.lengths.sum())
+        else:
+            population += area(patch.box) // _SPARSE  # It takes the room of so many lone cells.
+        request.check_size(tuple(map(extent, box)), population)
         patches.append(patch)
     return patches
+
+
+# Choosing the world, and where the cells go in it.
 
 
 def place_pattern(pattern: Pattern, request: Request) -> World:
     live = NOWHERE
     for patch in pattern.patches:
         live = enclosing(live, patch.box)
-    settings = request.settings(pattern.rule, _edges(pattern.grid, request))
+    settings = request.settings(pattern.rule, _default_edges(pattern.grid, request))
     bounded = [edge != "open" for edge in settings["edges"]]
-    board = _own_board(pattern, live, bounded, request)
+    board = _files_board(pattern, live, bounded, request)
     shape = _shape(board, bounded, request)
     if any(bounded):
         request.check_size(shape)
@@ -61,14 +182,13 @@ def place_pattern(pattern: Pattern, request: Request) -> World:
         return world
 
     placed = _position(live, board, shape, centre=request.shape is not None)
-    if not isinstance(first := pattern.patches[0], Whole):
+    if not isinstance(pattern.patches[0], Tree):
         check_box(placed)
-    elif placed != live:  # nodes can be moved only cell by cell
-        request.check_size(tuple(map(extent, live)), first.nodes.population())
-    world._universe.reserve(placed)
-    down, across = (new.start - old.start for new, old in zip(placed, live, strict=True))
-    for patch in pattern.patches:
-        paint(patch, world, patch.box[0].start + down, patch.box[1].start + across)
+    down, across = placed[0].start - live[0].start, placed[1].start - live[1].start
+    with universe_of(world) as universe:
+        universe.reserve(placed)
+        for patch in pattern.patches:
+            _paint(universe, patch, down, across)
     return world
 
 
@@ -81,74 +201,136 @@ def place_board(board: Any, request: Request) -> World:
 
 def place_world(world: World, request: Request) -> World:
     """A world that a file held whole, changed as the caller asks."""
-    universe = world._universe
-    edges, is_open = universe.settings.edges, universe.settings.open
-    if request.shape is None and (request.edges in (None, edges) or not any(is_open)):
-        settings = request.settings(None, edges)
-        settings["rule"] = request.rule  # None keeps the world's, which may be one for each board
-        unchanged = request.rule in (None, universe.settings.rule) and settings["edges"] == edges
-        return world if unchanged else World(world, **settings)
+    with universe_of(world) as universe:
+        rule, edges = universe.settings.rule, universe.settings.edges
+        keeps_edges = request.edges in (None, edges)
+        if request.shape is not None or ("open" in edges and not keeps_edges):
+            placed = place_pattern(_as_pattern(universe), request)
+            placed.comments = world.comments
+            return placed
+    if keeps_edges and request.rule in (None, rule):
+        return world
+    # A rule of None keeps the world's, which may be one for each board.
+    return World(world, **request.settings(None, edges) | {"rule": request.rule})
+
+
+def _as_pattern(universe: Universe) -> Pattern:
+    rule, edges = universe.settings.rule, universe.settings.edges
     if universe.batch_shape:
         raise ValueError("a batch cannot be centred on another shape; leave the shape out")
-    rows, columns = box = universe.box()
-    grid = Grid((range(0) if is_open[0] else rows, range(0) if is_open[1] else columns), edges)
-    if any(is_open):
-        patches = whole(universe.to_nodes())
+    patches: list[Patch] = []
+    if "open" in edges:
+        patches += patch_of_nodes(universe.to_nodes())
     else:
-        scan = universe.scan(box)
-        patches = [b for piece, (cells,) in scan for b in live_block(cells, piece.rows.start, 0)]
-    placed = place_pattern(Pattern(patches, world.rule, grid, world.generation), request)
-    placed.comments = world.comments
-    return placed
+        for piece, (cells,) in universe.scan(universe.box()):
+            patches += patch_of_cells(cells, piece.rows.start, 0)
+    assert isinstance(rule, Rule)  # Only a batch has a rule for each board.
+    return Pattern(patches, rule, bounded_part(universe.box(), edges), universe.generation)
 
 
-def _edges(grid: Grid, request: Request) -> tuple[str, str]:
+def bounded_part(box: Box, edges: tuple[str, str]) -> Grid:
+    """The grid with these edges that spans a box along its bounded axes."""
+    rows, columns = (
+        range(0) if edge == "open" else span for span, edge in zip(box, edges, strict=True)
+    )
+    return Grid((rows, columns), edges)
+
+
+def _default_edges(grid: Grid, request: Request) -> tuple[str, str]:
+    """The file's edges, except that asking for a shape turns open ones into dead ones."""
     rows, columns = ("dead" if request.shape and edge == "open" else edge for edge in grid.edges)
     return rows, columns
 
 
-def _own_board(pattern: Pattern, live: Box, bounded: list[bool], request: Request) -> Box:
-    """The file's grid, and along other bounded axes its outline, unless that is the wrong size."""
-    outline, lengths = pattern.outline, tuple(map(extent, pattern.outline))
-    asked = zip(bounded, request.shape or lengths, lengths, strict=True)
-    if (
-        not all(outline)
-        or enclosing(outline, live) != outline
-        or any(b and m != n for b, m, n in asked)
-    ):
+def _files_board(pattern: Pattern, live: Box, bounded: list[bool], request: Request) -> Box:
+    """The file's grid. Along a bounded axis that the grid leaves open, it is the outline."""
+    outline = pattern.outline
+    if not all(outline) or enclosing(outline, live) != outline:
         return pattern.grid.box
-    rows, columns = (
-        own or (drawn if is_bounded else own)
-        for own, drawn, is_bounded in zip(pattern.grid.box, outline, bounded, strict=True)
-    )
-    return rows, columns
+    spans = list(pattern.grid.box)
+    for axis, drawn in enumerate(outline):
+        if not bounded[axis]:
+            continue
+        if request.shape and request.shape[axis] != extent(drawn):
+            return pattern.grid.box  # The caller wants another board than the one drawn.
+        spans[axis] = spans[axis] or drawn
+    return spans[0], spans[1]
 
 
 def _shape(board: Box, bounded: list[bool], request: Request) -> tuple[int, ...]:
     """The length of each bounded axis, and 0 for an open one."""
     if request.shape and not any(bounded):
         raise ValueError("the edges are open; open edges have no shape")
-    if not request.shape and any(b and not own for b, own in zip(bounded, board, strict=True)):
+    lengths = request.shape or tuple(map(extent, board))
+    if any(bounded[axis] and not lengths[axis] for axis in (0, 1)):
         raise ValueError("the pattern is on an open plane; bounding it needs a shape as well")
-    lengths = request.shape or map(extent, board)
-    return tuple(b * length for b, length in zip(bounded, lengths, strict=True))
+    return tuple(lengths[axis] if bounded[axis] else 0 for axis in (0, 1))
 
 
 def _position(box: Box, board: Box, shape: tuple[int, ...], centre: bool) -> Box:
     """Where the box of a file's live cells lies in the world."""
     spans = []
-    for live, own, length in zip(box, board, shape, strict=True):
-        start, size = live.start - (own.start if own else 0), extent(live)
+    for live, files_span, length in zip(box, board, shape, strict=True):
+        size = extent(live)
+        start = live.start - files_span.start if files_span else live.start
         if centre and length:
-            start = length // 2 + (
-                start - len(own) // 2 if 0 < extent(own) <= length else -(size // 2)
-            )
+            # The file's whole board is centred if it fits, and otherwise its live cells are.
+            if 0 < extent(files_span) <= length:
+                start += length // 2 - extent(files_span) // 2
+            else:
+                start = length // 2 - size // 2
         if length and not 0 <= start <= length - size:
             where = "" if size > length else "where it is placed "
             raise ValueError(
                 f"the pattern of {size_text(map(extent, box))} cells does not fit {where}on the "
-                f"board of {size_text(shape)} (rows x columns); "
-                "give a larger shape, or open edges",
+                f"board of {size_text(shape)} (rows x columns); give a larger shape, or open edges"
             )
         spans.append(range(start, start + size))
     return spans[0], spans[1]
+
+
+# Painting patches into the world.
+
+
+def _paint(universe: Universe, patch: Patch, down: int, across: int) -> None:
+    top, left = patch.box[0].start + down, patch.box[1].start + across
+    if isinstance(patch, Tree):
+        universe.load_nodes(algebra.moved(patch.nodes, down, across, universe.settings.max_cells))
+    elif isinstance(patch, Block):
+        _overlay(universe, patch.cells(), top, left)
+    elif _SPARSE * int(patch.lengths.sum()) < area(patch.box):
+        _paint_cell_by_cell(universe, patch, top, left)
+    else:
+        _paint_as_rectangles(universe, patch, top, left)
+
+
+def _overlay(universe: Universe, cells: Cells, top: int, left: int) -> None:
+    """Patches may overlap, so what is alive already stays alive."""
+    window = box_at(top, left, *cells.shape)
+    universe.write(LONE_BOARD, window, universe.read(LONE_BOARD, window) | cells)
+
+
+def _paint_cell_by_cell(universe: Universe, runs: Runs, top: int, left: int) -> None:
+    table = np.stack([runs.rows + top, runs.columns + left, runs.lengths])
+    pieces = np.cumsum(runs.lengths) // sizes.PIECE_CELLS
+    for rows, starts, lengths in np.split(table, np.flatnonzero(np.diff(pieces)) + 1, axis=1):
+        cells = np.arange(lengths.sum(), dtype=np.int64)
+        columns = np.repeat(starts - _sums_before(lengths), lengths) + cells
+        universe.set((np.repeat(rows, lengths), columns), np.ones(len(cells), np.uint8))
+
+
+def _paint_as_rectangles(universe: Universe, runs: Runs, top: int, left: int) -> None:
+    height, width = map(len, runs.box)
+    # With the box's cells numbered in reading order, the state changes at each end of each run.
+    starts, kept = np.unique(runs.rows * width + runs.columns, return_index=True)
+    changes = np.stack([starts, starts + runs.lengths[kept]], axis=1).ravel()
+    most_rows, most_columns = max(1, sizes.PIECE_CELLS // width), min(width, sizes.PIECE_CELLS)
+    for row, column in product(range(0, height, most_rows), range(0, width, most_columns)):
+        rows, columns = min(most_rows, height - row), min(most_columns, width - column)
+        start = row * width + column
+        stop = start + rows * columns
+        first, last = np.searchsorted(changes, [start, stop])
+        states = np.arange(first, last + 1).astype(np.uint8) % 2
+        lengths = np.diff(changes[first:last], prepend=start, append=stop)
+        cells = np.repeat(states, lengths).reshape(rows, columns)
+        _overlay(universe, cells, top + row, left + column)

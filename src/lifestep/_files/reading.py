@@ -3,37 +3,29 @@
 import io
 import os
 import re
-from collections.abc import Callable
 from itertools import islice
 from typing import IO, Any, BinaryIO, NamedTuple
 
 from lifestep._base.arguments import MAX_CELLS
-from lifestep._base.errors import prefixed
+from lifestep._base.errors import LimitError, RangeError
 from lifestep._base.types import Edges
-from lifestep._files import json_lists, life105, life106, macrocell, names, npy, npz, plaintext, rle
-from lifestep._files.comments import encode
+from lifestep._files import names
 from lifestep._files.compression import first_bytes, uncompressed
-from lifestep._files.placing import Pattern, place_pattern
-from lifestep._files.recognising import recognise
+from lifestep._files.formats import READERS, json_lists, npy, npz
+from lifestep._files.placing import place_pattern
+from lifestep._files.recognising import binary_format, text_format
 from lifestep._files.replacing import FilePath, name_of
 from lifestep._files.request import Request
-from lifestep._files.text import Text
+from lifestep._files.text import Text, encode
 from lifestep._rules.rule import Rule
 from lifestep._world import World
-
-_READERS: dict[str, Callable[[Text, Request], Pattern]] = {
-    "RLE": rle.read,
-    "macrocell": macrocell.read,
-    "plaintext": plaintext.read,
-    "Life 1.05": life105.read,
-    "Life 1.06": life106.read,
-}
 
 
 class Contents(NamedTuple):
     format: str
     worlds: list[World]
-    loss: str = ""  # what else the file holds, which no world keeps
+    loss: str = ""  # This names whatever else the file holds, which no world keeps.
+    is_array: bool = False  # An array has dead edges though its file does not say so.
 
 
 def read(
@@ -67,11 +59,13 @@ def read(
     request = Request(rule, edges, shape, max_cells)
     if hasattr(path, "read"):
         name = name_of(path) or "the file"
-        return _only_world(load(io.BytesIO(_as_bytes(path.read())), name, request, most=2), name)
-    if "\n" in (name := os.fsdecode(path)) and not os.path.exists(name):
-        raise ValueError("the name has several lines; if it is a pattern's text, use loads")
-    with open(path, "rb") as stream:
+        stream = io.BytesIO(_as_bytes(path.read()))
         return _only_world(load(stream, name, request, most=2), name)
+    name = os.fsdecode(path)
+    if "\n" in name and not os.path.exists(name):
+        raise ValueError("the name has several lines; if it is a pattern's text, use loads")
+    with open(path, "rb") as file:
+        return _only_world(load(file, name, request, most=2), name)
 
 
 def loads(
@@ -104,29 +98,32 @@ def _as_bytes(content: object) -> bytes:
 
 
 def _only_world(contents: Contents, name: str) -> World:
-    world, *others = contents.worlds
-    if others:
-        raise ValueError(f"{name}: the file holds several boards; a World is one, so split it")
-    return world
+    if len(contents.worlds) > 1:
+        raise _located(
+            ValueError("the file holds several boards; a World is one, so split it"), name
+        )
+    return contents.worlds[0]
 
 
 def load_text(text: bytes, name: str, request: Request, most: int | None = None) -> Contents:
-    """As `load`, but it may also be an apgcode or a pattern's name."""
-    if not re.fullmatch(rb"\s*+[^$!#\n]++\s*+", text):
+    """As `load`, but the text may also be an apgcode or a pattern's name."""
+    could_be_a_name = re.fullmatch(rb"\s*+[^$!#\n]++\s*+", text)
+    if not could_be_a_name:
         return load(io.BytesIO(text), name, request, most)
-    line = text.decode(errors="replace")
+    line = text.decode(errors="replace").strip()
     try:
         runs = names.spelled_out(line)
     except ValueError as error:
-        raise prefixed(f"{name}: ", error) from None
+        raise _located(error, name) from None
+    if runs:
+        return load(io.BytesIO(runs.encode()), name, request, most)
     try:
-        return load(io.BytesIO(runs.encode() if runs else text), name, request, most)
+        return load(io.BytesIO(text), name, request, most)
     except ValueError:
-        if runs or re.fullmatch(r"[\d\sbo]+", line) or not (near := names.nearest(line, 0)):
+        nearest = names.nearest(line, 0)
+        if not nearest or re.fullmatch(r"[\d\sbo]+", line):  # The second is RLE that is cut short.
             raise
-        raise ValueError(
-            f"{name}: no pattern is named {line.strip()!r}; the nearest are {near}"
-        ) from None
+    raise _located(ValueError(f"no pattern is named {line!r}; the nearest are {nearest}"), name)
 
 
 def load(stream: BinaryIO, name: str, request: Request, most: int | None = None) -> Contents:
@@ -134,20 +131,33 @@ def load(stream: BinaryIO, name: str, request: Request, most: int | None = None)
     try:
         return _load(uncompressed(stream), request, most)
     except ValueError as error:
-        raise prefixed(f"{name}{',' if str(error).startswith('line ') else ':'} ", error) from None
+        raise _located(error, name) from None
 
 
 def _load(stream: BinaryIO, request: Request, most: int | None) -> Contents:
-    if first_bytes(stream).startswith(npy.MAGIC):
-        return Contents("NumPy", [npy.read(stream, request)])
-    if first_bytes(stream).startswith(npz.MAGIC):
-        world, is_bare = npz.read(stream, request)
-        return Contents("NumPy" if is_bare else "NumPy archive", [world])
+    format = binary_format(first_bytes(stream))
+    if format == "npy":
+        return Contents("NumPy", [npy.read(stream, request)], is_array=True)
+    if format == "npz":
+        world, is_array = npz.read(stream, request)
+        return Contents("NumPy" if is_array else "NumPy archive", [world], is_array=is_array)
     text = Text(stream)
-    if (name := recognise(text)) == "JSON":
-        contents = Contents(name, list(islice(json_lists.read(text, request), most)))
+    format = text_format(text)
+    if format == "JSON":
+        worlds = list(islice(json_lists.read(text, request), most))
+        contents = Contents(format, worlds, is_array=True)
     else:
-        pattern = _READERS[name](text, request)
-        contents = Contents(name, [place_pattern(pattern, request)], pattern.loss)
+        pattern = READERS[format].read(text, request)
+        world = place_pattern(pattern, request)
+        contents = Contents(format, [world], pattern.loss, pattern.is_array)
     contents.worlds[0].comments = text.comments
     return contents
+
+
+def _located(error: ValueError, name: str) -> ValueError:
+    """The error with the file's name in front, and nothing in it that a terminal would obey."""
+    joint = ", " if str(error).startswith("line ") else ": "
+    message = name + joint + str(error)
+    printable = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in message)
+    kind = type(error) if isinstance(error, LimitError | RangeError) else ValueError
+    return kind(printable)

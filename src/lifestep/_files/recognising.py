@@ -1,53 +1,91 @@
-"""Telling a text format from how the text starts."""
+"""Telling which format a file is in. Its content decides, and never its name."""
 
 import re
 
-from lifestep._files.drawing import DEAD_MARKS, LIVE_MARKS
-from lifestep._files.plaintext import HASH_COMMENT
-from lifestep._files.rle import RULE_LINE
+from lifestep._files.formats import READERS, dblife, npy, npz, rle
+from lifestep._files.formats.drawing import DEAD_MARKS, HASH_COMMENT, LIVE_MARKS
+from lifestep._files.formats.labels import find_labels
 from lifestep._files.text import Text
 
-_REFUSALS = {
-    r"(?i)#Life\s*(?!1\.0[56])[0-9]": "only versions 1.05 and 1.06 of this format are supported",
+# Bytes that are not UTF-8 appear here as surrogates, such as \udcff for 0xFF.
+_UNSUPPORTED = {
+    r"(?i)#Life\s*[0-9]": "only versions up to 1.06 of this format are supported",
     r"#MCell": "the MCell format is not supported; save the pattern from Golly as RLE",
     r"(?i)<!doctype|<html": "this is a web page; download the pattern file itself",
-    r".?PNG|GIF8": "this is a picture, which cannot be read as a pattern",
+    r".?PNG": "this is a PNG picture, which cannot be read as a pattern",
+    r"GIF8": "this is a GIF picture, which cannot be read as a pattern",
+    "\udcff\udcd8\udcff": "this is a JPEG picture, which cannot be read as a pattern",
+    r"P[1-6](?:$|\s+[#0-9])": "this is a PBM, PGM or PPM picture; save its cells as text or .npy",
+    "BZh[1-9]1AY|\udcfd7zXZ|\\(\udcb5/\udcfd": "only gzip compression is supported; unpack it",
     r"(?![#!]).{0,80}\x00": "this is not text; if it is a pattern, save it as UTF-8",
 }
-_FIRST_LINES = {
-    r"\[M2\]": "macrocell",
-    r"(?i)#CXRLE": "RLE",
-    r"(?i)#Life\s*1\.05": "Life 1.05",
-    r"(?i)#Life\s*1\.06": "Life 1.06",
-    r"!|\[+ *[01]\.?[ \t]+[01]|\[ *[01] *,": "plaintext",  # as NumPy prints, or a list a row
-    r"[\[{]": "JSON",
-}
-_RLE_HEADER = r"(?im)^[ \t]*x\s*="
-# A start that RLE can have, and then something that no drawing has.
-_RLE_RUNS = r"(?=[0-9boxyA-F$.!\s])(?:[^\n]*!|[^O*]*?(?:[$bA]|[0-9]\s*[oxy]|[2-9]{3}))"
+# NumPy prints an array without commas, and people write a list on each line. Neither is JSON.
+_DRAWN_WITH_BRACKETS = r"\[+ *(?:[01]\.?[ \t]+[01]|(?:True|False) +[TF])|\[ *[01] *,"
+_ONE_LINE_OF_JSON = r"\[\s*\[.*\]\s*\]$"
+_COMMENT_OR_RULE = rf"(?m)^(?:{HASH_COMMENT}|[ \t]*(?:{rle.RULE_LINE})).*"
+# This is a start that RLE can have, and then something that no drawing has.
+_RUNS = r"(?=[0-9boxyA-F$.!\s])(?:[^\n]*!|[^O*]*?(?:[$bA]|[0-9]\s*[oxy]|[2-9]{3}))"
+_POSITION_OR_RULE = rf"(?m)^[ \t]*(?:#P(?:[ \t]*[-+0-9]|[ \t]*$)|{rle.RULE_LINE})"
 _ROW = r"(?m)^[.01*O][.01*O,;\t ]++$"
-_HAS_POSITION = rf"(?m)^[ \t]*(?:#P(?:[ \t]*[-+0-9]|[ \t]*$)|{RULE_LINE})"
 
 
-def recognise(text: Text) -> str:
-    if not (first := text.line.strip()):
+def binary_format(first_bytes: bytes) -> str | None:
+    """None for text."""
+    if first_bytes.startswith(npy.MAGIC):
+        return "npy"
+    return "npz" if first_bytes.startswith(npz.MAGIC) else None
+
+
+def format_begun_by(line: str) -> str | None:
+    """The format of which this line can only be the beginning. Most lines have none."""
+    line = line.strip()
+    for name, reader in READERS.items():
+        if reader.signature and re.match(reader.signature, line):
+            return name
+    if re.match(_ONE_LINE_OF_JSON, line) and not re.match(_DRAWN_WITH_BRACKETS, line):
+        return "JSON"
+    return None
+
+
+def text_format(text: Text) -> str:
+    """ "JSON", or a name in READERS."""
+    first = text.line.strip()
+    if not first:
         raise ValueError("the file is empty")
-    for sign, cause in _REFUSALS.items():
+    if first.startswith("!"):
+        return "dblife" if re.search(dblife.SIGN, text.ahead()) else "plaintext"
+    if name := format_begun_by(first):
+        return name
+    for sign, cause in _UNSUPPORTED.items():
         if re.match(sign, first):
             raise text.error(cause)
-    for sign, name in _FIRST_LINES.items():
-        if re.match(sign, first):
-            return name
-    ahead = text.ahead()
-    data = re.sub(rf"(?m)^(?:{HASH_COMMENT}|[ \t]*(?:{RULE_LINE})).*", "", ahead).lstrip()
-    runs = re.sub(r"(?m)^[ \t]*#.*", "", data).lstrip()
-    head = "".join(runs.partition("!")[:2])
-    if not data or re.search(_RLE_HEADER, head) or re.match(_RLE_RUNS, head):
-        return "RLE"
-    if re.search(_HAS_POSITION, ahead):
-        return "Life 1.05"
-    if data[0] in DEAD_MARKS + LIVE_MARKS + '!|,;"' or re.search(_ROW, data):
+    if re.match(_DRAWN_WITH_BRACKETS, first):
         return "plaintext"
+    if first.startswith(("[", "{")):
+        return "JSON"
+    if "@" in first and re.match(dblife.SIGN, first):
+        return "dblife"
+    if name := _format_below_comments(text.ahead()):
+        return name
     raise text.error(
         "this is not the start of RLE, a drawing, Life 1.05 or 1.06, macrocell or JSON"
     )
+
+
+def _format_below_comments(start: str) -> str | None:
+    """RLE, Life 1.05 and drawings may all begin with `#` lines, or straight away with cells."""
+    data = re.sub(_COMMENT_OR_RULE, "", start).lstrip()
+    # In RLE, every line that starts with `#` is a comment, and anything may follow the `!`.
+    runs, end, _ = re.sub(r"(?m)^[ \t]*#.*", "", data).lstrip().partition("!")
+    if not data or re.search(rf"(?m)^[ \t]*{rle.HEADER_START}", runs):
+        return "RLE"
+    has_position_or_rule = re.search(_POSITION_OR_RULE, start)
+    if not has_position_or_rule and find_labels(start):
+        return "plaintext"
+    if re.match(_RUNS, runs + end):
+        return "RLE"
+    if has_position_or_rule:
+        return "Life 1.05"
+    if data[0] in DEAD_MARKS + LIVE_MARKS + '!|,;"' or re.search(_ROW, data):
+        return "plaintext"
+    return "plaintext" if re.match(r"(?i)(?:true|false)\b", data) else None

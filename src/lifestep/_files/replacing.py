@@ -2,14 +2,12 @@
 
 import errno
 import os
-import stat
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
-
-_OPEN_FILES = "/proc/self/fd"
 
 
 def name_of(file: object) -> str:
@@ -40,33 +38,22 @@ def _is_device(path: FilePath) -> bool:
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """A draft beside the file, which takes the file's place only if all of it gets written."""
     check_replaceable(path)
-    if _is_device(path):  # a pipe or /dev/null has no old content, and must stay what it is
+    if _is_device(path):  # A pipe or /dev/null has no old content, and must stay what it is.
         with open(path, "wb") as stream:
             yield stream
         return
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".lifestep-{os.urandom(8).hex()}.tmp")
     try:
-        nameless = _open_nameless(os.path.dirname(target))
-        with nameless or open(draft, "xb") as stream:
+        with open(draft, "xb") as stream:
             with suppress(FileNotFoundError):
-                mode = stat.S_IMODE(os.stat(target).st_mode)
-                os.chmod(stream.fileno() if nameless else draft, mode)
+                shutil.copymode(target, draft)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-            if nameless:  # only when given some descriptor does os.link follow the link
-                os.link(f"{_OPEN_FILES}/{stream.fileno()}", draft, src_dir_fd=stream.fileno())
         os.replace(draft, target)
     finally:
         with suppress(FileNotFoundError):
             os.remove(draft)
-
-
-def _open_nameless(folder: str) -> BinaryIO | None:
-    """A file that vanishes if the process is killed. Only Linux has them, on most file systems."""
-    with suppress(AttributeError, OSError):
-        if os.path.isdir(_OPEN_FILES):
-            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
-    return None

@@ -11,7 +11,7 @@ from lifestep._kernel.settings import Settings, world_settings
 from lifestep._rules.rule import Rule, as_rule
 from lifestep._storage import storage_cells
 
-_LONE_CELL = 64  # the least storage, in cells, that a cell far from any other takes
+_LONE_CELL = 64  # A cell far from any other takes at least this much storage, in cells.
 
 
 def fits(shape: tuple[int, ...], settings: Settings, population: int | None = None) -> bool:
@@ -44,7 +44,8 @@ class Request:
         self.shape = None if self.shape is None else check_shape(self.shape)
         if self.shape is not None and (len(self.shape) != 2 or 0 in self.shape):
             raise ValueError(f"shape is {self.shape}; it must be (rows, columns), each 1 or more")
-        self._trial = world_settings(
+        # Of these settings, only the engine and the limit matter for the size of a world.
+        self._storage = world_settings(
             None, None, None, self.workers, self.engine, None, self.max_cells
         )
 
@@ -59,9 +60,8 @@ class Request:
         }
 
     def check_size(self, shape: tuple[int, ...], population: int | None = None) -> None:
-        if not fits(shape, self._trial, population):
+        if not fits(shape, self._storage, population):
             raise LimitError(
                 f"the pattern is too large: storing {size_text(shape)} cells is over the limit "
-                f"of {self.max_cells:,}; "
-                "raise max_cells",
+                f"of {self.max_cells:,}; raise max_cells"
             )

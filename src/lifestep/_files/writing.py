@@ -1,21 +1,30 @@
 """Writing a world to a path, an open file or text."""
 
-import gzip
 import io
 import os
-from collections.abc import Sequence
-from contextlib import nullcontext
-from typing import IO, Any, BinaryIO, cast
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from typing import IO, Any, BinaryIO, NamedTuple, Self, cast
 
-from lifestep._files.comments import decode
-from lifestep._files.formats import FORMATS, Writer, writer
+from lifestep._files.compression import compressing
+from lifestep._files.formats import FORMATS
+from lifestep._files.formats.headers import Comments
 from lifestep._files.replacing import FilePath, name_of, replacing
-from lifestep._world import World
+from lifestep._files.text import MOST_COMMENTS, decode
+from lifestep._pictures import stills
+from lifestep._storage.universe import Universe
+from lifestep._world import World, universe_of
+from lifestep._world.indexing import check_unpackable
 
-_COMPRESSION = 4  # five times as fast as 6, for files a tenth larger
 
-
-def write(path: FilePath | IO[Any], world_or_board: object, *, format: str | None = None) -> None:
+def write(
+    path: FilePath | IO[Any],
+    world_or_board: object,
+    *,
+    format: str | None = None,
+    scale: int | None = None,
+    window: Any = None,
+) -> None:
     """Save a world, or a board as Life with dead edges.
 
     Parameters
@@ -26,6 +35,9 @@ def write(path: FilePath | IO[Any], world_or_board: object, *, format: str | Non
         By default the name's ending, or RLE for an open file that has none. ``"npz"`` holds all of
         any world. ``"rle"``, ``"mc"`` and ``"cells"`` hold all of most. ``"npy"`` and ``"json"``
         hold the cells alone, and ``"png"`` is a picture. A further ``.gz`` compresses.
+    scale, window
+        For a picture only, as in `animate`: the pixels along the side of a cell, and the cells to
+        show, like ``numpy.s_[0:50, 0:80]``.
 
     Raises
     ------
@@ -33,19 +45,24 @@ def write(path: FilePath | IO[Any], world_or_board: object, *, format: str | Non
         If the world would not resume as it was from this format, naming those that would do.
     """
     world = as_world(world_or_board)
-    with world._lock():
-        if not hasattr(path, "write"):
-            name, compress = choose_format(path) if format is None else _named_format(format)
-            save(path, [world], writer(name, [world]), compress)
-            return
-        own, _ = ending(name_of(path))
-        name, compress = _named_format(format or (own if own in FORMATS else "rle"))
-        if not _takes_text(path):
-            send(cast(BinaryIO, path), [world], writer(name, [world]), compress)
-        elif FORMATS[name].text and not compress:
-            path.write(dumps(world, name))
-        else:
-            raise TypeError("the file is open for text, and this format is not; open it with 'wb'")
+    if format is not None:
+        output = Output.for_format(format)
+    elif hasattr(path, "write"):
+        # Its name's ".gz" is ignored, since a file from gzip.open compresses by itself.
+        suffix, _ = ending(name_of(path))
+        output = Output(suffix if suffix in FORMATS else "rle")
+    else:
+        output = Output.for_name(path)
+    output = output._replace(scale=scale, window=window)
+
+    if not hasattr(path, "write"):
+        output.save(path, [world])
+    elif not _takes_text(path):
+        output.send(cast(BinaryIO, path), [world])
+    elif output.is_text:
+        path.write(output.as_text(world))
+    else:
+        raise TypeError("the file is open for text, and this format is not; open it with 'wb'")
 
 
 def dumps(world_or_board: object, format: str = "rle") -> str:
@@ -56,11 +73,127 @@ def dumps(world_or_board: object, format: str = "rle") -> str:
     >>> dumps([[0, 1], [1, 1]], "json")
     '[[0,1],[1,1]]\\n'
     """
-    name, compress = _named_format(format)
-    if compress or not FORMATS[name].text:
+    output = Output.for_format(format)
+    if not output.is_text:
         raise ValueError(f"format {format!r} is not text; write it to a file or an io.BytesIO")
-    write(stream := io.BytesIO(), world_or_board, format=name)
-    return decode(stream.getvalue())
+    return output.as_text(as_world(world_or_board))
+
+
+class Output(NamedTuple):
+    """How worlds are to be written. Nothing is written of worlds that would not resume from it."""
+
+    format: str  # It is a key of FORMATS.
+    compress: bool = False
+    cells_only: bool = False  # The caller accepts losing the rule, the edges and all the rest.
+    scale: int | None = None
+    window: Any = None
+
+    @classmethod
+    def for_name(cls, path: FilePath) -> Self:
+        suffix, compress = ending(path)
+        if suffix not in FORMATS:
+            endings = ", ".join(f".{name}" for name in FORMATS)
+            raise ValueError(
+                f"{path}: the name must end in one of {endings}; animate makes .gif and .mp4"
+            )
+        return cls(suffix, compress)
+
+    @classmethod
+    def for_format(cls, format: object) -> Self:
+        suffix, compress = ending(f".{format}")
+        if not isinstance(format, str) or suffix not in FORMATS:
+            raise ValueError(f"format is {format!r}; it must be one of {', '.join(FORMATS)}")
+        return cls(suffix, compress)
+
+    @property
+    def is_text(self) -> bool:
+        return FORMATS[self.format].text and not self.compress
+
+    def check(self, worlds: Sequence[World]) -> None:
+        """Raise what writing these worlds would."""
+        with self._checked(worlds):
+            pass
+
+    def save(self, path: FilePath, worlds: Sequence[World]) -> None:
+        with self._checked(worlds) as contents, replacing(path) as file:
+            self._write(file, contents)
+
+    def send(self, file: BinaryIO, worlds: Sequence[World]) -> None:
+        with self._checked(worlds) as contents:
+            self._write(file, contents)
+
+    def as_text(self, world: World) -> str:
+        stream = io.BytesIO()
+        self.send(stream, [world])
+        return decode(stream.getvalue())
+
+    @contextmanager
+    def _checked(self, worlds: Sequence[World]) -> Iterator[list[tuple[Universe, Comments]]]:
+        """The worlds stay locked, so no other thread can change them once they have passed."""
+        if len(worlds) > 1 and self.format not in ("json", "jsonl"):
+            raise ValueError(f".{self.format} cannot hold {len(worlds)} boards; use .jsonl")
+        with ExitStack() as locks:
+            contents = [(locks.enter_context(universe_of(w)), w.comments) for w in worlds]
+            for universe, comments in contents:
+                self._check(universe, comments)
+            yield contents
+
+    def _check(self, universe: Universe, comments: Comments) -> None:
+        name, chosen = self.format, FORMATS[self.format]
+        if name == "png":
+            stills.check(universe, self.scale, self.window)
+        elif self.scale is not None or self.window is not None:
+            raise ValueError(
+                f"scale and window are for a picture, and .{name} is not one; write a .png, "
+                "or save a part of the cells as world[window]"
+            )
+        if universe.batch_shape and not chosen.batches:
+            raise ValueError(f".{name} cannot hold a batch; use .npz, or .npy for the cells alone")
+        if chosen.comments and len(comments) > MOST_COMMENTS:
+            raise ValueError(f"the comments are over the limit of {MOST_COMMENTS:,} lines")
+        if chosen.write_cells:
+            check_unpackable(universe, universe.box())
+            if self.cells_only:
+                return
+        if loss := _loss(name, universe, comments):
+            others = [other for other in ("npz", "rle", "mc") if _holds(other, universe, comments)]
+            advice = " or ".join(f".{other}" for other in others)
+            if chosen.write_cells:
+                advice += ", or world.to_numpy() for the cells alone"
+            raise ValueError(f".{name} cannot hold {loss}; use {advice}")
+
+    def _write(self, file: BinaryIO, contents: list[tuple[Universe, Comments]]) -> None:
+        chosen = FORMATS[self.format]
+        writer = chosen.write_cells if self.cells_only and chosen.write_cells else chosen.write
+        with compressing(file) if self.compress else nullcontext(file) as stream:
+            for universe, comments in contents:
+                if writer:
+                    writer(stream, universe, comments)
+                else:
+                    stills.write_png(stream, universe, self.scale, self.window)
+
+
+def holds(format: str, world: World) -> bool:
+    """Whether a world would resume from a format."""
+    with universe_of(world) as universe:
+        return _holds(format, universe, world.comments)
+
+
+def _holds(format: str, universe: Universe, comments: Comments) -> bool:
+    if universe.batch_shape and not FORMATS[format].batches:
+        return False
+    try:
+        return not _loss(format, universe, comments)
+    except ValueError:  # The cells lie too far out for it.
+        return False
+
+
+def _loss(format: str, universe: Universe, comments: Comments) -> str | None:
+    if format in ("rle", "mc", "cells"):  # In these, a length of 0 stands for an open axis.
+        for span, is_open in zip(universe.box(), universe.settings.open, strict=True):
+            if not span and not is_open:
+                return "a bounded axis of no cells"
+    return FORMATS[format].cannot_hold(universe, comments)
 
 
 def _takes_text(file: Any) -> bool:
@@ -76,36 +209,6 @@ def ending(path: FilePath) -> tuple[str, bool]:
     name = os.path.basename(os.fsdecode(path)).lower()
     _, dot, suffix = name.removesuffix(".gz").rpartition(".")
     return suffix if dot else "", name.endswith(".gz")
-
-
-def choose_format(path: FilePath) -> tuple[str, bool]:
-    if (chosen := ending(path))[0] not in FORMATS:
-        endings = ", ".join(f".{name}" for name in FORMATS)
-        raise ValueError(
-            f"{path}: the name must end in one of {endings}; animate makes .gif and .mp4"
-        )
-    return chosen
-
-
-def _named_format(format: object) -> tuple[str, bool]:
-    if not isinstance(format, str) or (chosen := ending(f".{format}"))[0] not in FORMATS:
-        raise ValueError(f"format is {format!r}; it must be one of {', '.join(FORMATS)}")
-    return chosen
-
-
-def save(path: FilePath, worlds: Sequence[World], write_world: Writer, compress: bool) -> None:
-    with replacing(path) as file:
-        send(file, worlds, write_world, compress)
-
-
-def send(file: BinaryIO, worlds: Sequence[World], write_world: Writer, compress: bool) -> None:
-    with (
-        gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0)
-        if compress
-        else nullcontext(file) as stream
-    ):
-        for world in worlds:
-            write_world(cast(BinaryIO, stream), world)
 
 
 def as_world(world_or_board: object) -> World:

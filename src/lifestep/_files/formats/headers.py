@@ -1,0 +1,97 @@
+"""What the headers of RLE, macrocell and Life 1.0x share: `#` comments, and the rule field.
+
+The rule field may end in Golly's suffix for a bounded grid, as in ``B3/S23:T30,20``.
+"""
+
+import re
+import reprlib
+
+from lifestep._files.placing import Grid, centred
+from lifestep._files.request import Request
+from lifestep._files.text import Text
+from lifestep._rules.rule import Rule, as_rule, has_b0
+from lifestep._rules.spelling import NO_GRID
+from lifestep._storage.universe import Universe
+
+Comments = tuple[str, ...]
+
+LONGEST_COMMENT = 2000  # Golly takes the rest of a very long line for cells.
+TAG_WORDS = {"N": "Name: ", "O": "Author: "}  # A world's comments spell these tags as .cells does.
+HISTORY_MARKS = "History's marked cells"
+
+_B0_IN_GOLLY = "has B0, which Golly runs against a flickering background, not literally"
+_EDGES = {"p": "dead", "t": "wrap"}
+_TOPOLOGIES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
+_TWIST = r"(\*?(?:[+-][0-9]+)?)"
+_SUFFIX = rf"([ptkcs])([0-9]{{0,18}}){_TWIST}(?:,([0-9]{{0,18}}){_TWIST})?"
+_SPACES_NOT_IN_A_NUMBER = r"(?<![0-9\s])\s++|\s++(?![0-9])"
+
+
+def parse_comment(line: str) -> str:
+    """The text of a line that starts with `#`."""
+    tag, text = re.findall(r"(?s)\s*#(?:([CcDNO])(?: |\s*$)| )?(.*)", line)[0]
+    return (TAG_WORDS.get(tag, "") + text).rstrip()
+
+
+def spell_comment(comment: str) -> str:
+    """Under this tag, no reader takes a comment for a rule or a position, whatever it holds."""
+    return f"#C {comment}".rstrip() + "\n"
+
+
+def is_history(field: str) -> bool:
+    """Whether a rule field is like LifeHistory, whose further states only mark cells."""
+    return "history" in field.lower()
+
+
+def parse_rule(field: str, text: Text, request: Request) -> tuple[Rule | None, Grid]:
+    """The field on the present line. What the request replaces need not be supported."""
+    name, _, suffix = field.strip().partition(":")
+    try:
+        rule = None if request.rule else as_rule(name)
+        if rule and has_b0(rule):
+            raise ValueError(
+                f"rule {rule} {_B0_IN_GOLLY}, so the file would mean something else here"
+            )
+        return rule, _parse_grid(suffix, request)
+    except ValueError as error:
+        raise text.error(str(error)) from None
+
+
+def _parse_grid(suffix: str, request: Request) -> Grid:
+    if re.fullmatch(NO_GRID, suffix):
+        return Grid()
+    shown = reprlib.repr(f":{suffix}")
+    match = re.fullmatch(_SUFFIX, re.sub(_SPACES_NOT_IN_A_NUMBER, "", suffix.lower()))
+    if not match:
+        raise ValueError(f"grid {shown} is not understood or too large; write it like ':T30,20'")
+    letter, width, twist, height, other_twist = match.groups("")
+    is_twisted = bool((twist + other_twist).strip("+-0"))
+    if (letter in _TOPOLOGIES or is_twisted) and not request.edges:
+        topology = _TOPOLOGIES.get(letter, "a shifted torus")
+        raise ValueError(
+            f"grid {shown} is {topology}; the only topologies supported are :P (dead edges) "
+            "and :T (a torus)"
+        )
+    shape = int(height or width or 0), int(width or 0)
+    rows, columns = (_EDGES.get(letter, "wrap") if length else "open" for length in shape)
+    return Grid(centred(*shape), (rows, columns))
+
+
+def cannot_spell_rule(universe: Universe) -> str | None:
+    """What a rule field cannot say of a lone board."""
+    rule, edges = universe.settings.rule, universe.settings.edges
+    if isinstance(rule, Rule) and has_b0(rule):
+        return f"rule {rule}: it {_B0_IN_GOLLY}"
+    return "one dead and one wrapped axis" if set(edges) == {"dead", "wrap"} else None
+
+
+def spell_rule(universe: Universe) -> tuple[str, tuple[int, int]]:
+    """The field, and where the universe's (0, 0) then lies in the file's coordinates."""
+    settings = universe.settings
+    if all(settings.open):
+        return str(settings.rule), (0, 0)
+    axes = zip(universe.box(), settings.open, strict=True)
+    height, width = (0 if is_open else len(span) for span, is_open in axes)
+    rows, columns = centred(height, width)
+    letter = "T" if "wrap" in settings.edges else "P"
+    return f"{settings.rule}:{letter}{width},{height}", (rows.start, columns.start)

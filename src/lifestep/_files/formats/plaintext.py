@@ -1,0 +1,141 @@
+"""Patterns drawn with a mark for each cell: `.cells` files, and boards as people type them.
+
+The format has no place for a world's shape, edges, position or generation. Ours go in a comment:
+``!lifestep shape=20x30 origin=0,-4 edges=wrap,open generation=100``.
+"""
+
+import re
+import reprlib
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+
+from lifestep._base.boxes import box_at
+from lifestep._files.formats.drawing import COMMENT, Drawing
+from lifestep._files.formats.headers import Comments, parse_comment
+from lifestep._files.formats.labels import Labels, find_labels
+from lifestep._files.placing import Cursor, Patch, Pattern, bounded_part, check_box, gather
+from lifestep._files.request import Request
+from lifestep._files.text import Text, encode
+from lifestep._rules.rule import as_rule
+from lifestep._storage.universe import Universe
+
+SIGNATURE = "(?i:!Name)"
+
+_STATE_LINE = r"!lifestep(?:[ \t]+\w+=\S*)+"
+_STATE_FIELDS = {
+    "shape": r"([0-9]{1,18})x([0-9]{1,18})",
+    "origin": r"(-?[0-9]{1,18}),(-?[0-9]{1,18})",
+    "edges": r"(dead|wrap|open)(?:,(dead|wrap|open))?",
+    "generation": r"([0-9]{1,4000})",
+}
+
+State = dict[str, list[str]]
+
+
+def read(text: Text, request: Request) -> Pattern:
+    state = _read_comments(text)
+    labels = find_labels(text.ahead())
+    for title in labels.titles:
+        text.keep(title)
+    for _ in range(labels.lines):
+        text.advance()
+        state |= _read_comments(text)
+    if not text.line:
+        raise text.error("the file ends before any row of cells; it may be cut short")
+
+    top, left = map(int, state.get("origin", [0, 0]))
+    drawing = Drawing()
+    patches = gather(_patches(text, drawing, labels, Cursor(top, left)), request)
+    labels.check(drawing.rows, drawing.columns, has_life=bool(patches))
+
+    is_array = drawing.layout.is_numeric and "edges" not in state
+    edges = state.get("edges", ["dead" if is_array else "open"])
+    rows, columns = map(int, state.get("shape", [drawing.rows, drawing.columns]))
+    if edges[0] != "open" and drawing.rows < rows:
+        raise ValueError(f"only {drawing.rows} of {rows} rows are drawn; it may be cut short")
+    grid = bounded_part(box_at(0, 0, rows, columns), (edges[0], edges[-1]))
+    (generation,) = map(int, state.get("generation", [0]))
+    outline = box_at(top, left, drawing.rows, drawing.columns)
+    return Pattern(patches, None, grid, generation, outline, is_array=is_array)
+
+
+def _read_comments(text: Text) -> State:
+    """Pass the comments from the present line on, and return what ours among them say."""
+    state: State = {}
+    while COMMENT.match(text.line.strip()):
+        if re.fullmatch(_STATE_LINE, text.line.strip()):
+            state |= _parse_state(text)
+        else:
+            keep_comment(text, text.line)
+        text.advance()
+    return state
+
+
+def _parse_state(text: Text) -> State:
+    state = {}
+    for field in text.line.split()[1:]:
+        name, _, value = field.partition("=")
+        match = re.fullmatch(_STATE_FIELDS[name], value) if name in _STATE_FIELDS else None
+        if not match:
+            raise text.error(
+                f"{reprlib.repr(field)} is not understood; write the line like "
+                "'!lifestep shape=20x30 origin=0,-4 edges=wrap,open generation=100'"
+            )
+        state[name] = [part for part in match.groups() if part]
+    return state
+
+
+def keep_comment(text: Text, line: str) -> None:
+    line = line.strip()
+    text.keep(line[1:].removeprefix(" ") if line.startswith("!") else parse_comment(line))
+
+
+def _patches(text: Text, drawing: Drawing, labels: Labels, cursor: Cursor) -> Iterator[Patch]:
+    for page in text.pages(with_blank_lines=True):  # They may be the top margin.
+        rows = []
+        for number, line in enumerate(page.split("\n")[:-1], text.number):
+            if COMMENT.match(line):
+                keep_comment(text, line)
+            else:
+                rows.append(labels.take_off((number, line)))
+        yield from drawing.read(cursor, rows)
+
+
+def cannot_hold(universe: Universe, comments: Comments) -> str | None:
+    check_box(universe.box())
+    rule = universe.settings.rule
+    return None if rule == as_rule("Life") else f"rule {rule}: it always means Life"
+
+
+def write(stream: BinaryIO, universe: Universe, comments: Comments) -> None:
+    rows, columns = universe.box()
+    edges = universe.settings.edges
+    is_bounded = edges != ("open", "open")
+    state = []
+    if is_bounded:
+        state.append(f"shape={len(rows)}x{len(columns)}")
+    if rows.start or columns.start:
+        state.append(f"origin={rows.start},{columns.start}")
+    if is_bounded:
+        state.append("edges=" + (edges[0] if edges[0] == edges[1] else ",".join(edges)))
+    if universe.generation:
+        state.append(f"generation={universe.generation}")
+    lines = [f"!lifestep {' '.join(state)}\n"] if state else []
+    for comment in comments:
+        # A space keeps a comment from being taken for the line above, or for a byte-order mark.
+        space = " " if re.match(r"lifestep|\W", comment) else ""
+        lines.append(f"!{space}{comment}\n")
+    stream.write(encode("".join(lines)))
+    write_cells(stream, universe, comments)
+
+
+def write_cells(stream: BinaryIO, universe: Universe, comments: Comments) -> None:
+    box = universe.box()
+    if not all(box):
+        stream.write(b".\n" * max(1, len(box[0])))  # An empty file would look as if cut short.
+    for _, (cells,) in universe.scan(box):
+        lines = np.full((len(cells), cells.shape[1] + 1), ord("\n"), np.uint8)
+        lines[:, :-1] = cells * (ord("O") - ord(".")) + ord(".")
+        stream.write(lines.tobytes())
