@@ -1,4 +1,9 @@
-"""The fallback engine, which needs no compiler: runs of packed rows as Python integers."""
+"""The fallback engine, which needs no compiler.
+
+It keeps the compiled kernel's layout, and steps a run of packed rows as one long Python integer.
+Shifting that integer by whole bytes lines every cell up with one of its neighbours, and bitwise
+operators then add up the neighbours of all the cells at once. interface.py documents the methods.
+"""
 
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -29,56 +34,71 @@ SLICE_BYTES = 1 << 20
 SKIPS_FROM = 0
 THREADED = False
 
-_PIECE_BYTES = 1 << 14
-_SHORTCUT_CELLS = 1 << 14
+_PIECE_BYTES = 1 << 14  # Integers of this length stay in the cache.
+_SMALL_LIST_CELLS = 1 << 14
 
-# Where interleaved boards have their own masks, it is a vector for each bit of them.
+# The rule of a sheet is a mask or a table. If its boards have their own masks, it is a list with a
+# vector for each bit of a mask, in which every board has its usual place.
 _SheetRule = Code | list[bytes]
 
 
 def _add(a: int, b: int, c: int) -> tuple[int, int]:
-    """A full adder on every bit at once."""
+    """A full adder on every bit at once, which gives the sums and the carries."""
     odd = a ^ b
-    return odd ^ c, a & b | odd & c
+    return odd ^ c, (a & b) | (odd & c)
 
 
 def _next_generation(old: bytes | memoryview, pitch: int, stride: int, rule: _SheetRule) -> bytes:
     """Byte i of the result is what byte ``i + stride + pitch`` becomes."""
     if isinstance(rule, bytes):
         return _next_by_table(old, pitch, stride, rule)
+    across, down = 8 * pitch, 8 * stride
     left = int.from_bytes(old, "little")
-    middle = left >> 8 * pitch
-    row_ones, row_twos = _add(left, middle, middle >> 8 * pitch)
-    ones, carried = _add(row_ones, row_ones >> 8 * stride, row_ones >> 16 * stride)
-    odd_twos, fours = _add(row_twos, row_twos >> 8 * stride, row_twos >> 16 * stride)
+    middle = left >> across
+    alive = middle >> down
+
+    # The total of each 3 x 3 block is found as four binary digits.
+    row_ones, row_twos = _add(left, middle, middle >> across)
+    ones, carried = _add(row_ones, row_ones >> down, row_ones >> (2 * down))
+    odd_twos, fours = _add(row_twos, row_twos >> down, row_twos >> (2 * down))
     more_fours = carried & odd_twos
     digits = ones, carried ^ odd_twos, fours ^ more_fours, fours & more_fours
-    alive = middle >> 8 * stride
 
-    everything, new = (1 << 8 * len(old)) - 1, 0
-    for total in range(10):  # of the 3 x 3 block
-        if cells := _living_at(total, rule, alive, everything):
+    everything = (1 << (8 * len(old))) - 1
+    new = 0
+    for total in range(10):
+        cells = _living_at(total, rule, alive, everything)
+        if cells:
             for place, digit in enumerate(digits):
-                cells &= digit if total >> place & 1 else digit ^ everything
+                cells &= digit if total & (1 << place) else digit ^ everything
             new |= cells
     return new.to_bytes(len(old), "little")
 
 
 def _living_at(total: int, rule: int | list[bytes], alive: int, everything: int) -> int:
-    """The cells that would live if their blocks had this total."""
+    """The cells that would live if their blocks had this total, which includes the cell itself."""
+    born = _cells_with_bit(rule, total, everything) if total < 9 else 0
+    survives = _cells_with_bit(rule, SURVIVAL + total - 1, everything) if total > 0 else 0
+    if born == survives:
+        return born
+    return (born & (alive ^ everything) if born else 0) | (survives & alive)
+
+
+def _cells_with_bit(rule: int | list[bytes], bit: int, everything: int) -> int:
+    """The cells whose rule has this bit of its mask set."""
     if isinstance(rule, int):
-        born, survives = total < 9 and rule >> total & 1, total and rule >> SURVIVAL + total - 1 & 1
-        return (everything if survives else alive ^ everything) if born else survives and alive
+        return everything if rule & (1 << bit) else 0
     vectors = everything.bit_length() // (8 * VECTOR_BYTES)
-    born, survives = (int.from_bytes(rule[at] * vectors, "little") for at in (total, 8 + total))
-    return (total < 9 and born & ~alive) | (total and survives & alive)
+    return int.from_bytes(rule[bit] * vectors, "little")
 
 
 def _next_by_table(old: bytes | memoryview, pitch: int, stride: int, table: bytes) -> bytes:
-    packed, states = np.frombuffer(old, np.uint8), np.unpackbits(np.frombuffer(table, np.uint8))
+    """For a rule that is a table, each 3 x 3 block is read as a number and looked up."""
+    packed = np.frombuffer(old, np.uint8)
+    states = np.unpackbits(np.frombuffer(table, np.uint8))
     new = np.zeros(len(packed) - 2 * (stride + pitch), np.uint8)
     for bit in range(8):
-        cells = (packed >> bit & 1).astype(np.uint16)
+        cells = ((packed >> bit) & 1).astype(np.uint16)
         rows = 4 * cells[: -2 * pitch] + 2 * cells[pitch:-pitch] + cells[2 * pitch :]
         blocks = 64 * rows[: -2 * stride] + 8 * rows[stride:-stride] + rows[2 * stride :]
         new |= (states << bit).take(blocks)
@@ -86,11 +106,13 @@ def _next_by_table(old: bytes | memoryview, pitch: int, stride: int, table: byte
 
 
 def _rules_of_sheets(layout: Layout, each: bytes, tables: bytes) -> list[_SheetRule]:
+    """Sort out a rule for each board, given as a mask or as the number of a table."""
     numbers = np.frombuffer(each, np.uint32)
     if layout.interleaved:
         masks = np.resize(numbers, (layout.sheets, 1, layout.per_sheet))
-        planes = np.packbits(masks >> np.arange(2 * SURVIVAL)[:, None] & 1, 2, "little")
-        return [list(map(bytes, sheet)) for sheet in planes]
+        places = np.arange(2 * SURVIVAL, dtype=np.uint32)[:, None]
+        vectors = np.packbits((masks >> places) & 1, axis=2, bitorder="little")
+        return [list(map(bytes, sheet)) for sheet in vectors]
     rows = np.frombuffer(tables, np.uint8).reshape(-1, TABLE_BYTES)
     return [
         mask if mask < FIRST_TABLE else bytes(rows[mask - FIRST_TABLE]) for mask in numbers.tolist()
@@ -99,14 +121,14 @@ def _rules_of_sheets(layout: Layout, each: bytes, tables: bytes) -> list[_SheetR
 
 def _whole_rows(cells: Cells, board: int, row: int) -> tuple[Indices, range, range]:
     boards, rows, columns = cells.shape
-    return np.arange(board, board + boards), range(row, row + rows), range(columns)
+    return np.arange(board, board + boards, dtype=np.intp), range(row, row + rows), range(columns)
 
 
 class Sheets:
     def __init__(self, layout: Layout, code: BatchCode, wrap: int, skip: bool) -> None:
         self._layout, self._wrap = layout, wrap
         self._rules = _rules_of_sheets(layout, *code) if isinstance(code, tuple) else [code]
-        # One tuple, so that Ctrl-C cannot fall between a new buffer and its generation.
+        # These are one tuple, so that Ctrl-C cannot fall between a new buffer and its generation.
         self._state = layout.allocate(), 0
 
     @property
@@ -131,13 +153,14 @@ class Sheets:
     def read(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
         for some, lines in pieces(cells.shape, sizes.PIECE_CELLS):
             for bit, packed, where, part in self._planes(boards[some], rows[lines], columns):
-                cells[some, lines][part] = packed[where] >> bit & 1
+                cells[some, lines][part] = (packed[where] >> bit) & 1
 
     def write(self, boards: Indices, rows: range, columns: range, cells: Cells) -> None:
         for some, lines in pieces(cells.shape, sizes.PIECE_CELLS):
             for bit, packed, where, part in self._planes(boards[some], rows[lines], columns):
                 bits = cells[some, lines][part] * (1 << bit)
-                packed[where] = packed[where] & (0xFF ^ 1 << bit) | bits
+                other_bits = packed[where] & (0xFF ^ (1 << bit))
+                packed[where] = other_bits | bits
 
     def _planes(
         self, boards: Indices, rows: range, columns: range
@@ -163,6 +186,7 @@ class Sheets:
         """Nothing to note: this engine mends every seam before every generation."""
 
     def _locate(self, indices: Indices) -> tuple[Indices, Cells]:
+        """The byte of each cell, and the mask of its bit."""
         layout = self._layout
         board, row, column = np.unravel_index(indices, layout[:3])
         sheet, byte, bit = layout.locate(board, column)
@@ -171,21 +195,23 @@ class Sheets:
 
     def peek(self, indices: Indices, values: Cells) -> None:
         offsets, bits = self._locate(indices)
-        values[:] = self.cells[offsets] & bits != 0
+        values[:] = (self.cells[offsets] & bits) != 0
 
     def poke(self, indices: Indices, values: Cells) -> None:
         # As in NumPy, the last value given for a cell is the one that counts.
         indices, latest = np.unique(indices[::-1], return_index=True)
         offsets, bits = self._locate(indices)
-        flips = (self.cells[offsets] ^ values[::-1][latest] * bits) & bits
+        wanted = values[::-1][latest] * bits
+        flips = (self.cells[offsets] & bits) ^ wanted
         np.bitwise_xor.at(self.cells, offsets, flips)
 
     def peek_one(self, index: int) -> int:
-        self.peek(np.array([index]), value := np.empty(1, np.uint8))
+        value = np.empty(1, np.uint8)
+        self.peek(np.array([index], np.intp), value)
         return int(value[0])
 
     def poke_one(self, index: int, value: int) -> None:
-        self.poke(np.array([index]), np.array([value], np.uint8))
+        self.poke(np.array([index], np.intp), np.array([value], np.uint8))
 
     def _count_bits(self, rows_of: Callable[[slice], Cells]) -> Counts:
         """Each board's number of set bits, given a few rows of all sheets at a time."""
@@ -258,7 +284,8 @@ class Sheets:
                 new.data[start:stop] = result[: stop - start]
         return new
 
-    def _hold_back(self, new: Cells, finished: Any) -> None:
+    def _hold_back(self, new: Cells, finished: Mask) -> None:
+        """Put the present cells of the boards that are finished into the new generation."""
         layout = self._layout
         if layout.interleaved:
             padded = np.pad(finished, (0, layout.sheets * layout.per_sheet - layout.boards))
@@ -272,20 +299,25 @@ class Sheets:
     def _mend(self) -> None:
         """Fill the seams and ghost rows with what lies beyond each edge."""
         layout = self._layout
-        span, pitch, wrap = layout.span, layout.pitch, bool(self._wrap & WRAP_COLUMNS)
+        span, pitch = layout.span, layout.pitch
+        wraps = bool(self._wrap & WRAP_COLUMNS)
         lines = self.cells[layout.vector - pitch :][: layout.size - layout.vector]
         sheets = lines.reshape(layout.sheets, layout.rows + 2, layout.stride)
         left, cells, right = np.split(sheets[..., : span + 2 * pitch], [pitch, pitch + span], 2)
         if layout.interleaved:
-            left[:], right[:] = cells[..., -pitch:] * wrap, cells[..., :pitch] * wrap
+            left[:] = cells[..., -pitch:] if wraps else 0
+            right[:] = cells[..., :pitch] if wraps else 0
         else:
-            strip, byte = divmod(layout.columns - 1, span)
-            first, last = cells[..., 0] & wrap, cells[..., byte] >> strip & wrap
-            # The cell beyond the right edge is the first bit of padding, or in the right seam.
+            strip, byte = divmod(layout.columns - 1, span)  # The last column is here.
+            first = cells[..., 0] & 1 if wraps else 0
+            last = (cells[..., byte] >> strip) & 1 if wraps else 0
+            # Each strip sees the start of the next strip, and the end of the one before.
             right[..., 0] = cells[..., 0] >> 1
+            # The cell beyond the right edge is the first bit of padding, or in the right seam.
             beyond = sheets[..., byte + 2]
-            beyond[:] = beyond & (0xFF ^ 1 << strip) | first << strip
-            left[..., 0] = cells[..., -1] << 1 | last
+            beyond &= 0xFF ^ (1 << strip)
+            beyond |= first << strip
+            left[..., 0] = (cells[..., -1] << 1) | last
         if self._wrap & WRAP_ROWS:
             sheets[:, 0], sheets[:, -1] = sheets[:, -2], sheets[:, 1]
         else:
@@ -306,7 +338,7 @@ def try_step(
     columns = len(board[0])
     if (
         isinstance(code, tuple)
-        or not 0 < len(board) * columns <= _SHORTCUT_CELLS
+        or not 0 < len(board) * columns <= _SMALL_LIST_CELLS
         or set(map(len, board)) != {columns}
         or repeated_rows(board)
         or set(map(type, chain.from_iterable(board))) != {int}
@@ -316,7 +348,7 @@ def try_step(
     stride = columns + 1
     border = bytes(stride + 1)
     new = _next_generation(border + b"\0".join(map(bytes, board)) + border, 1, stride, code)
-    new = new.translate(b"\0\1" * 128)
+    new = new.translate(b"\0\1" * 128)  # Only the lowest bit of each byte is a cell.
     written = []
 
     def write() -> None:
@@ -327,7 +359,7 @@ def try_step(
     try:
         finish(write)
     except BaseException as error:
-        note_generation(error, int(any(written)))
+        note_generation(error, 1 if written else 0)
         raise
     return True
 

@@ -38,31 +38,31 @@ def run(
     done, next_snapshot, search = 0, _FIRST_SNAPSHOT, None
     while done < generations:
         stop = generations
+        left = None if limits is None else limits - done
+        if may_skip and boards.sheets.asleep():
+            if left is None:  # The engine needs no help, and no copy, to take any count at once.
+                may_skip, search = False, None
+            periods.fill(2)
+        if may_skip and periods.min() > 0:
+            search = None  # This frees the snapshot.
+            _skip(boards, longest - done if left is None else left, periods, workers)
+            report(longest)
+            return
         if may_skip:
-            if limits is not None and boards.sheets.asleep():
-                periods[:] = 2
-            if periods.min() > 0:
-                search = None  # This frees the snapshot.
-                _skip(boards, (longest if limits is None else limits) - done, periods, workers)
-                report(longest)
-                return
             if done == next_snapshot:
                 next_snapshot, search = 2 * done, None
                 if _is_worth_a_snapshot(boards, done, longest - done):
                     search = Search(boards.copy().sheets, boards.generation, _EVERY, periods)
-            # A search is looked in on now and then, as the engine does not stop when it succeeds.
-            stop = min(stop, next_snapshot, done + done // 4 if search else stop)
-        done += boards.advance(stop - done, workers, _less(limits, done), search)
+            stop = min(stop, next_snapshot)
+        if search:  # The engine does not stop when it succeeds, so it is asked now and then.
+            stop = min(stop, done + done // 4)
+        done += boards.advance(stop - done, workers, left, search)
         report(done)
-
-
-def _less(limits: Counts | None, done: int) -> Counts | None:
-    return None if limits is None else limits - done
 
 
 def _is_worth_a_snapshot(boards: PackedBoards, done: int, left: int) -> bool:
     """Whether searching would add little to the run if it failed, and save much if it did not."""
-    if left < 4 * done:
+    if left < 4 * done:  # Four fifths of any run thus go unwatched.
         return False
     size = boards.layout.size
     bytes_to_step = left * size * (boards.sheets.awake_share() + _SLEEPING_COST)

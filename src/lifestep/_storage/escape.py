@@ -9,8 +9,8 @@ from lifestep._base.progress import Report, shifted, silent
 from lifestep._kernel.workers import Workers
 from lifestep._storage.universe import Universe
 
-_SLOWEST = 16  # generations for each cell that the slowest ship to be noticed travels
-_LEAST_LIMIT = 256  # nearer than this, looking at fingerprints is as quick
+_SLOWEST = 16  # A ship is noticed if it takes no more generations than this to move a cell.
+_LEAST_LIMIT = 256  # With a nearer limit, looking at fingerprints is as quick.
 
 
 def escapes(universe: Universe, limit: int, workers: Workers, report: Report) -> bool:
@@ -20,25 +20,28 @@ def escapes(universe: Universe, limit: int, workers: Workers, report: Report) ->
     """
     if limit < _LEAST_LIMIT or not any(universe.settings.open):
         return False
-    beyond, time = limit + limit // 8, 0
-    bounds = seen = NOWHERE
-    grown_at = _LEAST_LIMIT
+    beyond = limit + limit // 8  # By then a ship has left the bounds, margins and all.
+    seen = NOWHERE  # This encloses the boxes that were looked at.
+    bounds = NOWHERE  # This encloses those in between as well.
+    time, grown_at = 0, _LEAST_LIMIT
     while time < limit:
         box = universe.box()
         if not contains(seen, box):
             seen, grown_at = enclosing(seen, box), max(time, grown_at)
-        elif time >= 2 * grown_at:
+        elif time >= 2 * grown_at:  # It has long stopped spreading, so it may well repeat.
             return False
-        stride = min(max(time, 64), (beyond - time) // _SLOWEST)
-        stride = min(1 << stride.bit_length() - 1, limit - time)
+        longest = min(max(time, 64), (beyond - time) // _SLOWEST)
+        power_of_two = 1 << (longest.bit_length() - 1)  # The tree takes these in one jump.
+        stride = min(power_of_two, limit - time)
         bounds = enclosing(bounds, _widened(box, stride))
         universe.step(stride, workers, shifted(report, time))
         time += stride
     at_limit = universe.copy()
     try:
         universe.step(beyond - limit, workers, silent)
-        return all(box := universe.box()) and not contains(bounds, box)
-    except ValueError:  # it has no room to go on
+        box = universe.box()
+        return all(box) and not contains(bounds, box)
+    except ValueError:  # It has no room to go on.
         return False
     finally:
         universe.become(at_limit)

@@ -10,8 +10,7 @@ from lifestep._base.boxes import Box, as_slice
 from lifestep._base.interrupts import finish
 from lifestep._base.pieces import pieces
 from lifestep._base.progress import Report
-from lifestep._base.symmetries import Operation
-from lifestep._base.types import Cells, Coordinates, Counts, Indices
+from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
 from lifestep._kernel.interface import CompiledSheets
 from lifestep._kernel.workers import ALONE, Workers
 from lifestep._step import cycles
@@ -30,10 +29,10 @@ class Rectangle(PackedBoards, Universe):
         return cast(CompiledSheets, self.sheets) if is_compiled and self.layout.boards else None
 
     def step(self, generations: int, workers: Workers, report: Report) -> None:
-        if generations > cycles.LONG_RUN:
-            cycles.run(self, generations, workers, report)
+        if 0 < generations <= cycles.LONG_RUN and generations <= self.slice_generations:
+            report(self.advance(generations, workers))  # One call of the engine does it all.
         else:
-            Universe.step(self, generations, workers, report)
+            cycles.run(self, generations, workers, report)
 
     def populations(self) -> Counts:
         totals = np.zeros(self.boards, np.int64)

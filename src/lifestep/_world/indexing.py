@@ -1,4 +1,8 @@
-"""NumPy-style indices on a world, turned into a window or into the coordinates of single cells."""
+"""NumPy-style indices on a world.
+
+An index becomes the coordinates of single cells, or a window: the same rows and columns of some
+boards. Whatever is neither is handed to NumPy, which turns it into coordinates.
+"""
 
 import operator
 from math import prod
@@ -6,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lifestep._base.arguments import MAX_CELLS, check_window
+from lifestep._base.arguments import MAX_CELLS
 from lifestep._base.boxes import Box, extent
 from lifestep._base.tensors import as_array, is_tensor
 from lifestep._base.types import Cells, Coordinates, Counts, Indices
@@ -56,11 +60,6 @@ def write(universe: Universe, index: Any, value: Any) -> None:
         _set(universe, _by_numpy(_bounded_shape(universe), entries), value)
 
 
-def fixed_window(universe: Universe, window: Any) -> tuple[Any, ...]:
-    """An index for the same cells of every board, however the pattern moves."""
-    return (..., *check_window(window, universe.settings.open))
-
-
 def check_unpackable(universe: Universe, window: Box) -> None:
     """An open world's box may be vast, though the world is small."""
     if "open" in universe.settings.edges:
@@ -75,14 +74,14 @@ def check_unpackable(universe: Universe, window: Box) -> None:
 def live_coordinates(universe: Universe) -> Counts:
     if universe.batch_shape:
         raise ValueError("a batch has no single list of cells; use numpy.argwhere(world)")
-    population, done = universe.populations().item(), 0
-    if all(universe.settings.open) and 16 * population > max(
-        MAX_CELLS, universe.settings.max_cells
-    ):
+    population = universe.populations().item()
+    most_bytes = max(MAX_CELLS, universe.settings.max_cells)
+    if all(universe.settings.open) and 16 * population > most_bytes:
         raise ValueError(
             f"{population:,} live cells are too many to list; index a window, or write a .mc file"
         )
     coordinates = np.empty((population, 2), np.int64)
+    done = 0
     for cells in universe.live_cells():
         coordinates[done : done + len(cells)] = cells
         done += len(cells)
@@ -91,7 +90,7 @@ def live_coordinates(universe: Universe) -> Counts:
 
 def _set(universe: Universe, coordinates: Coordinates, value: Any) -> None:
     if np.ndarray not in map(type, coordinates) and type(value) is int and 0 <= value <= 1:
-        universe.set(coordinates, _STATES[value])  # loops that edit a world do this often
+        universe.set(coordinates, _STATES[value])  # Loops that edit a world do this often.
         return
     try:
         shape = np.broadcast(*coordinates).shape
@@ -106,14 +105,15 @@ def _as_cells(value: Any, shape: tuple[int, ...]) -> Cells:
     if cells.dtype.kind not in "biuf":
         raise TypeError(f"cells of dtype {cells.dtype} cannot be assigned; they must be 0 or 1")
     if cells.dtype != np.uint8 or not _all_bits(cells):
-        if cells.dtype.kind != "b" and (position := first_bad_cell(cells)) is not None:
+        position = None if cells.dtype.kind == "b" else first_bad_cell(cells)
+        if position is not None:
             raise bad_cell(position, cells[position], "value")
         cells = np.asarray(cells != 0).view(np.uint8)
     if cells.shape == shape:
         return cells
-    if not cells.ndim:  # far quicker than broadcast_to
+    if not cells.ndim:  # This is far quicker than broadcast_to.
         return np.ndarray(shape, np.uint8, cells.tobytes(), strides=(0,) * len(shape))
-    spare = cells.ndim - len(shape)  # NumPy lets a value have extra leading axes of length 1
+    spare = cells.ndim - len(shape)  # NumPy lets a value have extra leading axes of length 1.
     try:
         return np.broadcast_to(cells, (1,) * spare + shape).reshape(shape)
     except ValueError:
@@ -125,7 +125,7 @@ def _as_cells(value: Any, shape: tuple[int, ...]) -> Cells:
 def _all_bits(cells: Cells) -> bool:
     if cells.size > 2048:
         return bool(cells.max() <= 1)
-    return not cells.tobytes().translate(None, b"\0\1")  # over before NumPy would have started
+    return not cells.tobytes().translate(None, b"\0\1")  # This ends before NumPy would start.
 
 
 def _as_window(universe: Universe, entries: tuple[Any, ...]) -> "_Window | None":
@@ -256,7 +256,7 @@ def _from_the_start(universe: Universe, coordinates: Coordinates) -> Coordinates
             counted[axis] = _span(indices, range(length), False).start
         elif not is_open[axis] and indices.size:
             for extreme in indices.min(), indices.max():
-                _span(extreme, range(length), False)
+                _span(extreme, range(length), False)  # This raises if it is outside.
             counted[axis] = indices.astype(np.intp) % length
     return tuple(counted)
 
@@ -280,6 +280,7 @@ def _axes_taken(entry: object) -> int:
 
 
 def _span(entry: Any, whole: range, is_open: bool) -> range:
+    """What a slice or an integer chooses from an axis. `whole` is the live part of an open one."""
     if not isinstance(entry, slice):
         if not is_open and not -len(whole) <= entry < len(whole):
             raise IndexError(f"index {entry} is outside an axis of {len(whole)} cells")

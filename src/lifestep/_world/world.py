@@ -14,6 +14,7 @@ from lifestep._base.arguments import (
     check_comments,
     check_generations,
     check_shape,
+    check_window,
     whole_number,
 )
 from lifestep._base.boxes import extent
@@ -37,13 +38,7 @@ from lifestep._storage.universe import Universe
 from lifestep._world import algebra, indexing
 from lifestep._world.lock import WorldLock
 from lifestep._world.read_only import read_only
-from lifestep._world.state import (
-    convert,
-    from_board,
-    from_state,
-    new_universe,
-    to_state,
-)
+from lifestep._world.state import convert, from_board, from_state, new_universe, to_state
 
 Result = TypeVar("Result")
 Array = TypeVar("Array")
@@ -52,8 +47,8 @@ Array = TypeVar("Array")
 class World:
     """A board or batch, kept at one bit a cell, that carries its rule, edges and generation.
 
-    Index it like a NumPy array to read or write cells. Along an open axis, indices are plane
-    coordinates, negative ones too. Calls from several threads take turns.
+    Index it like a NumPy array to write cells, or to read a read-only copy of them. Along an open
+    axis, indices are plane coordinates, negative ones too. Calls from several threads take turns.
 
     ``|``, ``&``, ``^`` and ``-`` combine its live cells with those of a board, or of a world with
     the same rule and edges. Batches broadcast, and the result has the left one's generation.
@@ -100,8 +95,8 @@ class World:
             _check_axes_are_last(len(cells._universe.batch_shape) + 2, axes)
             with cells._lock():
                 self._hold(convert(cells._universe, settings), cells._comments)
-            return
-        self._hold(from_board(cells, settings, axes))
+        else:
+            self._hold(from_board(cells, settings, axes))
 
     @classmethod
     def empty(
@@ -128,7 +123,11 @@ class World:
         return world
 
     def _hold(self, universe: Universe, comments: tuple[str, ...] = ()) -> None:
-        self._universe, self._comments, self._lock = universe, comments, WorldLock().checked
+        self._universe = universe
+        self._comments = comments
+        self._lock = WorldLock().checked
+
+    # What a world knows of itself.
 
     @property
     def generation(self) -> int:
@@ -182,6 +181,8 @@ class World:
     def comments(self, comments: str | Iterable[str]) -> None:
         self._comments = check_comments(comments)
 
+    # Advancing.
+
     def _run(
         self,
         work: Callable[[Universe, int, Workers, Report], Result],
@@ -192,7 +193,7 @@ class World:
         universe, settings = self._universe, self._universe.settings
         with self._lock():
             try:
-                if progress is False and settings.workers == 1:
+                if progress is False and settings.workers == 1:  # This saves microseconds a call.
                     return work(universe, generations, ALONE, silent)
                 with reporting(progress, generations) as report, workers_for(settings) as workers:
                     return work(universe, generations, workers, report)
@@ -220,15 +221,21 @@ class World:
         """
         generations, every = check_generations(generations), whole_number(every, "every", least=1)
         if window is not None or any(self._universe.settings.open):
-            window = indexing.fixed_window(self._universe, window)
+            window = (..., *check_window(window, self._universe.settings.open))
 
         def advance() -> Iterator[Cells]:
-            for frame in range(generations // every + 1):
-                self.step(every if frame else 0)
-                yield self.to_numpy() if window is None else self._read(window)
+            yield self._frame(window)
+            for _ in range(generations // every):
+                yield self.step(every)._frame(window)
             self.step(generations % every)
 
         return advance()
+
+    def _frame(self, window: Any) -> Any:
+        if window is None:
+            return self.to_numpy()
+        with self._lock():
+            return indexing.read(self._universe, window)
 
     def populations(
         self, generations: int, *, every: int = 1, progress: Progress = False
@@ -240,11 +247,8 @@ class World:
         >>> World([[1, 1], [1, 0]]).populations(2)
         array([3, 4, 4])
         """
-        series = self._run(
-            partial(population_series, every=whole_number(every, "every", least=1)),
-            check_generations(generations),
-            progress,
-        )
+        every, generations = whole_number(every, "every", least=1), check_generations(generations)
+        series = self._run(partial(population_series, every=every), generations, progress)
         return series.reshape(len(series), *self._universe.batch_shape)
 
     def changes(
@@ -296,22 +300,20 @@ class World:
         settle = settle_batch if self._universe.batch_shape else settle_board
         return self._run(settle, limit, progress)
 
+    # Reading and writing cells.
+
     def __getitem__(self, index: Any) -> Any:
         with self._lock():
             cells = indexing.read(self._universe, index)
         return read_only(cells) if type(cells) is np.ndarray else cells
 
-    def _read(self, index: Any) -> Any:
-        with self._lock():
-            return indexing.read(self._universe, index)
-
     def __setitem__(self, index: Any, cells: Any) -> None:
         if isinstance(cells, World):
-            cells = cells.to_numpy()  # before taking this lock, so that two are never held
+            cells = cells.to_numpy()  # This comes first, so that two locks are never held.
         with self._lock():
             indexing.write(self._universe, index, cells)
 
-    __iter__ = None  # or Python would iterate by indexing, without end along an open axis
+    __iter__ = None  # Or else Python would iterate by indexing, without end along an open axis.
 
     @overload
     def to_numpy(self, out: None = None) -> Cells: ...
@@ -348,6 +350,8 @@ class World:
             raise ValueError("a World is packed, so an array of it is always a copy")
         return self.to_numpy().astype(dtype or np.uint8, copy=False)
 
+    # Copying, comparing and combining.
+
     def copy(self) -> Self:
         return type(self)(self)
 
@@ -361,7 +365,7 @@ class World:
         if not isinstance(other, World):
             return NotImplemented
         mine, theirs = self._universe, other._universe
-        if _terms(mine) != _terms(theirs):
+        if _what_must_match(mine) != _what_must_match(theirs):
             return False
         first, second = self._locks_with(other)
         with first, second:
@@ -370,7 +374,7 @@ class World:
     __hash__ = None  # type: ignore[assignment]
 
     def _locks_with(self, other: "World") -> list[AbstractContextManager[bool]]:
-        return sorted([self._lock(), other._lock()], key=id)  # one order cannot deadlock
+        return sorted([self._lock(), other._lock()], key=id)  # One order cannot deadlock.
 
     def __or__(self, other: object) -> Self:
         return self._combine(other, np.bitwise_or)
@@ -436,6 +440,8 @@ class World:
         with self._lock():
             return self._of(algebra.flipped(self._universe, axis), self._comments)
 
+    # Pickling and showing.
+
     def __getstate__(self) -> dict[str, Any]:
         with self._lock():
             return to_state(self._universe) | {"comments": self._comments}
@@ -472,7 +478,7 @@ def world_of(universe: Universe, comments: tuple[str, ...] = ()) -> World:
     return World._of(universe, comments)
 
 
-def _terms(universe: Universe) -> tuple[object, ...]:
+def _what_must_match(universe: Universe) -> tuple[object, ...]:
     """What two worlds must share before their cells are worth comparing."""
     return universe.settings.rule, universe.settings.edges, universe.batch_shape
 
