@@ -53,7 +53,7 @@ def census() -> Iterator[Target]:
 
 def _slowest_soup() -> float:
     slowest = 0.0
-    for rule in NAMES:
+    for rule in (name for name in NAMES if not lifestep.Rule(name).table[0]):  # B0 is refused
         for cells in lifestep.soup((200, 16, 16), rng=0)[:2]:
             start = perf_counter()
             lifestep.identify(cells, rule=rule)
