@@ -75,6 +75,23 @@ def test_a_census_prints_what_came_before_a_mistake(cli, mistake, workers):
     assert error.startswith("lifestep: standard input:3")
 
 
+@pytest.mark.parametrize("name", ["a.rle", "a.cells", "a.npz"])
+def test_a_bounded_board_is_not_cut_open_unasked(cli, name):
+    torus = lifestep.World.empty((10, 10), edges="wrap")
+    torus[::9, ::9] = 1  # a block, across both seams
+    lifestep.write(name, torus)
+    status, printed, said = cli(f"census {name}")
+    assert (status, printed, "add --edges open" in said) == (2, "", True)
+    assert cli(f"census {name} --edges open")[::2] == (0, "patterns 1, objects 0, kinds 0\n")
+    assert facts(cli(f"info {name}")[1])["kind"] == "cycle"
+    assert facts(cli(f"info {name} --edges open")[1])["kind"] == "empty"
+
+
+@pytest.mark.parametrize("array", ["[[1,1,1]]", "111\n000\n"])
+def test_an_array_is_a_pattern_to_a_census(cli, array):
+    assert cli("census - --csv", array)[1].splitlines()[1:] == ["xp2_7,blinker,1,1,standard input"]
+
+
 def test_each_seed_gives_its_object_again(cli):
     printed = cli("census --soups 300 --seed 7 --csv")[1]
     assert cli("census --soups 300 --seed 7 --csv --workers 2")[1] == printed

@@ -38,6 +38,9 @@ def test_json_through_a_real_pipe():
         ("-n 1_000_000", "OO\nOO", "!lifestep generation=1000000\nOO\nOO\n"),
         ("-n 2^10", "OO\nOO", "!lifestep generation=1024\nOO\nOO\n"),
         ("--rule B/S2", "OOO", "#CXRLE Pos=1,0 Gen=1\nx = 1, y = 1, rule = B/S2\no!\n"),
+        ("--rule /0 --edges wrap", "000\n000\n", "OOO\nOOO\n"),
+        ("--rule /0 --edges dead", "...\n...\n", "OOO\nOOO\n"),
+        ("--rule B/S0 --edges dead,wrap", "010\n000\n", ".O.\n...\n"),
         ("-n 3", "3o!", "#CXRLE Pos=1,-1 Gen=3\nx = 1, y = 3, rule = B3/S23\no$o$o!\n"),
     ],
 )
@@ -143,6 +146,13 @@ def test_standard_streams_that_are_closed_or_full(tmp_path, arguments, status, c
     assert cause in done.stderr
 
 
+def test_a_picture_at_a_chosen_scale_may_replace_an_old_one(cli):
+    for scale in 2, 5:
+        assert cli(f"run glider --scale {scale} -o a.png")[0] == 0
+        with Image.open("a.png") as image:
+            assert image.size == (3 * scale, 3 * scale)
+
+
 def test_animation(cli):
     _, _, summary = cli("run --soup 1 --size 8x9 -n 7 --every 2 --scale 2 -o a.gif")
     assert summary.startswith("generation 7,")
@@ -172,7 +182,9 @@ def test_animation(cli):
         (f"run {FOREVER} -o a.cells", "always means Life"),
         (f"run {FOREVER} -o missing/a.rle", "missing/a.rle: No such file"),
         (f"run {FOREVER} --populations missing/p.csv", "missing/p.csv: No such file"),
-        (f"run {FOREVER} --edges dead,wrap", "one dead and one wrapped"),
+        (f"run {FOREVER} --edges dead,wrap", "use .npz with -o, or add --cells-only"),
+        (f"run {FOREVER} --scale 2", "--scale is for a picture"),
+        (f"run {FOREVER} --scale 999 -o a.png", "too large"),
         (f"run {FOREVER} --fps 5", "--fps is for an animation"),
         (f"run {FOREVER} --settle -o a.gif --fps 0", "fps is 0"),
         (f"run {FOREVER} --settle -o a.gif --scale 999", "too large"),

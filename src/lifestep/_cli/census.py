@@ -14,7 +14,7 @@ import numpy as np
 from lifestep._analysis import Census, census_parts, common_names
 from lifestep._base.interrupts import finish
 from lifestep._cli.console import data_output, output, print_line, progress_bar, say
-from lifestep._cli.worlds import opened, rule_name, soup_density
+from lifestep._cli.worlds import edge_names, opened, rule_name, soup_density
 from lifestep._files.request import Request
 from lifestep._files.streams import patterns_in
 from lifestep._rules.rule import Rule
@@ -35,7 +35,7 @@ def census(options: Namespace) -> int:
     request = Request(options.rule, max_cells=options.max_cells, engine=options.engine)
     source = _Files(options, request) if options.files else _Soups(options, request)
     tally = Census()
-    parts = census_parts(map(_as_patterns, source), None, options.generations, options.workers)
+    parts = census_parts(source, None, options.generations, options.workers)
     try:
         with closing(parts), progress_bar(options.soups, "census", " patterns") as report:
             for part in parts:
@@ -48,12 +48,6 @@ def census(options: Namespace) -> int:
         raise
     _show(tally, source, options.csv)
     return 0
-
-
-def _as_patterns(world: World) -> Universe:
-    """Unlike a bounded world, its universe is taken as patterns for the open plane."""
-    with universe_of(world) as universe:
-        return universe
 
 
 class _Soups:
@@ -70,12 +64,12 @@ class _Soups:
         self.is_life = Rule(self._settings["rule"]) == Rule("Life")
         request.check_size(self._size)
 
-    def __iter__(self) -> Iterator[World]:
+    def __iter__(self) -> Iterator[Universe]:
         at_a_time = max(1, _CELLS_AT_A_TIME // (self._size[0] * self._size[1]))
         for first in range(0, len(self._seeds), at_a_time):
             seeds = self._seeds[first : first + at_a_time]
             cells = np.stack([soup(self._size, self._density, rng=seed) for seed in seeds])
-            yield World(cells, axes=(1, 2), **self._settings)
+            yield _as_patterns(World(cells, axes=(1, 2), **self._settings))
 
     def place(self, pattern: int) -> str:
         return str(self._seeds[pattern])
@@ -88,24 +82,37 @@ class _Files:
 
     def __init__(self, options: Namespace, request: Request) -> None:
         self._names, self._request = options.files, request
+        self._ignores_edges = options.edges == "open"
         self._places: list[str] = []  # where each world was found
         self._firsts = [0]  # the number of each world's first pattern; a batch has many
         self.is_life = True
 
-    def __iter__(self) -> Iterator[World]:
+    def __iter__(self) -> Iterator[Universe]:
         for name in self._names:
             with opened(name) as (stream, shown_name):
-                for place, world, _is_array in patterns_in(stream, shown_name, self._request):
+                for place, world, is_array in patterns_in(stream, shown_name, self._request):
+                    if not (is_array or self._ignores_edges or world.edges == "open"):
+                        raise ValueError(
+                            f"{place}: the board has edges ({edge_names(world)}), and a census is "
+                            "of the open plane; 'lifestep info' finds the board's cycle, or add "
+                            "--edges open to take its cells as a pattern"
+                        )
                     self._places.append(place)
                     self._firsts.append(self._firsts[-1] + prod(world.shape[:-2]))
                     self.is_life &= rule_name(world) == "B3/S23"
-                    yield world
+                    yield _as_patterns(world)
 
     def place(self, pattern: int) -> str:
         world = bisect_right(self._firsts, pattern) - 1
         first, stop = self._firsts[world : world + 2]
         is_batch = stop - first > 1
         return f"{self._places[world]}[{pattern - first}]" if is_batch else self._places[world]
+
+
+def _as_patterns(world: World) -> Universe:
+    """A census refuses a bounded world, but takes a universe's boards as patterns."""
+    with universe_of(world) as universe:
+        return universe
 
 
 def _show(tally: Census, source: _Soups | _Files, as_csv: bool) -> None:

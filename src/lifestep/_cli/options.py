@@ -78,6 +78,7 @@ def _add_many_patterns(add: AddOption) -> None:
     add("--soups", type=_count, metavar="N", help="so many random soups instead of files")
     add("--seed", type=_count, help="of the first soup; the others follow it (default: 0)")
     add("--size", type=_size, metavar="ROWSxCOLUMNS", help="of each soup (default: 16x16)")
+    add("--edges", choices=["open"], help="take a bounded board's cells as a pattern")
 
 
 def _add_settings(add: AddOption) -> None:

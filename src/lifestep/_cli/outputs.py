@@ -2,11 +2,10 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable
 from itertools import count
 
 from lifestep._cli.console import data_output, explain, output
-from lifestep._cli.worlds import only_board
+from lifestep._cli.worlds import is_one_board, only_board
 from lifestep._files.animation import film_format
 from lifestep._files.formats import FORMATS
 from lifestep._files.reading import Contents
@@ -15,91 +14,114 @@ from lifestep._files.writing import Output, ending, holds
 from lifestep._pictures.films import FASTEST, Film
 from lifestep._world import World, universe_of
 
-_ARRAYS = "NumPy", "JSON"
-_PRINTED = {"JSON": "json", "plaintext": "cells", "macrocell": "mc"}
+_ARRAY_FORMATS = "NumPy", "JSON"
+_PRINTED_AS_THEMSELVES = {"JSON": "json", "plaintext": "cells", "macrocell": "mc"}
 
 
 def plan_film(options: Namespace, contents: Contents) -> Film | None:
-    """None unless the output is an animation."""
-    given = {name: getattr(options, name) for name in ("every", "fps", "scale")}
-    given = {name: value for name, value in given.items() if value is not None}
-    if ending(options.output)[0] not in FASTEST:
+    """The film of the run, if the output's name asks for one."""
+    style = {"every": options.every, "fps": options.fps}
+    given = {name: value for name, value in style.items() if value is not None}
+    suffix, _ = ending(options.output)
+    if suffix not in FASTEST:
         if given:
             raise ValueError(f"--{min(given)} is for an animation; add -o NAME.gif or NAME.mp4")
         return None
     if len(contents.worlds) > 1:
         raise ValueError("an animation takes one board or batch, and the input holds several")
-    with universe_of(with_room(contents.worlds[0])) as universe:
-        film = Film(universe, film_format(options.output), **given)
+    with universe_of(copy_for_replay(contents.worlds[0])) as universe:
+        film = Film(universe, film_format(options.output), scale=options.scale, **given)
     check_replaceable(options.output)
     if _is_input(options, options.output):
         raise ValueError("the animation would overwrite the input; give it another name")
     return film
 
 
-def with_room(world: World) -> World:
-    """A copy that can get as far in short steps as the world does in long ones."""
+def copy_for_replay(world: World) -> World:
+    """A copy with more room, so that it gets as far in short steps as the world does in long."""
     with universe_of(world) as universe:
         settings = universe.settings
     return World(world, max_cells=4 * settings.max_cells) if any(settings.open) else world.copy()
 
 
-def plan_saving(options: Namespace, contents: Contents) -> Callable[[], str]:
-    """What saves or prints the worlds as they will then be, and says if it had to change course."""
-    worlds, printing = contents.worlds, options.output == "-"
-    how = (
-        Output(_printed_format(options, contents)) if printing else Output.for_name(options.output)
-    )
-    name, chosen = how.format, FORMATS[how.format]
-    if options.cells_only and not chosen.write_cells:
+def plan_output(options: Namespace, contents: Contents) -> Output:
+    """How the last generation is to be printed or saved."""
+    if options.scale and ending(options.output)[0] != "png":
+        raise ValueError("--scale is for a picture; add -o NAME.png, NAME.gif or NAME.mp4")
+    if options.output == "-":
+        return _plan_printing(options, contents)
+    named = Output.for_name(options.output)
+    format = FORMATS[named.format]
+    if options.cells_only and not format.write_cells:
         raise ValueError("--cells-only is for .cells, .npy and .json")
-    cells_only = options.cells_only or (contents.format in _ARRAYS and not chosen.comments)
-    how = how._replace(cells_only=cells_only)
-    how.check(worlds)
-    if printing:
-        output()
-    else:
-        check_replaceable(options.output)
-    if not printing and _is_input(options, options.output):
-        comments = worlds[0].comments and (cells_only or not chosen.comments)
-        if loss := "its cells" if name == "png" else "its comments" if comments else contents.loss:
-            raise ValueError(f"overwriting the input would lose {loss}; give -o another name")
-
-    def save() -> str:
-        try:
-            how.check(worlds)
-        except ValueError as error:
-            return f"; {explain(error)}; {_rescue(worlds, options.output)}"
-        _deliver(options.output, worlds, how)
-        return ""
-
-    return save
+    # An array had no rule or edges of its own, so it loses nothing by staying an array.
+    stays_an_array = contents.format in _ARRAY_FORMATS and not format.comments
+    plan = named._replace(cells_only=options.cells_only or stays_an_array, scale=options.scale)
+    plan.check(contents.worlds)
+    check_replaceable(options.output)
+    loss = _loss_by_overwriting(plan, contents)
+    if loss and _is_input(options, options.output):
+        raise ValueError(f"overwriting the input would lose {loss}; give -o another name")
+    return plan
 
 
-def _deliver(path: str, worlds: list[World], how: Output) -> None:
+def _plan_printing(options: Namespace, contents: Contents) -> Output:
+    output()  # This raises if it is closed.
+    plan = _printed_form(contents, options.cells_only)
+    try:
+        plan.check(contents.worlds)
+    except ValueError as error:
+        instead = ", or add --cells-only" if is_one_board(contents.worlds) else ""
+        advice = "" if plan.cells_only else f" with -o{instead}"
+        raise ValueError(f"the result cannot be printed, since {error}{advice}") from None
+    return plan
+
+
+def _printed_form(contents: Contents, cells_only: bool) -> Output:
+    own_format = _PRINTED_AS_THEMSELVES.get(contents.format, "rle")
+    if cells_only or own_format == "json":
+        return Output("json" if contents.format in _ARRAY_FORMATS else "cells", cells_only=True)
+    for format in own_format, "rle":
+        if holds(format, contents.worlds[0]):
+            return Output(format)
+    # No text holds this rule or these edges. Drawings and arrays came without them, and so may go.
+    if is_one_board(contents.worlds) and (contents.is_array or own_format == "cells"):
+        return Output("cells", cells_only=True)
+    return Output("rle")
+
+
+def _loss_by_overwriting(plan: Output, contents: Contents) -> str:
+    if plan.format == "png":
+        return "its cells"
+    keeps_comments = FORMATS[plan.format].comments and not plan.cells_only
+    if contents.worlds[0].comments and not keeps_comments:
+        return "its comments"
+    return contents.loss
+
+
+def deliver(path: str, worlds: list[World], plan: Output) -> str:
+    """Print or save the worlds. If they have outgrown their format, use another and say so."""
+    remark = ""
+    try:
+        plan.check(worlds)
+    except ValueError as error:
+        if path == "-":
+            plan = Output("mc")
+            remark = f"; {explain(error)}; printed as macrocell instead"
+        else:
+            plan, path = Output("npz"), _free_archive_name(path)
+            remark = f"; {explain(error)}; saved as {path} instead"
     if path == "-":
-        how.send(data_output(), worlds)
+        plan.send(data_output(), worlds)
         output().flush()
     else:
-        how.save(path, worlds)
+        plan.save(path, worlds)
+    return remark
 
 
-def _rescue(worlds: list[World], path: str) -> str:
-    """Keep a result that has outgrown its format."""
-    if path == "-":
-        _deliver(path, worlds, Output("mc"))
-        return "printed as macrocell instead"
+def _free_archive_name(path: str) -> str:
     names = (f"{path}{number or ''}.npz" for number in count())
-    free = next(name for name in names if not os.path.lexists(name))
-    _deliver(free, worlds, Output("npz"))
-    return f"saved as {free} instead"
-
-
-def _printed_format(options: Namespace, contents: Contents) -> str:
-    name = _PRINTED.get(contents.format, "rle")
-    if options.cells_only:
-        return "json" if contents.format in _ARRAYS else "cells"
-    return "rle" if name == "cells" and not holds(name, contents.worlds[0]) else name
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def check_populations(options: Namespace, contents: Contents) -> None:
@@ -112,8 +134,6 @@ def check_populations(options: Namespace, contents: Contents) -> None:
 
 
 def _is_input(options: Namespace, path: str) -> bool:
-    return (
-        options.file not in (None, "-")
-        and os.path.isfile(path)
-        and os.path.samefile(options.file, path)
-    )
+    # The input may also be standard input, a soup or a pattern's name.
+    is_file = options.file not in (None, "-") and os.path.isfile(options.file)
+    return is_file and os.path.isfile(path) and os.path.samefile(options.file, path)

@@ -1,4 +1,4 @@
-"""``lifestep run``."""
+"""``lifestep run``: advancing worlds, and printing or saving the result."""
 
 from argparse import Namespace
 
@@ -13,42 +13,47 @@ from lifestep._files.replacing import replacing
 from lifestep._world import World
 
 _UNSETTLED, _STOPPED = 1, 3
-_CSV_ROWS = 4096  # generations counted between writes
+_CSV_ROWS = 4096  # So many generations are counted between writes.
 
 
 def run(options: Namespace) -> int:
     contents = starting_worlds(options)
-    worlds, generations = contents.worlds, options.generations
-    if generations is None:
-        generations = SETTLE_LIMIT if options.settle else 1
+    worlds, first = contents.worlds, contents.worlds[0]
+    # A film or a series is made from a copy of the start, once it is known how long the run is.
     film = outputs.plan_film(options, contents)
-    save = None if film else outputs.plan_saving(options, contents)
+    plan = None if film else outputs.plan_output(options, contents)
+    replay = None
     if options.populations is not None:
         outputs.check_populations(options, contents)
+        replay = outputs.copy_for_replay(first)
 
-    # An animation or a series is made from the start again, once it is known how long the run is.
-    first = worlds[0]
-    began = first.generation
-    start = outputs.with_room(first) if options.populations else first
-    try:
-        status, verdict = (_settle if options.settle else _step)(worlds, generations)
-    except (ValueError, MemoryError) as error:
-        reached = ", ".join(map(str, sorted({world.generation for world in worlds})))
-        status, verdict = _STOPPED, f"; stopped at generation {reached}: {explain(error)}"
-    if save and (trouble := save()):
-        status, verdict = _STOPPED, verdict + trouble
-    generations = first.generation - began
-    if options.populations:
-        _save_populations(options.populations, start, generations)
+    start = first.generation
+    status, verdict = _advance(worlds, options)
+    generations = first.generation - start
+
+    remark = outputs.deliver(options.output, worlds, plan) if plan else ""
+    if replay is not None:
+        _save_populations(options.populations, replay, generations)
     if film:
         with replacing(options.output) as stream, progress_bar(generations, "animating") as report:
             film.write(stream, generations, report)
-    say(summary(worlds) + verdict)
-    return status
+    say(summary(worlds) + verdict + remark)
+    return _STOPPED if remark else status
+
+
+def _advance(worlds: list[World], options: Namespace) -> tuple[int, str]:
+    """Return the exit status, and how the summary ends. A run that meets a limit is kept."""
+    asked = options.generations
+    try:
+        if options.settle:
+            return _settle(worlds, SETTLE_LIMIT if asked is None else asked)
+        return _step(worlds, 1 if asked is None else asked)
+    except (ValueError, MemoryError) as error:
+        reached = ", ".join(map(str, sorted({world.generation for world in worlds})))
+        return _STOPPED, f"; stopped at generation {reached}: {explain(error)}"
 
 
 def _step(worlds: list[World], generations: int) -> tuple[int, str]:
-    """The exit status, and how the summary ends."""
     with progress_bar(generations * len(worlds), "running") as report:
         for index, world in enumerate(worlds):
             world.step(generations, progress=shifted(report, index * generations))
