@@ -142,9 +142,9 @@ def _write_mp4(stream: BinaryIO, images: Iterable["Image"], fps: float) -> None:
                 codec.width = image.width + image.width % 2
                 codec.height = image.height + image.height % 2
             # Ctrl-C cannot cut a compiled call short, but it does end a wait for another thread.
-            # That thread then finishes its one frame, which is dropped.
+            # That thread then finishes its one frame, which is dropped, unless the program ends.
             encoding = Task(partial(_encode_h264, video, image))
-            Thread(target=encoding.run).start()
+            Thread(target=encoding.run, daemon=True).start()
             container.mux(encoding.result())
         container.mux(video.encode())
 
