@@ -96,6 +96,7 @@ def test_spaces_and_comments(text):
         ("1,2\n1,0\n", "line 1: '2' in column 3 is not a mark"),
         ("nan,nan\n0,1\n1,0", "line 1: 'nan' is not one cell"),
         ("0,NULL,1\n0,1,0\n1,0,0", "line 1: 'NULL' is not one cell"),
+        ("about 0,1,0\n0,1,0\n1,0,0", "line 1: 'about' is not one cell"),
         ("..ab..\n..OO..\n..OO..", "line 1"),
         ("Rule: B36/S23\n.O\nOO", "line 1: 'Rule:' is not one cell"),
         ("Read me\n-------\n", "'Read me' is not cells, and no board follows it"),

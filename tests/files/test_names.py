@@ -79,6 +79,8 @@ def found_in(content):
         (b"!Name: a\n!b\nO\n\n!c\nO\n!Name: d\nOOO\n", [("f", 2), ("f:7", 3)]),
         (b"x=1,y=1\no!\n#Life 1.06\n0 0\n1 1\n", [("f", 1), ("f:3", 2)]),
         ("3o!\r\nblock".encode("utf-16"), [("f", 3), ("f:2", 4)]),
+        (b"Glider\n\n.O.\n..O\nOOO\n", [("f", 5)]),
+        (b"Found today\nx=1,y=1\no!\nx=2,y=1 2o!\n", [("f", 1), ("f:4", 2)]),
         (b"3o!\rblock\r", [("f", 3), ("f:2", 4)]),
         (b"x=1,y=1\no!x=2,y=1\n2o! 3o!", [("f", 1), ("f:2", 2), ("f:3", 3)]),
         (gzip.compress(b"3o!\nblock", mtime=0), [("f", 3), ("f:2", 4)]),
@@ -110,3 +112,17 @@ def test_a_real_file_is_one_pattern():
         except ValueError:
             continue
         assert found_in(path.read_bytes()) == [("f", population)], path
+
+
+@pytest.mark.parametrize(
+    ("content", "is_array"),
+    [
+        (b"[[1]]", True),
+        (b"0 1\n1 1", True),
+        (b"!lifestep edges=wrap\n01\n11", False),
+        (b"x = 1, y = 1, rule = Life:P3\no!", False),
+    ],
+)
+def test_an_array_is_told_from_a_file_that_states_its_edges(content, is_array):
+    ((_, _, found),) = patterns_in(io.BytesIO(content), "f", Request())
+    assert found == is_array

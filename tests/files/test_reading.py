@@ -235,6 +235,7 @@ UNREADABLE = [
     ("\nx = 3, y = 3\nbo$\n#C z\n2bz!", ", line 5: 'z' is not RLE"),
     ("bo$\n" * 40_000 + "?!", ", line 40001: '?' is not RLE"),
     ("x = 1, y = 1\n#r 23/36\no!", ", line 2: '#r' sets the rule too late"),
+    ("Rule B36/S23\nx = 1, y = 1\no!", ", line 1: 'R' is not RLE"),
     ("2B!", ", line 1: 'B' is not RLE"),
     ("2o\nxA!", ", line 2: 'xA' is a state of a multi-state rule"),
     ("2o$\n0o!", ", line 2: '0' is 0 or too large"),

@@ -210,8 +210,9 @@ def place_world(world: World, request: Request) -> World:
             return placed
     if keeps_edges and request.rule in (None, rule):
         return world
-    # A rule of None keeps the world's, which may be one for each board.
-    return World(world, **request.settings(None, edges) | {"rule": request.rule})
+    settings = request.settings(None, edges)
+    settings["rule"] = request.rule  # None keeps the world's, which may be one for each board.
+    return World(world, **settings)
 
 
 def _as_pattern(universe: Universe) -> Pattern:

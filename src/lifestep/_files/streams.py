@@ -3,11 +3,13 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import BinaryIO, cast
 
 from lifestep._files import names
 from lifestep._files.compression import GZIP_MAGIC, uncompressed
 from lifestep._files.formats import rle
+from lifestep._files.formats.labels import find_labels
 from lifestep._files.reading import Contents, load, load_text
 from lifestep._files.recognising import binary_format, format_begun_by
 from lifestep._files.request import Request
@@ -48,18 +50,21 @@ def _lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
             yield number, part
 
 
-def _split(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def _split(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """The number of each pattern's first line, and its text. Any doubt is left to the readers.
 
     A name, an apgcode or a board of JSON is one line. RLE ends at its `!`. Any other pattern goes
     on until a line begins a new file.
     """
+    first_lines = list(islice(lines, 3))
+    # A name that stands above a drawing is its title, and not a pattern of its own.
+    has_title = bool(find_labels("".join(line for _, line in first_lines)).titles)
     held: list[str] = []  # These are the lines of the present pattern, from line `start` on.
     start = 1
     has_cells = is_rle = False  # Both are about the lines held.
     is_first = True
     may_be_prose = False  # Prose often follows RLE that has a header.
-    for number, line in lines:
+    for number, line in chain(first_lines, lines):
         begun = None if is_rle else format_begun_by(line)
         if begun not in (None, "RLE", "JSON"):
             if has_cells:
@@ -67,7 +72,12 @@ def _split(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
                 held, is_first = [], False
             has_cells = may_be_prose = False
         is_comment = line.lstrip().startswith("#" if is_rle else ("#", "!"))
-        if not (has_cells or is_comment or line.isspace()):
+        is_header = begun == "RLE" and bool(re.match(rle.HEADER_START, line.lstrip()))
+        if is_header:  # Any text that is held may be a title.
+            has_cells = is_rle = may_be_prose = True
+        elif is_first and has_title:
+            has_cells = True
+        elif not (has_cells or is_comment or line.isspace()):
             if begun == "JSON" or _is_name(line, or_misspelled=not (is_first or may_be_prose)):
                 yield number, line
                 held, is_first, may_be_prose = [], False, False
@@ -75,8 +85,7 @@ def _split(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
             if may_be_prose and begun != "RLE":
                 held = []
                 continue
-            has_cells, is_rle = True, begun == "RLE"
-            may_be_prose = bool(re.match(rle.HEADER_START, line.lstrip()))
+            has_cells, is_rle, may_be_prose = True, begun == "RLE", False
         if not held:
             if line.isspace() and not is_first:
                 continue

@@ -276,5 +276,6 @@ def _spell_terms(table: Mask, centre: int) -> str:
         if not absent:
             terms += str(count)
         elif present:
-            terms += str(count) + "".join(min(present, ["-", *absent], key=len))
+            letters = present if len(present) <= len(absent) + 1 else ["-", *absent]
+            terms += str(count) + "".join(letters)
     return terms

@@ -78,10 +78,3 @@ def rearranged(table: NDArray[Any], symmetry: Symmetry) -> NDArray[Any]:
     # With an axis for each of the nine cells, moving the cells is transposing the table.
     axes = symmetry(np.arange(9).reshape(3, 3)).ravel()
     return table.reshape((2,) * 9).transpose(axes).ravel()
-
-
-def __getattr__(name: str) -> Any:
-    """`transformed` and `symmetries` have moved to rule.py."""
-    if name not in ("transformed", "symmetries"):
-        raise AttributeError(name)
-    return getattr(__import__("sys").modules["lifestep._rules.rule"], name)

@@ -30,7 +30,7 @@ _SPACES_NOT_IN_A_NUMBER = r"(?<![0-9\s])\s++|\s++(?![0-9])"
 def parse_comment(line: str) -> str:
     """The text of a line that starts with `#`."""
     tag, text = re.findall(r"(?s)\s*#(?:([CcDNO])(?: |\s*$)| )?(.*)", line)[0]
-    return (TAG_WORDS.get(tag, "") + text).rstrip()
+    return f"{TAG_WORDS.get(tag, '')}{text}".rstrip()
 
 
 def spell_comment(comment: str) -> str:

@@ -153,11 +153,17 @@ def _as_size(line: str, rows: list[str]) -> list[int]:
     return size
 
 
+def could_be_title(line: str) -> bool:
+    """Passing over a rule would silently run the cells under another one. `$` is a sign of RLE."""
+    return not _RULE.search(line) and "$" not in line
+
+
 def _is_title(line: str, row: str) -> bool:
-    # Passing over a rule would silently run the board under another one. `$` is a sign of RLE.
-    if _RULE.search(line) or "$" in line or line.lower().startswith("sep="):
+    if _ROW.fullmatch(line) or not could_be_title(line) or line.lower().startswith("sep="):
         return False
-    if len(_fields(line)) == len(_fields(row)) > 1:
+    fields = _fields(line)
+    cells = [text for text in fields if text in _MARKS]
+    if len(cells) > 1 or len(fields) == len(_fields(row)) > 1:
         return False  # It is the names of the columns, or a damaged row.
     letters = [character for character in line if character.isalpha() and character not in _MARKS]
     marks_in_use = _MARKS.intersection(row)

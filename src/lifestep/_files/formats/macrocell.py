@@ -222,8 +222,8 @@ def _assemble(lines: _Lines, is_history: bool) -> Nodes:
     in_order = quarters.take(order[firsts[LEAF_LEVEL] :], axis=0)
     leaves, nodes = np.split(in_order, [counts[LEAF_LEVEL]])
     # A leaf is two pictures down and two across, and each of its rows is a byte from two of them.
-    bits = _rows_of(pictures.take(leaves)).reshape(-1, 2, 2, 8).swapaxes(2, 3)
-    bits = np.ascontiguousarray(bits).reshape(-1, LEAF_SIDE, 2)
+    halves = _rows_of(pictures.take(leaves)).reshape(-1, 2, 2, 8).swapaxes(2, 3)
+    bits = np.ascontiguousarray(halves).reshape(-1, LEAF_SIDE, 2)
     if root_level == LEAF_LEVEL:
         return _from_root_cells(np.unpackbits(bits[0], axis=1))
     lengths = counts[LEAF_LEVEL + 1 :].astype(np.uint32)
@@ -249,8 +249,8 @@ def _draw_level_1(lines: _Lines, is_history: bool) -> None:
 def _join(quarters: Words, side: int) -> Words:
     """Pictures of nodes from those of their quarters. Each lies at the top left of its word."""
     right, down = np.uint64(side), np.uint64(8 * side)
-    top = quarters[:, 0] | (quarters[:, 1] >> right)
-    bottom = quarters[:, 2] | (quarters[:, 3] >> right)
+    top: Words = quarters[:, 0] | (quarters[:, 1] >> right)
+    bottom: Words = quarters[:, 2] | (quarters[:, 3] >> right)
     return top | (bottom << down)
 
 

@@ -15,6 +15,7 @@ from lifestep._base.boxes import Box, box_at, extent
 from lifestep._base.types import Cells, Counts
 from lifestep._files.formats import headers
 from lifestep._files.formats.headers import Comments
+from lifestep._files.formats.labels import could_be_title
 from lifestep._files.placing import (
     ALIVE,
     DEAD,
@@ -40,13 +41,13 @@ _HEADER = r"(?i)x\s*=\s*([0-9]{1,30})[\s,]*y\s*=\s*([0-9]{1,30})[\s,]*((?:[a-z_]
 _FIELD_NAME = r"(?:^|[\s,])([A-Za-z_]+) ?=(?!=)"  # A MAP string may end in "==".
 _EXTENSIONS = {"pos": r"(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})", "gen": r"([0-9]{1,4000})"}
 _COMMENT = rf"(?m)^[ \t]*(?!{RULE_LINE})#.*"
-_TITLE = r"[^$#\n]*[^\W\dbo]{2}[^$\n]*\n"  # It has a word, which runs cannot have.
+_WORD = r"[^\W\dbo]{2}"  # Runs have no such pair of letters.
 _DRAWING = r"(?:[ \t]*[.boA]{1,59}[ \t]*\n)+[ \t]*[.boA]{1,59}\s*!"
 
 # A pattern that is copied from a web page loses its line ends. These find where they were.
 _ALL_ON_ONE_LINE = rf"\s*#.{{0,10000}}?\s{HEADER_START}[^\n!]*+![^\n]*+\s*+\Z"
 _END_OF_COMMENT = r"(?<=\S)\s+(?=#[CcNOr] |[xX]\s*=\s*[0-9]+[\s,]*[yY]\s*=)"
-_END_OF_HEADER = r"(?<![=\s])\s+(?=(?:[0-9]*+[bo.A-F] ?)*+[0-9]*+[$!])"
+_END_OF_HEADER = re.compile(r"(?<![=\s])\s+(?=(?:[0-9]*+[bo.A-F] ?)*+[0-9]*+[$!])")
 _LONGEST_HEADER = 300
 
 _MOST_DIGITS = 13  # With no more than these, a page's counts cannot overflow a cursor.
@@ -108,7 +109,8 @@ def _end_comment(text: Text) -> None:
 
 def _is_title(text: Text) -> bool:
     """Whether the present line is prose, as a header a few lines further down confirms."""
-    if re.match(HEADER_START, text.line.lstrip()) or not re.match(_TITLE, text.line[:1000]):
+    line = text.line.strip()
+    if re.match(HEADER_START, line) or not could_be_title(line) or not re.search(_WORD, line):
         return False
     return bool(re.match(rf"(?:[^\n]*+\n){{1,20}}?[ \t]*{HEADER_START}", text.ahead()))
 
@@ -120,7 +122,7 @@ def _keep(text: Text, line: str) -> None:
 def _parse_header(text: Text) -> tuple[tuple[int, int], str]:
     """The (rows, columns) and the rule field. Fields that Golly passes over become comments."""
     for gap in re.finditer(r"\s+", text.line[:_LONGEST_HEADER]):
-        if re.compile(_END_OF_HEADER).match(text.line, gap.start()):
+        if _END_OF_HEADER.match(text.line, gap.start()):
             text.break_line(gap.end())
             break
     line = " ".join(text.line.split())
