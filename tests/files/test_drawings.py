@@ -50,6 +50,7 @@ def saved_by_numpy(**options):
         str(np.array(picture(CELLS))),
         str(np.array(picture(CELLS), float)),
         '"1","1","0"\n"1","0","0"\n"1","0","1"\n',
+        '"1.0";"1.0";"0.0"\n"1.0";"0.0";"0.0"\n"1.0";"0.0";"1.0"\n',
         "1E+00,1,0,\n1,0,0,\n1,0,1,\n,,,\n\n",
         "[1, 1, 0]\n[1, 0, 0]\n[1, 0, 1]",
         "[\n    [True, True, False],\n    [1, 0, 0],\n    [1, 0, 1],\n]",

@@ -9,6 +9,7 @@ from typing import BinaryIO, cast
 from lifestep._files import names
 from lifestep._files.compression import GZIP_MAGIC, uncompressed
 from lifestep._files.formats import rle
+from lifestep._files.formats.drawing import Line
 from lifestep._files.formats.labels import find_labels
 from lifestep._files.reading import Contents, load, load_text
 from lifestep._files.recognising import binary_format, format_begun_by
@@ -32,7 +33,9 @@ def patterns_in(stream: BinaryIO, name: str, request: Request) -> Iterator[Found
             yield from _numbered(name, load(io.BytesIO(buffered.read()), name, request))
         else:
             with as_text(buffered, start, newline="") as lines:
-                for number, text in _split(_lines(lines)):
+                for pattern in _split(_lines(lines)):
+                    number, _ = pattern[0]
+                    text = "".join(line for _, line in pattern)
                     place = name if number == 1 else f"{name}:{number}"
                     yield from _numbered(place, load_text(encode(text), place, request))
 
@@ -43,59 +46,62 @@ def _numbered(place: str, contents: Contents) -> Iterator[Found]:
         yield place + suffix, world, contents.is_array
 
 
-def _lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def _lines(lines: Iterable[str]) -> Iterator[Line]:
     for number, line in enumerate(lines, 1):
         parts = [line] if line.startswith(("#", "!")) else _JOINT.split(line)
         for part in parts:
             yield number, part
 
 
-def _split(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The number of each pattern's first line, and its text. Any doubt is left to the readers.
+def _split(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    """The lines of each pattern. Any doubt is left to the readers.
 
     A name, an apgcode or a board of JSON is one line. RLE ends at its `!`. Any other pattern goes
     on until a line begins a new file.
     """
     first_lines = list(islice(lines, 3))
+    lines = chain(first_lines, lines)
+    held: list[Line] = []
     # A name that stands above a drawing is its title, and not a pattern of its own.
-    has_title = bool(find_labels("".join(line for _, line in first_lines)).titles)
-    held: list[str] = []  # These are the lines of the present pattern, from line `start` on.
-    start = 1
-    has_cells = is_rle = False  # Both are about the lines held.
+    has_begun = bool(find_labels("".join(line for _, line in first_lines)).titles)
     is_first = True
     may_be_prose = False  # Prose often follows RLE that has a header.
-    for number, line in chain(first_lines, lines):
-        begun = None if is_rle else format_begun_by(line)
-        if begun not in (None, "RLE", "JSON"):
-            if has_cells:
-                yield start, "".join(held)
+    for number, line in lines:
+        format = format_begun_by(line)
+        if format not in (None, "RLE", "JSON"):
+            if has_begun and held:
+                yield held
                 held, is_first = [], False
-            has_cells = may_be_prose = False
-        is_comment = line.lstrip().startswith("#" if is_rle else ("#", "!"))
-        is_header = begun == "RLE" and bool(re.match(rle.HEADER_START, line.lstrip()))
-        if is_header:  # Any text that is held may be a title.
-            has_cells = is_rle = may_be_prose = True
-        elif is_first and has_title:
-            has_cells = True
-        elif not (has_cells or is_comment or line.isspace()):
-            if begun == "JSON" or _is_name(line, or_misspelled=not (is_first or may_be_prose)):
-                yield number, line
-                held, is_first, may_be_prose = [], False, False
-                continue
-            if may_be_prose and begun != "RLE":
-                held = []
-                continue
-            has_cells, is_rle, may_be_prose = True, begun == "RLE", False
-        if not held:
-            if line.isspace() and not is_first:
-                continue
-            start = number
-        held.append(line)
-        if is_rle and not is_comment and "!" in line:
-            yield start, "".join(held)
-            held, has_cells, is_rle, is_first = [], False, False, False
-    if has_cells or is_first:
-        yield start, "".join(held)
+            has_begun = may_be_prose = False
+        is_header = format == "RLE" and bool(re.match(rle.HEADER_START, line.lstrip()))
+        is_comment = line.lstrip().startswith(("#", "!"))
+
+        if line.isspace() and not (held or is_first):
+            continue
+        if line.isspace() or is_comment or (has_begun and not is_header):
+            held.append((number, line))
+        elif format == "RLE":
+            yield held + _to_end_of_rle(chain([(number, line)], lines))
+            held, has_begun, is_first, may_be_prose = [], False, False, is_header
+        elif format == "JSON" or _is_name(line, or_misspelled=not (is_first or may_be_prose)):
+            yield [(number, line)]
+            held, is_first, may_be_prose = [], False, False
+        elif may_be_prose:
+            held = []
+        else:
+            held.append((number, line))
+            has_begun = True
+    if has_begun or is_first:
+        yield held or [(1, "")]
+
+
+def _to_end_of_rle(lines: Iterable[Line]) -> list[Line]:
+    taken = []
+    for number, line in lines:
+        taken.append((number, line))
+        if "!" in line and not line.lstrip().startswith("#"):
+            break
+    return taken
 
 
 def _is_name(line: str, or_misspelled: bool) -> bool:

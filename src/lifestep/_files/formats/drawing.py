@@ -28,7 +28,7 @@ _GAP = r"(?: *+[,;|\t] *+| ++)"
 _SEPARATED_ROW = re.compile(rf"(?:\| *+)?[^\s,;|](?:{_GAP}[^\s,;|])*+[\s,;|]*")
 _WITHOUT_SEPARATORS = dict.fromkeys(map(ord, " \t,;|"))
 # NumPy and spreadsheets put quotes, brackets, decimals and exponents around a 0 or a 1.
-_TRIMMINGS = re.compile(r"""["\[\]]|(?<=[01])(?:\.0*+)?(?:[eE]\+?0++)?(?=[\s,;|\]]|$)""")
+_TRIMMINGS = re.compile(r"""["\[\]]|(?<=[01])(?:\.0*+)?(?:[eE]\+?0++)?(?=[\s,;|"\]]|$)""")
 _TRUTHS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 
 Line = tuple[int, str]  # These are its number and its text.

@@ -45,7 +45,7 @@ _WORD = r"[^\W\dbo]{2}"  # Runs have no such pair of letters.
 _DRAWING = r"(?:[ \t]*[.boA]{1,59}[ \t]*\n)+[ \t]*[.boA]{1,59}\s*!"
 
 # A pattern that is copied from a web page loses its line ends. These find where they were.
-_ALL_ON_ONE_LINE = rf"\s*#.{{0,10000}}?\s{HEADER_START}[^\n!]*+![^\n]*+\s*+\Z"
+_ALL_ON_ONE_LINE = rf"\s*(?>#.{{0,10000}}?\s{HEADER_START})[^\n!]*+![^\n]*+\s*+\Z"
 _END_OF_COMMENT = r"(?<=\S)\s+(?=#[CcNOr] |[xX]\s*=\s*[0-9]+[\s,]*[yY]\s*=)"
 _END_OF_HEADER = re.compile(r"(?<![=\s])\s+(?=(?:[0-9]*+[bo.A-F] ?)*+[0-9]*+[$!])")
 _LONGEST_HEADER = 300
