@@ -7,13 +7,14 @@ from numpy.testing import assert_array_equal
 
 from lifestep import World
 from lifestep._base.boxes import box_at, live_part
+from lifestep._hashlife.algebra import moved
 from lifestep._hashlife.nodes import Nodes
 
 corners = st.integers(-70, 70) | st.integers(1 - 2**63, 2**63 - 2000)
 
 
 def nodes_of(cells, top=0, left=0):
-    return World(cells, engine="python")._universe.to_nodes((top, left))
+    return moved(World(cells, engine="python")._universe.to_nodes(), top, left)
 
 
 def listed(nodes):
@@ -42,7 +43,7 @@ def test_many_leaves_are_listed_in_row_order():
 @pytest.mark.parametrize("edges", ["dead", "open", ("open", "wrap")])
 def test_every_storage_takes_and_gives_nodes(packed_engine, edges):
     cells, world = random_cells((40, 50)), World.empty((40, 50), edges=edges, engine=packed_engine)
-    world._universe.load_nodes(nodes_of(cells, -9, 3), (9, -3))
+    world._universe.load_nodes(moved(nodes_of(cells, -9, 3), 9, -3))
     assert_array_equal(world[0:40, 0:50], cells)
     assert world._universe.to_nodes().matches(nodes_of(cells))
 

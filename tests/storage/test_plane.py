@@ -1,4 +1,4 @@
-"""A world on the open plane, as it moves between the rectangle and the tree."""
+"""A world on the open plane, as it moves between tiles and the tree."""
 
 import itertools
 import signal
@@ -10,13 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from boards import ACORN, GLIDER, GOSPER_GUN, R_PENTOMINO, random_cells, seeds
+from boards import ACORN, BLINKER, GLIDER, GOSPER_GUN, PULSAR, R_PENTOMINO, random_cells, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from lifestep import World
-from lifestep._storage.growing import Growing
+from lifestep._storage.tiled import Tiled
 from lifestep._storage.tree import Tree
 
 
@@ -25,15 +25,15 @@ def held(world):
 
 
 def swap_storage(world):
-    plane = world._universe
-    return plane._leave_tree(plane.box()) if held(world) is Tree else plane._try_tree()
+    assert world._universe._move_to_other()
 
 
 def restless():
-    """Soups far apart: long work that stays on the tree."""
+    """Soups far apart in the tree, where a long jump takes many slices."""
     world = World(random_cells((300, 300)), rule="B36/S23", edges="open")
     for copy in range(1, 12):
         world[copy * 10**6 : copy * 10**6 + 300, 0:300] = random_cells((300, 300), copy)
+    swap_storage(world)
     return world
 
 
@@ -75,36 +75,76 @@ def test_any_run_of_calls_agrees_with_the_rectangle(kernel, rule, max_cells, see
     assert_array_equal(world.coordinates(), model.coordinates())
 
 
-def test_a_soup_is_a_rectangle_while_young_and_a_tree_as_ash():
+def test_a_soup_is_in_tiles_while_young_and_its_pulsar_ends_in_the_tree():
     world = World(random_cells((200, 200)), edges="open")
-    assert held(world.step(20)) is Growing
-    assert held(world.step(10**6)) is Tree
+    world[-500:-487, 90:103] = PULSAR
+    assert held(world.step(2000)) is Tiled
+    assert held(world.step(10**9)) is Tree
 
 
-def test_noise_that_grows_from_a_seed_moves_to_the_rectangle():
-    world = World(random_cells((6, 6)), rule="B2/S0", edges="open")
+def test_a_machine_goes_to_the_tree_even_a_few_generations_at_a_time():
+    world = World(GOSPER_GUN, edges="open")
+    for _ in range(100):
+        world.step(128)
     assert held(world) is Tree
-    assert held(world.step(300)) is Growing
+
+
+def test_noise_that_grows_from_a_seed_leaves_the_tree():
+    world = World(random_cells((6, 6)), rule="B2/S0", edges="open")
+    swap_storage(world)
+    assert held(world.step(300)) is Tiled
     assert world == World(random_cells((6, 6)), rule="B2/S0", edges="open", skip=False).step(300)
 
 
-def test_an_edit_far_away_moves_to_the_tree():
-    world = World(random_cells((200, 200)), edges="open")
-    world[10**4, 10**4] = 1
-    assert (held(world), world.population) == (Tree, random_cells((200, 200)).sum() + 1)
+def test_a_run_makes_the_same_moves_every_time():
+    def moves():
+        world, seen = World(ACORN, edges="open"), []
+        world.step(10**6, progress=lambda done: seen.append((done, held(world))))
+        return seen
+
+    first = moves()
+    assert {storage for _, storage in first} == {Tiled, Tree}
+    assert first == moves()
 
 
-def test_noise_that_is_too_much_for_the_tree_still_fits_the_rectangle():
+@pytest.mark.parametrize(("row", "storage"), [(2**60 - 1, Tiled), (2**60, Tree), (1 - 2**63, Tree)])
+def test_an_edit_too_far_out_for_tiles_moves_to_the_tree(row, storage):
+    world = World(GLIDER, edges="open")
+    assert (world[row, 5], world[row : row + 3, 5].tolist()) == (0, [0, 0, 0])
+    world[row, 5] = 1
+    assert (held(world), world.population, world[row, 5]) == (storage, 6, 1)
+
+
+def test_gliders_fly_further_than_tiles_reach():
+    world = World(GLIDER, edges="open").step(2**62).step(2**62)
+    assert (world.origin, world.to_numpy().tolist()) == ((2**61, 2**61), GLIDER)
+
+
+def test_noise_that_is_too_much_for_the_tree_still_fits_tiles():
     cells = random_cells((120, 120))
     world = World(cells, edges="open", max_cells=70_000).step(30)
     assert world == World(cells, edges="open", skip=False).step(30)
 
 
-def test_a_rectangle_that_reaches_the_limit_becomes_a_tree():
-    cells = np.pad(R_PENTOMINO, 70)
-    world = World(cells, edges="open", max_cells=10**6)
-    world._universe._ledger.postpone_trial((range(10**9),) * 2)
-    assert world.step(10**5).population == 116
+def test_tiles_that_reach_the_limit_become_a_tree():
+    world = World(np.tile(np.pad(BLINKER, (0, 29)), (64, 64)), edges="open", max_cells=2 * 10**6)
+    assert (held(world), world.step(5).population) == (Tree, 3 * 64**2)
+
+
+def test_a_limit_too_low_for_the_tree_does_not_leave_tiles_crawling():
+    world = World(ACORN, edges="open", max_cells=2**18)
+    world[900:913, 0:13] = PULSAR
+    with pytest.raises(ValueError, match="raise max_cells"):
+        world.step(10**12)
+    assert world.generation < 10**6
+
+
+@pytest.mark.parametrize("left", [2**61, 2**70])
+def test_the_first_pickles_held_cells_at_any_distance(left):
+    state = World(GLIDER, edges="wrap").__getstate__()
+    world = World.__new__(World)
+    world.__setstate__(state | {"format": 1, "edges": ("open", "open"), "origin": (0, left)})
+    assert (world.step(40).origin, world.to_numpy().tolist()) == ((10, left + 10), GLIDER)
 
 
 def test_a_pattern_that_fits_neither_is_left_whole():
@@ -117,15 +157,16 @@ def test_a_pattern_that_fits_neither_is_left_whole():
 
 
 def test_memory_stays_near_the_limit():
-    limit, world = 1 << 20, World(ACORN, edges="open")
+    limit, world = 1 << 19, World(ACORN, edges="open")
     world[10**9 : 10**9 + 9, 0:36] = GOSPER_GUN
     peaks, ends = [], []
     for twin in world.copy(), World(world, max_cells=8 * limit):
+        swap_storage(twin)
         tracemalloc.start()
-        ends.append(twin.populations(6000).tolist())
+        ends.append(twin.step(10**6).population)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[0] > 4 * limit
+    assert peaks[0] > 3 * limit
     assert peaks[1] < 1.75 * limit  # while a table grows, the old one is there too
     assert ends[0] == ends[1]
 
@@ -158,17 +199,30 @@ def test_ctrl_c_in_the_middle_of_a_jump():
     assert world.step(50) == restless().step(world.generation)
 
 
+def test_gliders_that_are_parked_when_ctrl_c_comes_are_not_lost():
+    world = World(ACORN, edges="open")
+
+    def interrupt_once_some_are_parked(done):
+        if world._universe._held.tiles.gliders > 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        world.step(5206, progress=interrupt_once_some_are_parked)
+    assert world == World(ACORN, edges="open", skip=False).step(world.generation)
+    assert world.step(5206 - world.generation).population == 633
+
+
 @pytest.mark.parametrize(
-    ("cells", "rule", "max_cells", "call"),
+    ("cells", "call"),
     [
-        (R_PENTOMINO, "B3/S23", 250_000, lambda world: world.step(150)),
-        (R_PENTOMINO, "B3/S23", 2**33, lambda world: world.populations(140)),
-        (random_cells((90, 90)), "B3/S23", 70_000, lambda world: world.step(3)),
-        (np.pad(GLIDER, 70), "B3/S23", 2**33, lambda world: world.step(10**4)),
+        (R_PENTOMINO, lambda world: world.step(3001)),  # it parks gliders
+        (R_PENTOMINO, lambda world: world.populations(400, every=3)),
+        (GOSPER_GUN, lambda world: world.step(10**5)),  # it moves to the tree
+        (R_PENTOMINO, lambda world: world.step(10**5)),  # and this back again
     ],
 )
-def test_an_exception_at_any_line_leaves_a_whole_generation(cells, rule, max_cells, call):
-    start = World(cells, rule=rule, edges="open", max_cells=max_cells)
+def test_an_exception_at_any_line_leaves_a_whole_generation(cells, call):
+    start = World(cells, edges="open")
     for line in itertools.count(0, 7):
         world, lines = start.copy(), itertools.count()
 
@@ -186,7 +240,7 @@ def test_an_exception_at_any_line_leaves_a_whole_generation(cells, rule, max_cel
             pass
         finally:
             sys.settrace(tracer)
-        assert world.step(9) == World(start, max_cells=2**33).step(world.generation), line
+        assert world.step(9) == start.copy().step(world.generation), line
     assert line > 50
 
 

@@ -1,94 +1,128 @@
-"""Keeping account of what the open plane costs, to tell when the other storage would be cheaper.
+"""Deciding from counts of work whether tiles or the tree should hold the open plane.
 
-The rectangle pays for its busy area, and the tree for what is new to it, at ten times the price.
-Only trying the tree shows how much that is. So the tree runs until it falls too far behind what the
-rectangle would have cost, and the rectangle until another trial would be a small part of the whole.
+Tiles pay for each tile that is awake, so their cost is easy to foresee. The tree pays for each node
+that is new to it, and only trying it shows how many those are. So the tree gets *trials*. It stays
+for as long as it falls no further behind tiles than the trial's *allowance*. That is small beside
+the cost of tiles, so a pattern that never repeats loses little by it.
 
-Work is timed, but never counts for more than it could have cost, so that a busy machine misleads
-nothing. All costs are in seconds.
+All costs are in passes of one tile, and a *price* is what one generation costs tiles. No clock is
+read, so a run makes the same choices every time.
 """
 
-from lifestep._base.boxes import Box, area, extent
-from lifestep._hashlife.nodes import LEAF_SIDE
+from math import inf
 
-_NODE = 400e-9  # the most to work out a node of Life
-_VECTOR = 2.5e-9  # the same for a vector of the rectangle; other rules raise both
-_WARMING = 1e-6  # for each leaf, until a new tree shows its worth
-_MOVE, _MOVED_CELL = 200e-6, 0.3e-9  # to change storage, and for each cell of the box
-_TRIAL_SHARE = 16  # the rectangle runs for this many times the cost of a trial
+from lifestep._base.boxes import area
+from lifestep._storage.tree import Tree
+from lifestep._storage.universe import Universe
+from lifestep._tiles.tiles import Tiles
+
+_NODE = 3  # to work out one node of the tree
+_LEAST_SLICE = 1024  # nodes
+_LEAST_TRIAL = 6000  # to make a small tree, and run its first slices
+_COPYING = 30  # for each tile, to move it into a tree that remembers nothing about it
+_LEARNING = 2000  # for each tile, in a first trial: a machine repays only once its parts are known
+
+_WORTHWHILE = 8  # no trial starts unless the whole run would cost tiles so many times as much
+_WAITING = 16  # after a lost trial, tiles run for so many times the loss
+# An allowance is at least these shares of what tiles have cost so far, and of what is to come.
+_PAST_SHARE = 1 / 64
+_FUTURE_SHARE = 1 / 256
+_FUTURE_SHARE_IF_GROWING = 1 / 16  # the present price then understates what is to come
+
+_LEAST_SOUP = 64  # live cells
+_SOUP_DENSITY = 1 / 8
+_SOUP_LIFETIME = 8192  # generations in which most of a large soup settles
+_USUAL_POPULATION = 20  # of a tile
+_TILE_AREA = 28 * 28
 
 
-class Ledger:
-    def __init__(self, vector_cells: int) -> None:
-        self._vector_cells = vector_cells
-        # Of the rectangle:
-        self._spent = 0.0
-        self._trial_at = 0.0  # the tree is not tried again until so much is spent
-        self._lately = 1e-9, 1e-9  # its recent cost, and what that would be if nothing slept
-        # Of the tree:
-        self._debt = 0.0  # how far it has fallen behind
-        self._allowance = _MOVE  # how far it may
-        self._leaves = 0  # at the start of its trial
-        self._was_crowded = False
+class Costs:
+    def __init__(self) -> None:
+        self.is_new = True  # the pattern has not been looked at yet
+        self._young_until = 0  # there is no trial before this generation
+        self._loss = 0.0  # of the last trial, or 0 before the first
+        # Of the trial under way, or else of the last:
+        self._allowance = self._behind = 0.0
+        self._first_price = inf
+        self._price = self._price_per_cell = 0.0
+        self._is_last_chance = False
 
-    def _full_price(self, box: Box) -> float:
-        """Of one generation on the rectangle, margins included."""
-        return _VECTOR * (extent(box[0]) + 64) * ((extent(box[1]) + 64) // self._vector_cells + 1)
+    def notice_soup(self, universe: Universe) -> bool:
+        """Look at a new pattern. A crowded one is most likely a soup, which soon gets cheaper."""
+        population, cells = _population(universe), area(universe.box())
+        is_soup = population >= max(_LEAST_SOUP, _SOUP_DENSITY * cells)
+        if is_soup:
+            self._young_until = universe.generation + min(16 * population, _SOUP_LIFETIME)
+            self._loss = 4 * _COPYING * cells / _TILE_AREA  # as if it had lost its first trial
+        self.is_new = False
+        return is_soup
 
-    def _price(self, box: Box) -> float:
-        return self._full_price(box) * self._lately[0] / self._lately[1]
-
-    def charge_rectangle(self, seconds: float, generations: int, stored: Box) -> None:
-        full = generations * self._full_price(stored)
-        self._spent += (seconds := min(seconds, full))
-        self._lately = self._lately[0] / 2 + seconds, self._lately[1] / 2 + full
-
-    def is_trial_due(self, generations: int, stored: Box) -> bool:
-        """With so many generations still to take."""
-        if self._trial_at:
-            return self._spent >= self._trial_at
-        return self._spent + generations * self._price(stored) > 2 * _cost_of_moving(stored)
-
-    def is_hopeless(self, box: Box, population: int) -> bool:
-        """A crowded pattern is most likely a young soup, and is spared its first trial."""
-        cells = area(box)
-        if self._trial_at or population < max(cells // 8, 5000):
+    def start_trial(self, tiles: Tiles, wanted: int) -> bool:
+        """Start one if it is due, and worthwhile with so many generations still wanted."""
+        price, past = tiles.awake / 2, tiles.passes
+        least = _LEAST_TRIAL + _COPYING * tiles.used
+        if past + price * wanted < _WORTHWHILE * least:
             return False
-        self._allowance, self._was_crowded = _WARMING * cells / LEAF_SIDE**2, True
+        if not price or tiles.generation < self._young_until:
+            return False
+        allowance = self._share_of_future(price, wanted)
+        if past < _WAITING * self._loss and allowance < 4 * self._loss:
+            return False
+        self._price_per_cell = price / max(1, tiles.population())
+        self._allow(max(allowance, _PAST_SHARE * past), tiles.used, price, past + price * wanted)
         return True
 
-    def postpone_trial(self, box: Box) -> None:
-        self._trial_at = self._spent + _TRIAL_SHARE * (self._allowance + _cost_of_moving(box))
-        self._debt, self._allowance = 0, 2 * self._allowance
+    def assume_trial(self, tree: Tree, wanted: int) -> None:
+        """For a pattern that is in the tree for another reason. Its tiles can only be guessed."""
+        self._price_per_cell = 1 / (2 * _USUAL_POPULATION)
+        price = self._price_in_tiles(tree)
+        self._allow(self._share_of_future(price, wanted), 2 * price, price, price * wanted)
 
-    def start_trial(self, box: Box, leaves: int) -> bool:
-        """Return whether the tree might well lose."""
-        self._leaves, warming = leaves, _WARMING * leaves
-        self._debt, self._allowance = 0, _MOVE + warming + self._spent / _TRIAL_SHARE
-        return warming > 16 * self._price(box)
+    def _allow(self, allowance: float, tiles: float, price: float, whole_run: float) -> None:
+        if not self._loss:
+            allowance = max(allowance, min(_LEARNING * tiles, whole_run / _WORTHWHILE))
+        self._allowance = max(allowance, _LEAST_TRIAL, _COPYING * tiles)
+        self._first_price = self._price = price
+        self._behind, self._is_last_chance = 0, False
 
-    def charge_tree(self, seconds: float, nodes: int) -> bool:
-        """Return whether the debt is now worth reviewing."""
-        self._debt += min(seconds, nodes * _NODE)
-        return self._debt > _MOVE / 8
+    def _share_of_future(self, price: float, wanted: int) -> float:
+        is_growing = price > 2 * self._first_price
+        return price * wanted * (_FUTURE_SHARE_IF_GROWING if is_growing else _FUTURE_SHARE)
 
-    def charge_fingerprint(self, is_tree: bool) -> None:
-        """A rectangle has to be made into a tree for that, so it counts in the tree's favour."""
-        cost = _MOVE + _WARMING / 8 * self._leaves
-        if is_tree:
-            self._debt = max(0, self._debt - cost)
-        else:
-            self._spent += cost
+    def _price_in_tiles(self, tree: Tree) -> float:
+        all_awake = (area(tree.box()) // _TILE_AREA + 4) / 2
+        return min(all_awake, self._price_per_cell * _population(tree))
 
-    def has_tree_lost(self, box: Box, done: int, in_hand: int, wanted: int) -> bool:
-        """Given the generations that it has just done, is working on, and has yet to do in all."""
-        self._debt = max(0, self._debt - done * self._price(box))
-        rows, columns = (range(extent(span) + in_hand // 4) for span in box)  # gliders widen it
-        hope = in_hand * self._price((rows, columns))
-        if not self._was_crowded:  # a machine may need many periods to repeat itself
-            hope += wanted * self._price(box) / _TRIAL_SHARE
-        return self._debt > self._allowance + hope + _MOVED_CELL * area(box)
+    def slice_nodes(self) -> int:
+        """How many nodes the tree may work out before it is judged again."""
+        return max(_LEAST_SLICE, int((self._allowance - self._behind) / _NODE))
+
+    def has_tree_lost(self, tree: Tree, nodes: int, done: int, wanted: int) -> bool:
+        """Charge the tree for a slice of work, which took `done` of the generations wanted."""
+        self._behind = max(0, self._behind + _NODE * nodes - done * self._price)
+        if self._behind <= self._allowance:
+            return False
+        self._price = self._price_in_tiles(tree)  # the pattern may have grown
+        self._allowance = max(self._allowance, self._share_of_future(self._price, wanted - done))
+        if self._behind <= self._allowance:
+            return False
+        if not self._is_last_chance:
+            # One long jump earns nothing until it ends. Short ones collect what it has worked out.
+            short = int(self._allowance / 8 / max(1, self._price))
+            tree.longest = min(tree.longest, 1 << short.bit_length())
+            self._is_last_chance = True
+            return False
+        jump_in_hand = self._price * min(tree.longest, wanted - done)
+        return self._behind > self._allowance + jump_in_hand
+
+    def end_trial(self) -> None:
+        """Each loss counts for at least twice the last, so that trials get ever rarer."""
+        self._loss = max(self._behind, 2 * self._loss, _LEAST_TRIAL)
+
+    def hold_back_tree(self, generation: int) -> None:
+        """The tree has run out of room, so let tiles see whether the pattern settles."""
+        self._young_until = generation + _SOUP_LIFETIME
 
 
-def _cost_of_moving(box: Box) -> float:
-    return _MOVE + _MOVED_CELL * area(box)
+def _population(universe: Universe) -> int:
+    return int(universe.populations()[0])

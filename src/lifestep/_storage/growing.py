@@ -1,4 +1,8 @@
-"""A rectangle that follows its pattern. An open axis is a dead edge, moved ahead of all life."""
+"""A rectangle that follows its pattern. An open axis is a dead edge, moved ahead of all life.
+
+It holds a world with one open axis, and the whole plane where tiles cannot: with `skip=False`, or
+on the `python` engine.
+"""
 
 from collections.abc import Callable
 from copy import copy
@@ -22,7 +26,6 @@ from lifestep._base.boxes import (
 )
 from lifestep._base.errors import LimitError
 from lifestep._base.pieces import pieces
-from lifestep._base.symmetries import Operation
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._kernel.layout import choose_layout
 from lifestep._kernel.settings import Settings
@@ -31,16 +34,17 @@ from lifestep._step.boards.board import Board
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import LONE_BOARD, Universe
 
-_LEAST_MARGIN = 64
+_LEAST_MARGIN = 64  # unless the limit on storage forbids it
 _ENDLESS = 1 << 62
 
 
 class Growing(Universe):
     def __init__(self, shape: tuple[int, ...], settings: Settings) -> None:
         self.settings, self._open = settings, settings.open
-        rows, columns = (1 if o else length for o, length in zip(self._open, shape, strict=True))
+        rows = 1 if self._open[0] else shape[0]
+        columns = 1 if self._open[1] else shape[1]
         self._rectangle = Rectangle((rows, columns), settings)
-        self.stored = box_at(0, 0, rows, columns)  # where the rectangle lies on the plane
+        self._stored = box_at(0, 0, rows, columns)  # where the rectangle lies on the plane
         self._room = 0  # generations for which no live cell can pass an open edge
 
     @property
@@ -52,36 +56,34 @@ class Growing(Universe):
         self._rectangle.generation = generation
 
     def box(self) -> Box:
-        live = self._rectangle.live_box() if all(self.stored) else NOWHERE
-        rows, columns = (
-            (whole[part.start : part.stop] if part else part) if is_open else whole
-            for whole, part, is_open in zip(self.stored, live, self._open, strict=True)
-        )
-        return rows, columns
+        live = self._rectangle.live_box() if all(self._stored) else NOWHERE
+        spans = list(self._stored)
+        for axis, part in enumerate(live):
+            if self._open[axis]:
+                spans[axis] = spans[axis][part.start : part.stop] if part else part
+        return spans[0], spans[1]
 
     def populations(self) -> Counts:
         return self._rectangle.populations()
 
-    def asleep(self) -> bool:
-        """Whether any advance is known to be free."""
-        return self._rectangle.sheets.asleep() or self._room > _ENDLESS // 2
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin._rectangle = self._rectangle.copy()
+        return twin
 
-    def advance(self, most: int, workers: Workers, limits: Counts | None = None) -> int:
+    # Generations.
+
+    def advance(self, most: int, workers: Workers) -> int:
         return self._within_room(most, lambda safe: self._rectangle.advance(safe, workers))
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
-        done = self.record_quickly(series, every, workers)
-        return super().record(series, every, workers) if done is None else done
-
-    def record_quickly(self, series: Counts, every: int, workers: Workers) -> int | None:
-        """As `record`, as far as there is room without growing. None if there is none."""
-
         def record_within(room: int) -> int:
             if room < every:
                 return 0
             return every * self._rectangle.record(series[: room // every], every, workers)
 
-        return self._within_room(len(series) * every, record_within) // every or None
+        recorded = self._within_room(len(series) * every, record_within) // every
+        return recorded or super().record(series, every, workers)
 
     def _within_room(self, most: int, advance: Callable[[int], int]) -> int:
         """Call `advance` with as many of the generations as keep life off the open edges."""
@@ -94,29 +96,31 @@ class Growing(Universe):
         self._room = room - done
         return done
 
+    # Reading and editing.
+
     def _clip(self, window: Box) -> tuple[tuple[Any, ...], Box]:
         """An index to the stored part of a window's cells, and where that is in the rectangle."""
-        (down, rows), (across, columns) = (
-            clip(span, stored.start, len(stored))
-            for span, stored in zip(window, self.stored, strict=True)
-        )
+        down, rows = clip(window[0], self._stored[0].start, len(self._stored[0]))
+        across, columns = clip(window[1], self._stored[1].start, len(self._stored[1]))
         return (..., down, across), (rows, columns)
 
     def read(self, boards: Indices, window: Box) -> Cells:
+        shape = len(boards), len(window[0]), len(window[1])
         part, inside = self._clip(window)
         stored = self._rectangle.read(boards, inside)
-        if stored.shape == (shape := (len(boards), *map(len, window))):
+        if stored.shape == shape:
             return stored
         cells = np.zeros(shape, np.uint8)
         cells[part] = stored
         return cells
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
-        if all(live := live_part(window, cells[0])):
+        live = live_part(window, cells[0])
+        if all(live):
             self.reserve(live)
-        self._paste(window, cells)
+        self._write_stored_part(window, cells)
 
-    def _paste(self, window: Box, cells: Cells) -> None:
+    def _write_stored_part(self, window: Box, cells: Cells) -> None:
         part, inside = self._clip(window)
         self._rectangle.write(LONE_BOARD, inside, cells[part])
 
@@ -124,25 +128,27 @@ class Growing(Universe):
         """Which of some cells are stored, and where those are in the rectangle."""
         axes = np.broadcast_arrays(*coordinates)
         inside = np.ones(axes[0].shape, np.bool_)
-        for axis, stored, is_open in zip(axes, self.stored, self._open, strict=True):
+        for axis, stored, is_open in zip(axes, self._stored, self._open, strict=True):
             within = (axis >= stored.start) & (axis < stored.stop)
             if not (is_open or within.all()):
                 raise IndexError("a cell is outside the bounded axis")
             inside &= within
         return inside, tuple(
             axis[inside].astype(np.int64) - stored.start
-            for axis, stored in zip(axes, self.stored, strict=True)
+            for axis, stored in zip(axes, self._stored, strict=True)
         )
 
     def _locate_one(self, coordinates: Coordinates) -> Coordinates:
-        """The same for one stored cell, without NumPy's overheads; for any others, nothing."""
-        (row, column), (rows, columns) = coordinates, self.stored
+        """The same for one stored cell, without NumPy's overheads. For any others it is empty."""
+        row, column = coordinates
+        rows, columns = self._stored
         if type(row) is type(column) is int and row in rows and column in columns:
             return row - rows.start, column - columns.start
         return ()
 
     def get(self, coordinates: Coordinates) -> Any:
-        if cell := self._locate_one(coordinates):
+        cell = self._locate_one(coordinates)
+        if cell:
             return self._rectangle.get(cell)
         inside, stored = self._locate(coordinates)
         values = np.zeros(inside.shape, np.uint8)
@@ -150,9 +156,11 @@ class Growing(Universe):
         return values[()]
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
-        if not (cell := self._locate_one(coordinates)):
+        cell = self._locate_one(coordinates)
+        if not cell:
             self._locate(coordinates)  # a cell outside a bounded axis is refused before any growth
-        if all(live := box_of_live(coordinates, values)):
+        live = box_of_live(coordinates, values)
+        if all(live):
             self.reserve(live)
         if cell:
             self._rectangle.set(cell, values)
@@ -162,22 +170,27 @@ class Growing(Universe):
 
     def load(self, board: Board, workers: Workers) -> None:
         """Find how much lives first, so as to grow only once."""
-        live, (rows, columns) = NOWHERE, box_at(0, 0, *board.shape[1:])
+        rows, columns = box_at(0, 0, *board.shape[1:])
+        live = NOWHERE
         for piece in pieces(board.shape, sizes.COPIED_CELLS):
-            live = enclosing(live, live_part((rows[piece.rows], columns), board.narrow(piece)[0]))
+            window = rows[piece.rows], columns
+            live = enclosing(live, live_part(window, board.narrow(piece)[0]))
         if all(live):
             self.reserve(live)
             for piece in pieces(board.shape, sizes.COPIED_CELLS):
-                self._paste((rows[piece.rows], columns), board.narrow(piece))
+                self._write_stored_part((rows[piece.rows], columns), board.narrow(piece))
+
+    # Growing.
 
     def reserve(self, box: Box, limited: bool = True) -> None:
-        if contains(self.stored, box):
-            self._room = min(self._room, self._margin(box, self.stored))
+        if contains(self._stored, box):
+            self._room = min(self._room, self._margin(box, self._stored))
             return
         live = self.box()
         self._move_to(self._with_margins(enclosing(live, box), 0, limited), live)
 
     def _margin(self, box: Box, stored: Box) -> int:
+        """The least distance from a box to an open edge."""
         return min(
             min(inner.start - outer.start, outer.stop - inner.stop)
             for inner, outer, is_open in zip(box, stored, self._open, strict=True)
@@ -189,68 +202,52 @@ class Growing(Universe):
         if not all(box):
             self._room = _ENDLESS  # nothing is born from nothing
             return
-        margin = self._margin(box, self.stored)
+        margin = self._margin(box, self._stored)
         if margin < _LEAST_MARGIN // 2:
-            wider = self._with_margins(box, least_margin=int(margin == 0))
+            wider = self._with_margins(box, least_margin=0 if margin else 1)
             if self._margin(box, wider) > margin:
                 self._move_to(wider, box)
-        self._room = self._margin(box, self.stored)
+        self._room = self._margin(box, self._stored)
 
     def _with_margins(self, box: Box, least_margin: int, limited: bool = True) -> Box:
-        """Margins in step with the box's size, or as wide as the limit allows."""
+        """A box with margins in step with its size, or else as wide as the limit allows."""
         vector = self.settings.engine.VECTOR_BYTES
-        most_forgiven = max(self.settings.max_cells, MAX_CELLS)
+        max_cells = self.settings.max_cells
         margins = [_LEAST_MARGIN + extent(span) // 16 for span in box]
         while True:
-            rows, columns = (
-                range(span.start - margin, span.stop + margin) if is_open else whole
-                for span, margin, whole, is_open in zip(
-                    box, margins, self.stored, self._open, strict=True
-                )
-            )
-            if self._open[1]:
-                spare = -extent(columns) % (8 * vector)  # would only be padding
-                columns = range(columns.start - spare // 2, columns.stop + (spare + 1) // 2)
+            rows, columns = self._widened(box, margins)
             needed = 8 * choose_layout(1, extent(rows), extent(columns), vector).size
-            is_forgiven = not (limited or any(margins)) and area(box) <= most_forgiven
-            if needed <= self.settings.max_cells or is_forgiven:
+            if needed <= max_cells:
+                return rows, columns
+            if not limited and not any(margins) and area(box) <= max(max_cells, MAX_CELLS):
                 return rows, columns
             if max(margins) <= least_margin:
                 raise LimitError(
                     f"a pattern of {extent(box[0]):,} x {extent(box[1]):,} cells needs {needed:,} "
-                    f"cells of storage, over the limit of {self.settings.max_cells:,}; "
+                    f"cells of storage, over the limit of {max_cells:,}; "
                     "raise max_cells, or bound the edges",
                 )
             margins = [max(least_margin, margin // 2) for margin in margins]
 
+    def _widened(self, box: Box, margins: list[int]) -> Box:
+        rows, columns = self._stored
+        if self._open[0]:
+            rows = range(box[0].start - margins[0], box[0].stop + margins[0])
+        if self._open[1]:
+            # Columns that would only be padding may as well be margin.
+            width = extent(box[1]) + 2 * margins[1]
+            padding = -width % (8 * self.settings.engine.VECTOR_BYTES)
+            left = box[1].start - margins[1] - padding // 2
+            columns = range(left, left + width + padding)
+        return rows, columns
+
     def _move_to(self, stored: Box, live: Box) -> None:
         moved = copy(self)
         moved._rectangle = Rectangle((len(stored[0]), len(stored[1])), self.settings)
-        moved.stored, moved._room, moved.generation = stored, 0, self.generation
+        moved._stored, moved._room, moved.generation = stored, 0, self.generation
         for piece in self.cut(live):
             window = live[0][piece.rows], live[1]
-            if self._rectangle.may_live_in(self._clip(window)[1][0]):
-                moved._paste(window, self.read(LONE_BOARD, window))
+            _, (stored_rows, _) = self._clip(window)
+            if self._rectangle.may_live_in(stored_rows):
+                moved._write_stored_part(window, self.read(LONE_BOARD, window))
         self.become(moved)
-
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin._rectangle = self._rectangle.copy()
-        return twin
-
-    def combined_as_packed(self, other: Self, operation: Operation) -> Self | None:
-        if self.stored != other.stored:
-            return None
-        twin = copy(self)
-        twin._rectangle = self._rectangle.combined_as_packed(other._rectangle, operation)
-        twin._room = min(self._room, other._room)
-        return twin
-
-    def match(self, other: Self) -> Mask | None:
-        """`other` may be moved to lie where this one does."""
-        if self.stored != other.stored:
-            live = other.box()
-            if all(live) and not contains(self.stored, live):
-                return None
-            other._move_to(self.stored, live)
-        return self._rectangle.match(other._rectangle)

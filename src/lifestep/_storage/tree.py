@@ -13,7 +13,6 @@ from lifestep._base.boxes import Box, box_of_live, is_uniform, live_part
 from lifestep._base.errors import LimitError
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._hashlife import Quadtree, TreeFullError, quadtree_for
-from lifestep._hashlife.algebra import moved
 from lifestep._hashlife.nodes import PLANE, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -22,7 +21,6 @@ from lifestep._storage.universe import Universe
 Result = TypeVar("Result")
 
 _LONGEST_JUMP = 1 << 63
-_FIRST_SLICE = 1 << 10  # it is short, so that a tree that is the wrong choice is soon found out
 _SHORTEST_SERIES, _LONGEST_SERIES = 16, 128  # generations that are worth counting inside one jump
 _COLLECTIONS_REVIEWED = 256  # after so many garbage collections, a run's pace is judged
 _MOST_REVIEWS = 64  # a run that would need more at that pace is refused
@@ -34,6 +32,7 @@ class Tree(Universe):
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.longest = _LONGEST_JUMP  # the most generations to try at once
+        self.slice_nodes = sizes.SLICE_NODES  # the most to work out in one call
         self.work = 0  # nodes worked out or copied so far
         self._limit = min(settings.max_cells // 8, sys.maxsize)
         self._quadtree = self._new_quadtree(Nodes.empty(), 0)
@@ -99,7 +98,7 @@ class Tree(Universe):
         quadtree = self._quadtree
         work, early_work = quadtree.work, quadtree.early_work
         try:
-            return method(*arguments, min(max(_FIRST_SLICE, self.work), sizes.SLICE_NODES))
+            return method(*arguments, min(self.slice_nodes, sizes.SLICE_NODES))
         finally:
             self.work += quadtree.work - work
             self._jump_work += quadtree.work - work
@@ -218,13 +217,11 @@ class Tree(Universe):
     def densities(self, window: Box, side: int) -> Counts:
         return self._quadtree.densities(window, min(side, 2**64 - 1))
 
-    def to_nodes(self, shift: tuple[int, int] = (0, 0)) -> Nodes:
-        return moved(self._quadtree.nodes(), *shift)
+    def to_nodes(self) -> Nodes:
+        return self._quadtree.nodes()
 
-    def load_nodes(
-        self, nodes: Nodes, shift: tuple[int, int] = (0, 0), limited: bool = True
-    ) -> None:
-        quadtree = self._new_quadtree(moved(nodes, *shift), self.generation)
+    def load_nodes(self, nodes: Nodes, limited: bool = True) -> None:
+        quadtree = self._new_quadtree(nodes, self.generation)
         if limited and quadtree.size > self._limit:
             raise self._too_large()
         self._quadtree = quadtree

@@ -16,7 +16,6 @@ from lifestep._base.boxes import Box, box_at, overlap
 from lifestep._base.pieces import Piece, pieces
 from lifestep._base.progress import Report, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices
-from lifestep._hashlife.algebra import moved
 from lifestep._hashlife.nodes import Nodes, level_around, rows_of_leaves
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -147,7 +146,7 @@ class Universe(ABC):
         """Whether `to_nodes` costs less than reading the box."""
         return False
 
-    def to_nodes(self, shift: tuple[int, int] = (0, 0)) -> Nodes:
+    def to_nodes(self) -> Nodes:
         box = self.box()
         level_around(box)  # it raises if the box is beyond the plane
 
@@ -160,13 +159,10 @@ class Universe(ABC):
             cells = np.pad(self.read(LONE_BOARD, inside)[0], margins)
             return Block.pack(cells, window[0].start, window[1].start)
 
-        return moved(Nodes.from_blocks(map(block, rows_of_leaves(box))), *shift)
+        return Nodes.from_blocks(map(block, rows_of_leaves(box)))
 
-    def load_nodes(
-        self, nodes: Nodes, shift: tuple[int, int] = (0, 0), limited: bool = True
-    ) -> None:
+    def load_nodes(self, nodes: Nodes, limited: bool = True) -> None:
         """They lie within the bounded axes. Nothing is alive yet. `limited` is as in `reserve`."""
-        nodes = moved(nodes, *shift)
         box = nodes.box()
         if all(box):
             self.reserve(box, limited)

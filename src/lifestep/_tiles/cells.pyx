@@ -17,6 +17,7 @@ from lifestep._tiles.grid cimport (
     read_tile,
     shift_at,
     tile_index,
+    tile_start,
 )
 from lifestep._tiles.tiles cimport Tiles
 
@@ -126,7 +127,7 @@ cdef Span as_span(indices) except *:
     return Span(indices.start, indices.step if len(indices) > 1 else 1, len(indices))
 
 
-cdef most_tiles(window):
+def most_tiles(window):
     """The most that writing to a window can make, with the tiles that take halos from them."""
     cdef Span rows = as_span(window[0]), columns = as_span(window[1])
     high = min(2 * rows.length, rows.length * <object>rows.step // TILE_SIDE + 3)
@@ -153,7 +154,7 @@ cdef list corners(Tiles tiles, Span span):
     cdef int64_t shift = shift_at(tiles.grid.clock), index = 0, corner
     found = []
     while index < span.length:
-        corner = TILE_SIDE * tile_index(span.start + index * span.step + shift) - shift
+        corner = tile_start(tile_index(span.start + index * span.step + shift)) - shift
         found.append(corner)
         index = count_before(span, corner + TILE_SIDE)
     return found
@@ -277,7 +278,7 @@ cdef Levels point_to(leaves, levels, centre) except *:
     for quarters in levels:
         tree.height += 1
         tree.nodes[tree.height] = <uint32_t*>&quarters[0, 0]
-    half = LEAF_SIDE * 2 ** (len(levels) - 1)
+    half = <int64_t>(LEAF_SIDE // 2) << tree.height
     tree.top, tree.left = centre[0] - half, centre[1] - half
     return tree
 

@@ -9,19 +9,20 @@ from lifestep._tiles.grid cimport (
     HALO,
     MARGIN,
     STORED_ROWS,
-    TILE_SIDE,
     Tile,
     find_tile,
     make_room,
     moved_right,
     paint,
     phase_at,
-    read_tile,
     remove_tile,
+    tile_index,
+    tile_start,
 )
 
 
 cdef enum:
+    LARGEST_FLOCK = 8
     MOST_PARKED = 4096  # each new tile is compared with them all
     LONGEST_PATH = 4096  # in tiles; if there may be more tiles beyond that, the glider flies on
     PROMISED_TILES = 4  # a glider lies in at most so many squares, so putting it back cannot fail
@@ -60,9 +61,11 @@ cdef void draw_glider(const Glider* glider, int64_t clock, Patch* patch) noexcep
 # Every glider: four shapes in each of four directions.
 cdef Glider KINDS[16]
 cdef Patch KINDS_DRAWN[16]
+cdef int FIRST_CELLS[16]
 for kind in range(16):
     KINDS[kind] = Glider(0, 0, 1 if kind & 8 else -1, 1 if kind & 4 else -1, kind & 3)
     draw_glider(&KINDS[kind], 0, &KINDS_DRAWN[kind])
+    FIRST_CELLS[kind] = first_live(KINDS_DRAWN[kind].rows, GLIDER_SIDE)
 
 
 cdef inline uint32_t row_of(const Patch* glider, int64_t row, int64_t left) noexcept nogil:
@@ -99,35 +102,6 @@ cdef bint has_gliders(const Rule* rule) noexcept nogil:
     return True
 
 
-cdef bint recognise(const Patch* five_cells, int64_t clock, Glider* glider) noexcept nogil:
-    """Whether five cells are a glider, and if so which. The clock is a multiple of 4."""
-    cdef:
-        int top = 0, left = 0, kind, down, across, row
-        uint32_t columns = 0
-        Patch drawn
-    while not five_cells.rows[top]:
-        top += 1
-    if top > TILE_SIDE - 3:
-        return False
-    columns = five_cells.rows[top] | five_cells.rows[top + 1] | five_cells.rows[top + 2]
-    while not (columns << left) >> 31:
-        left += 1
-    for kind in range(16):
-        rows = KINDS_DRAWN[kind].rows
-        # A shape leaves the first or the last row of its box empty, and likewise a column.
-        down = 0 if rows[0] else 1
-        across = 0 if (rows[0] | rows[1] | rows[2] | rows[3]) >> 31 else 1
-        for row in range(3):
-            if five_cells.rows[top + row] << left != rows[down + row] << across:
-                break
-        else:
-            glider[0] = KINDS[kind]
-            glider.top = five_cells.top + top - down - glider.down * (clock >> 2)
-            glider.left = five_cells.left + left - across - glider.across * (clock >> 2)
-            return True
-    return False
-
-
 cdef inline bint ever_within(
     int64_t reach, int64_t row, int64_t column, int down, int across
 ) noexcept nogil:
@@ -150,8 +124,8 @@ cdef inline bint is_on_path(
     """Whether a glider is ever in a tile's squares, from the last pass on."""
     cdef int64_t top, left
     top, left = box_at(glider, clock - MARGIN)
-    top -= TILE_SIDE * tile_row + TILE_CENTRE
-    left -= TILE_SIDE * tile_column + TILE_CENTRE
+    top -= tile_start(tile_row) + TILE_CENTRE
+    left -= tile_start(tile_column) + TILE_CENTRE
     return ever_within(TILE_REACH, top, left, glider.down, glider.across)
 
 
@@ -163,78 +137,156 @@ cdef bint will_meet(const Glider* one, const Glider* other, int64_t clock) noexc
     return ever_within(GLIDER_REACH, top - other_top, left - other_left, down, across)
 
 
-cdef bint sees_only(Grid* grid, const Tile* tile, const Glider* glider) noexcept nogil:
-    """Whether a tile's squares hold nothing but a glider, both now and before the last pass."""
-    cdef:
-        uint32_t square[STORED_ROWS]
-        int64_t clock, top, left
-        int passes, phase, row
-        Patch drawn
-    for passes in range(2):
-        clock = grid.clock - MARGIN * passes
-        phase = phase_at(clock)
-        top = TILE_SIDE * tile.row - (MARGIN if phase else HALO)
-        left = TILE_SIDE * tile.column - (MARGIN if phase else HALO)
-        grid.stepper.read_square(grid, tile, phase, 0, square)
-        draw_glider(glider, clock, &drawn)
-        grid.work += 2
-        for row in range(STORED_ROWS):
-            if square[row] and square[row] & ~row_of(&drawn, top + row, left):
-                return False
-    return True
+cdef struct Flock:
+    # Gliders that fly so near to each other's tiles that they can only be parked together.
+    Glider gliders[LARGEST_FLOCK]
+    int count
 
 
-cdef bint follow_path(
-    Grid* grid, const Glider* glider, int64_t row, int64_t column, bint removes
-) noexcept nogil:
-    """Whether the way is clear for the glider in a tile. Or, once it is, remove the tiles on it."""
+cdef struct View:
+    # A tile's square at some time, less the gliders that have been rubbed out.
+    int64_t clock, top, left
+    uint32_t rows[STORED_ROWS]
+
+
+cdef void look(Grid* grid, uint32_t number, int64_t clock, View* view) noexcept nogil:
+    cdef const Tile* tile = &grid.tiles[number]
+    cdef int phase = phase_at(clock)
+    view.clock = clock
+    view.top = tile_start(tile.row) - (MARGIN if phase else HALO)
+    view.left = tile_start(tile.column) - (MARGIN if phase else HALO)
+    grid.stepper.read_square(grid, tile, phase, 0, view.rows)
+    grid.work += 1
+
+
+cdef void rub_out(View* view, const Glider* glider) noexcept nogil:
+    cdef Patch drawn
+    cdef int64_t row
+    draw_glider(glider, view.clock, &drawn)
+    for row in range(max(view.top, drawn.top), min(view.top + STORED_ROWS, drawn.top + GLIDER_SIDE)):
+        view.rows[row - view.top] &= ~row_of(&drawn, row, view.left)
+
+
+cdef int first_live(const uint32_t* rows, int count) noexcept nogil:
+    """The first live cell in reading order, as 32 times its row plus its column, or else -1."""
+    cdef int row, column = 0
+    for row in range(count):
+        if rows[row]:
+            while not (rows[row] << column) >> 31:
+                column += 1
+            return 32 * row + column
+    return -1
+
+
+cdef bint recognise(const View* view, int first, Glider* glider) noexcept nogil:
+    """Whether a glider starts at a view's first live cell. The clock is a multiple of 4."""
+    cdef int kind, top, left, row
+    cdef const uint32_t* shape
+    for kind in range(16):
+        shape = KINDS_DRAWN[kind].rows
+        top = first // 32 - FIRST_CELLS[kind] // 32
+        left = first % 32 - FIRST_CELLS[kind] % 32
+        if not (0 <= top <= STORED_ROWS - GLIDER_SIDE and 0 <= left <= 32 - GLIDER_SIDE):
+            continue
+        for row in range(GLIDER_SIDE):
+            if (view.rows[top + row] << left) & 0xF0000000u != shape[row]:
+                break
+        else:
+            glider[0] = KINDS[kind]
+            glider.top = view.top + top - glider.down * (view.clock >> 2)
+            glider.left = view.left + left - glider.across * (view.clock >> 2)
+            return True
+    return False
+
+
+cdef bint holds_only_gliders(Grid* grid, uint32_t number, Flock* flock) noexcept nogil:
+    """Whether that is so of a tile's squares, now and before the last pass. They join the flock."""
+    cdef View view
+    cdef int member = 0, first
+    look(grid, number, grid.clock, &view)
+    while True:
+        while member < flock.count:
+            rub_out(&view, &flock.gliders[member])
+            member += 1
+        first = first_live(view.rows, STORED_ROWS)
+        if first < 0:
+            break
+        if flock.count == LARGEST_FLOCK or not recognise(&view, first, &flock.gliders[member]):
+            return False
+        flock.count += 1
+    look(grid, number, grid.clock - MARGIN, &view)
+    for member in range(flock.count):
+        rub_out(&view, &flock.gliders[member])
+    return first_live(view.rows, STORED_ROWS) < 0
+
+
+cdef bint follow_path(Grid* grid, const Glider* glider, Flock* flock) noexcept nogil:
+    """Whether a glider has only its flock in its way. With no flock, remove the tiles there."""
+    cdef int64_t top, left, row, column, near_column
     cdef uint32_t number
-    cdef int64_t near_column
-    row -= glider.down
-    column -= glider.across
+    top, left = box_at(glider, grid.clock)
+    row, column = tile_index(top) - glider.down, tile_index(left) - glider.across
     for _ in range(LONGEST_PATH):
         for near_column in range(column - 2, column + 3):
             if not is_on_path(glider, grid.clock, row, near_column):
                 continue
             number = find_tile(grid, row, near_column)
-            if number and removes:
+            if number and not flock:
                 remove_tile(grid, number)
-            elif number and not sees_only(grid, &grid.tiles[number], glider):
+            elif number and not holds_only_gliders(grid, number, flock):
                 return False
         grid.work += 1
         row += glider.down
         column += glider.across
-        if not grid.first_row <= row <= grid.last_row:
+        if not grid.first_row - 1 <= row <= grid.last_row + 1:
             return True
-        if not grid.first_column - 2 <= column <= grid.last_column + 2:
+        if not grid.first_column - 3 <= column <= grid.last_column + 3:
             return True
     return False
 
 
-cdef void try_to_park(Grid* grid, Parked* parked, uint32_t number) noexcept nogil:
-    cdef:
-        int64_t row = grid.tiles[number].row, column = grid.tiles[number].column
-        Py_ssize_t other
-        Glider glider
-        Patch cells
-    grid.work += 1
-    if not (read_tile(grid, number, &cells) and recognise(&cells, grid.clock, &glider)):
+cdef bint meets_any(
+    Grid* grid, const Glider* glider, const Glider* others, Py_ssize_t count
+) noexcept nogil:
+    cdef Py_ssize_t other
+    grid.work += count // TESTS_IN_A_PASS
+    for other in range(count):
+        if will_meet(glider, &others[other], grid.clock):
+            return True
+    return False
+
+
+cdef bint find_flock(Grid* grid, const Parked* parked, uint32_t number, Flock* flock) noexcept nogil:
+    """Whether a tile holds gliders that, with any others in their way, will never meet anything."""
+    cdef const Glider* glider
+    cdef int member = 0
+    flock.count = 0
+    if not holds_only_gliders(grid, number, flock):
+        return False
+    while member < flock.count:  # it may grow as their paths are followed
+        glider = &flock.gliders[member]
+        if meets_any(grid, glider, flock.gliders, member) or not follow_path(grid, glider, flock):
+            return False
+        if meets_any(grid, glider, parked.gliders, parked.count):
+            return False
+        member += 1
+    return True
+
+
+cdef void park(Grid* grid, Parked* parked, const Flock* flock) noexcept nogil:
+    cdef Py_ssize_t count = parked.count + flock.count
+    cdef int member
+    if count > MOST_PARKED or not make_room(grid, PROMISED_TILES * flock.count):
         return
-    if not follow_path(grid, &glider, row, column, False):
-        return
-    grid.work += parked.count // TESTS_IN_A_PASS
-    for other in range(parked.count):
-        if will_meet(&glider, &parked.gliders[other], grid.clock):
-            return
-    cdef void* longer = PyMem_RawRealloc(parked.gliders, (parked.count + 1) * sizeof(Glider))
+    cdef void* longer = PyMem_RawRealloc(parked.gliders, count * sizeof(Glider))
     if not longer:
         return
     parked.gliders = <Glider*>longer
-    if make_room(grid, PROMISED_TILES):
-        follow_path(grid, &glider, row, column, True)
-        grid.used += PROMISED_TILES
-        parked.gliders[parked.count] = glider
-        parked.count += 1
+    for member in range(flock.count):
+        follow_path(grid, &flock.gliders[member], NULL)
+        parked.gliders[parked.count + member] = flock.gliders[member]
+    parked.count = count
+    grid.used += PROMISED_TILES * flock.count
 
 
 cdef int64_t park_gliders(Grid* grid, Parked* parked) noexcept nogil:
@@ -242,13 +294,18 @@ cdef int64_t park_gliders(Grid* grid, Parked* parked) noexcept nogil:
 
     The clock must be a multiple of 4, and the pass that has just ended must have been counted.
     """
-    cdef int64_t work = grid.work
-    cdef Py_ssize_t index
-    cdef uint32_t number
+    cdef:
+        int64_t work = grid.work
+        Py_ssize_t index
+        uint32_t number
+        int population
+        Flock flock
     for index in range(grid.awake_count[0]):
         number = grid.awake[0][index]
-        if grid.tiles[number].populations[0] == GLIDER_CELLS and parked.count < MOST_PARKED:
-            try_to_park(grid, parked, number)
+        population = grid.tiles[number].populations[0]
+        if population in (GLIDER_CELLS, 2 * GLIDER_CELLS, 3 * GLIDER_CELLS):
+            if find_flock(grid, parked, number, &flock):
+                park(grid, parked, &flock)
     return grid.work - work
 
 

@@ -10,6 +10,7 @@ cdef enum:
     MARGIN = 2  # the generations in a pass, and so the cells that a square loses on every side
     HALO = 2 * MARGIN
     STORED_ROWS = TILE_SIDE + HALO
+    INSET = 6  # of the origin in its tile, so that a small pattern there starts in one and not four
     OWN_COLUMNS = 0x3FFFFFFC  # of a stored row, whose highest bit is the leftmost
 
     BESIDE = 0
@@ -83,9 +84,15 @@ cdef inline int64_t shift_at(int64_t clock) noexcept nogil:
     return MARGIN * phase_at(clock + 1)
 
 
+cdef inline int64_t tile_start(int64_t index) noexcept nogil:
+    """A tile's first row or column in phase 0."""
+    return TILE_SIDE * index - INSET
+
+
 cdef inline int64_t tile_index(int64_t coordinate) noexcept nogil:
-    """Division that rounds down, as C's does not."""
-    if coordinate < 0:
+    """The reverse of `tile_start`, for any row or column of the tile."""
+    coordinate += INSET
+    if coordinate < 0:  # C's division would round up
         coordinate -= TILE_SIDE - 1
     return coordinate // TILE_SIDE
 

@@ -335,8 +335,8 @@ cdef bint read_tile(const Grid* grid, uint32_t number, Patch* patch) noexcept no
     else:
         for row in range(TILE_SIDE):
             patch.rows[row] = tile.cells[phase][grid.stepper.lanes[MARGIN + row]] << MARGIN
-    patch.top = TILE_SIDE * tile.row - shift_at(grid.clock)
-    patch.left = TILE_SIDE * tile.column - shift_at(grid.clock)
+    patch.top = tile_start(tile.row) - shift_at(grid.clock)
+    patch.left = tile_start(tile.column) - shift_at(grid.clock)
     return live_columns(patch.rows, TILE_SIDE) != 0
 
 
@@ -407,7 +407,7 @@ cdef void paint(Grid* grid, const Patch* patch, int height, bint alive) noexcept
         int down, across, at
     for row in range(tile_index(top), tile_index(top + height - 1) + 1):
         for column in range(tile_index(left), tile_index(left + 31) + 1):
-            down, across = <int>(top - TILE_SIDE * row), <int>(left - TILE_SIDE * column)
+            down, across = <int>(top - tile_start(row)), <int>(left - tile_start(column))
             memset(part, 0, sizeof(part))
             for at in range(max(0, -down), min(height, TILE_SIDE - down)):
                 part[down + at] = moved_right(patch.rows[at], MARGIN + across) & OWN_COLUMNS

@@ -17,7 +17,6 @@ from lifestep._tiles.gliders cimport (
 )
 from lifestep._tiles.grid cimport (
     MARGIN,
-    STORED_ROWS,
     Stepper,
     clear_grid,
     copy_grid,
@@ -33,7 +32,7 @@ from lifestep._tiles.grid cimport (
     wake_for_next_pass,
 )
 
-from lifestep._tiles import REACH, stepping_for
+from lifestep._tiles import REACH, TILE_CELLS, stepping_for
 
 
 cdef enum:
@@ -46,14 +45,14 @@ cdef int64_t LAST_CLOCK = REACH  # so no cell gets further than twice that from 
 @cython.final
 @cython.auto_pickle(False)
 cdef class Tiles:
-    """It serves one thread at a time. Each tile counts for its whole square against `max_cells`."""
+    """It serves one thread at a time."""
 
     def __cinit__(self, code, engine_name, max_cells):
         self.generation, self.code, self.engine_name = 0, code, engine_name
         capsule = stepping_for(engine_name).STEPPER
         self.grid.stepper = <Stepper*>PyCapsule_GetPointer(capsule, NULL)
         self.grid.rule = read_rule(code)
-        self.grid.limit = min(max_cells // STORED_ROWS**2, MOST_TILES)
+        self.max_cells = max_cells
         self.may_park = self.grid.rule.mask == LIFE or has_gliders(&self.grid.rule)
         if not make_room(&self.grid, 0):
             raise MemoryError("cannot allocate tiles")
@@ -147,8 +146,11 @@ cdef class Tiles:
 
     cdef void unpark(self) noexcept nogil:
         """Put every parked glider back into tiles."""
+        if not self.parked.count:
+            return
         unpark_all(&self.grid, &self.parked)
-        if self.grid.clock & 1:  # the new tiles have missed the pass that is under way
+        self.grid.stepped = 0  # the pass that is under way has missed them
+        if self.grid.clock & 1:
             self.grid.stepper.step_awake(&self.grid, self.awake_count(), True)
 
     cdef bint is_full(self) noexcept nogil:
@@ -204,6 +206,14 @@ cdef class Tiles:
 
     def population(self):
         return self.count_cells()
+
+    @property
+    def max_cells(self):
+        return self.grid.limit * TILE_CELLS
+
+    @max_cells.setter
+    def max_cells(self, max_cells):
+        self.grid.limit = min(max_cells // TILE_CELLS, MOST_TILES)
 
     @property
     def passes(self):

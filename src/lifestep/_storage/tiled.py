@@ -1,0 +1,189 @@
+"""The open plane as sleeping tiles, at a cost that follows the places where something happens."""
+
+from collections.abc import Iterator
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+
+from lifestep._base.boxes import Box, area, bounds, box_of_live, clip, contains, is_uniform, overlap
+from lifestep._base.errors import LimitError
+from lifestep._base.types import Cells, Coordinates, Counts, Indices
+from lifestep._hashlife.nodes import CENTRE, LEAF_LEVEL, Nodes, level_around
+from lifestep._kernel.settings import Settings
+from lifestep._kernel.workers import Workers
+from lifestep._storage.tree import Tree
+from lifestep._storage.universe import Universe
+from lifestep._tiles import REACH, TILE_CELLS
+from lifestep._tiles import cells as tile_cells
+from lifestep._tiles.tiles import Tiles
+
+SLICE_PASSES = 1 << 15  # between chances for Ctrl-C
+
+_WRITABLE: Box = (range(-REACH, REACH),) * 2
+_READABLE: Box = (range(1 - 4 * REACH, 4 * REACH),) * 2  # further than any cell can get
+_TALLEST = level_around(_WRITABLE) - LEAF_LEVEL - 1  # levels of a quadtree that lies within that
+_LONGEST_SERIES = 1 << 18  # populations to record at once; sleeping tiles spend no passes on them
+_LARGEST_FILL = 1 << 22  # a tree fills any larger window with one value at next to no cost
+_SPARSE = 16  # a box with so many times the area of the tiles is not worth scanning
+
+
+class Tiled(Universe):
+    """It raises LimitError for whatever is too large or too far out for tiles."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.tiles = Tiles(settings.code, settings.engine_name, settings.max_cells)
+
+    @property
+    def generation(self) -> int:
+        return self.tiles.generation
+
+    @generation.setter
+    def generation(self, generation: int) -> None:
+        self.tiles.generation = generation
+
+    def box(self) -> Box:
+        return tile_cells.box(self.tiles)
+
+    def populations(self) -> Counts:
+        return np.array([self.tiles.population()], np.int64)
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.tiles = self.tiles.copy()
+        return twin
+
+    def _too_large(self) -> LimitError:
+        return LimitError(
+            "the pattern needs more cells of storage, over the limit of "
+            f"{self.settings.max_cells:,}; raise max_cells"
+        )
+
+    # Generations.
+
+    def advance(self, most: int, workers: Workers, passes: int = SLICE_PASSES) -> int:
+        """This may return 0, in the middle of a pass of very many tiles."""
+        done = self.tiles.advance(most, passes)
+        if not done and self.tiles.full:
+            raise self._too_large()
+        return done
+
+    def record_some(self, series: Counts, every: int, passes: int) -> int:
+        """Store populations as `record` does, but return the generations taken, of any count."""
+        return self.tiles.record(series[:_LONGEST_SERIES, 0], min(every, REACH), passes)
+
+    # Reading and editing.
+
+    def read(self, boards: Indices, window: Box) -> Cells:
+        rows, columns = window
+        if rows and columns and contains(_READABLE, bounds(window)):
+            return np.unpackbits(tile_cells.read(self.tiles, window), 1, len(columns))[None]
+        cells = np.zeros((1, len(rows), len(columns)), np.uint8)
+        inside = overlap(window, _READABLE)
+        if all(inside):
+            down, across = (clip(span, _READABLE[0].start, len(_READABLE[0]))[0] for span in window)
+            cells[:, down, across] = self.read(boards, inside)
+        return cells
+
+    def write(self, boards: Indices, window: Box, cells: Cells) -> None:
+        if not cells.size:
+            return
+        if is_uniform(cells) and not cells[0, 0, 0]:
+            self.clear(window)
+            return
+        is_vast_fill = is_uniform(cells) and cells.size > _LARGEST_FILL
+        if is_vast_fill or cells.size > self.tiles.max_cells or not contains(_WRITABLE, window):
+            raise self._too_large()
+        if not tile_cells.write(self.tiles, window, np.packbits(cells[0], axis=1)):
+            raise self._too_large()
+
+    def clear(self, window: Box) -> None:
+        inside = overlap(window, _READABLE)
+        if all(inside):
+            tile_cells.clear(self.tiles, inside)
+
+    def get(self, coordinates: Coordinates) -> Any:
+        if _is_one_cell(*coordinates):
+            return np.uint8(tile_cells.get_cell(self.tiles, *coordinates))
+        rows, columns = _near_enough(coordinates)
+        cells = tile_cells.get_cells(self.tiles, rows.ravel(), columns.ravel())
+        return cells.reshape(rows.shape)[()]
+
+    def set(self, coordinates: Coordinates, values: Cells) -> None:
+        row, column = coordinates
+        if _is_one_cell(row, column):
+            has_fitted = tile_cells.set_cell(self.tiles, row, column, values.item())
+        elif contains(_WRITABLE, live := box_of_live(coordinates, values)):
+            rows, columns = _near_enough(coordinates)
+            has_fitted = tile_cells.set_cells(
+                self.tiles, rows.ravel(), columns.ravel(), values, live
+            )
+        else:
+            has_fitted = False
+        if not has_fitted:
+            raise self._too_large()
+
+    def reserve(self, box: Box, limited: bool = True) -> None:
+        if not contains(_WRITABLE, box):
+            raise self._too_large()
+        if not limited:
+            needed = TILE_CELLS * tile_cells.most_tiles(box)
+            self.tiles.max_cells = max(self.tiles.max_cells, 2 * needed)
+
+    # What only a tree can do, or does better if the tiles are few and far apart.
+
+    def as_tree(self, max_cells: int = 2**66) -> Tree:
+        tree = Tree(self.settings._replace(max_cells=max_cells))
+        box = self.box()
+        if all(box):
+            height = max(1, level_around(box) - LEAF_LEVEL)
+            tree.load_nodes(Nodes(*tile_cells.to_quadtree(self.tiles, height, CENTRE)))
+        tree.generation = self.generation
+        return tree
+
+    def _is_sparse_in(self, box: Box) -> bool:
+        return area(box) > _SPARSE * TILE_CELLS * (self.tiles.used + _SPARSE)
+
+    @property
+    def is_made_of_nodes(self) -> bool:
+        return self._is_sparse_in(self.box())
+
+    def to_nodes(self) -> Nodes:
+        return self.as_tree().to_nodes()
+
+    def load_nodes(self, nodes: Nodes, limited: bool = True) -> None:
+        if not len(nodes.levels[-1]):
+            return
+        if len(nodes.levels) > _TALLEST:
+            raise self._too_large()
+        tiles = Tiles(self.settings.code, self.settings.engine_name, self.settings.max_cells)
+        if not tile_cells.add_quadtree(tiles, nodes.leaves, nodes.levels, CENTRE):
+            raise self._too_large()
+        tiles.generation = self.generation
+        self.tiles = tiles
+
+    def fingerprint(self) -> int:
+        """The tree's, so that it is the same in whichever storage a plane is held."""
+        return self.as_tree().fingerprint()
+
+    def live_cells(self) -> Iterator[Counts]:
+        return self.as_tree().live_cells() if self.is_made_of_nodes else super().live_cells()
+
+    def densities(self, window: Box, side: int) -> Counts:
+        if self._is_sparse_in(window):
+            return self.as_tree().densities(window, side)
+        return super().densities(window, side)
+
+
+def _is_one_cell(row: object, column: object) -> bool:
+    return type(row) is type(column) is int and row in _WRITABLE[0] and column in _WRITABLE[1]
+
+
+def _near_enough(coordinates: Coordinates) -> list[Counts]:
+    """As int64 arrays of one shape. A place too far out for that becomes another that is dead."""
+    first, last = _READABLE[0][0], _READABLE[0][-1]
+    axes = np.broadcast_arrays(*coordinates)
+    return [
+        np.where((axis >= first) & (axis <= last), axis, last).astype(np.int64) for axis in axes
+    ]

@@ -1,0 +1,236 @@
+"""Sleeping tiles alone, with no tree to take over, against the oracle and the growing rectangle."""
+
+import numpy as np
+import pytest
+from boards import (
+    BLINKER,
+    GLIDER,
+    R_PENTOMINO,
+    picture,
+    random_cells,
+    random_table,
+    rules,
+    seeds,
+)
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+from oracle import evolve
+
+from lifestep import Rule
+from lifestep._base.boxes import box_at
+from lifestep._base.errors import LimitError
+from lifestep._base.progress import silent
+from lifestep._kernel.settings import check_settings
+from lifestep._kernel.workers import ALONE
+from lifestep._storage.growing import Growing
+from lifestep._storage.tiled import Tiled
+from lifestep._storage.universe import LONE_BOARD
+
+BLOCK = picture("11/11")
+WESTBOUND_SHIP = picture("01001/10000/10001/11110")
+
+
+def glider(down=1, across=1, age=0):
+    return evolve(np.pad(GLIDER, 1), age)[::down, ::across]
+
+
+def write(universe, pattern, row, column):
+    cells = np.array(pattern, np.uint8)
+    universe.write(LONE_BOARD, box_at(row, column, *cells.shape), cells[None])
+
+
+def both(kernel, *patterns, rule="B3/S23", max_cells=2**33):
+    """Tiles, and a rectangle that follows them, with each (pattern, row, column)."""
+    chosen = check_settings(rule, "open", 1, kernel, True)
+    pair = Tiled(chosen._replace(max_cells=max_cells)), Growing((0, 0), chosen)
+    for universe in pair:
+        for pattern in patterns:
+            write(universe, *pattern)
+    return pair
+
+
+def step(generations, *universes):
+    for universe in universes:
+        universe.step(generations, ALONE, silent)
+
+
+def assert_alike(tiled, model):
+    """Reading puts parked gliders back, so it is done on a copy."""
+    box = model.box()
+    assert (tiled.generation, tiled.box()) == (model.generation, box)
+    assert tiled.populations() == model.populations()
+    assert_array_equal(tiled.copy().read(LONE_BOARD, box), model.read(LONE_BOARD, box))
+
+
+def without_b0(rule):
+    if isinstance(rule, str):
+        return rule.replace("B0", "B")
+    return Rule(table=np.r_[False, np.array(rule.table, bool)[1:]])
+
+
+@settings(max_examples=30)
+@given(rules.map(without_b0), seeds)
+def test_any_rule_agrees_with_the_oracle(kernel, rule, seed):
+    rng = np.random.default_rng(seed)
+    cells, (top, left) = (
+        random_cells(rng.integers(1, 40, 2), rng),
+        rng.integers(-40, 40, 2).tolist(),
+    )
+    tiled, _ = both(kernel, (cells, top, left), rule=rule)
+    expected = np.pad(cells, 36)
+    for generations in rng.integers(1, 13, 3).tolist():
+        step(generations, tiled)
+        expected = evolve(expected, generations, rule)
+        window = box_at(top - 36, left - 36, *expected.shape)
+        assert_array_equal(tiled.read(LONE_BOARD, window)[0], expected)
+        assert tiled.populations() == expected.sum()
+
+
+@settings(max_examples=25)
+@given(st.sampled_from(["B3/S23", "B38/S238", "B3-k/S23"]), seeds)
+def test_steps_and_edits_in_any_order(kernel, rule, seed):
+    rng = np.random.default_rng(seed)
+    pair = tiled, model = both(kernel, (random_cells((40, 40), rng), -9, -30), rule=rule)
+    for _ in range(12):
+        top, left, rows, columns = rng.integers([-150, -150, 1, 1], [150, 150, 70, 70]).tolist()
+        down, across = rng.choice([1, 1, 3, 31], 2).tolist()
+        window = range(top, top + rows, down), range(left, left + columns, across)
+        cells = random_cells((1, *map(len, window)), rng)
+        scattered = tuple(rng.integers(-60, 60, (2, cells.size)))
+        choice, generations = rng.integers(7), int(rng.integers(1, 300))
+        if choice == 0:  # a pass is left half done
+            step(tiled.advance(generations, ALONE, passes=rows), model)
+        for universe in pair:
+            if choice == 1:
+                universe.write(LONE_BOARD, window, cells)
+            elif choice == 2:
+                universe.clear(window)
+            elif choice == 3:
+                universe.set(scattered, cells.ravel())
+            elif choice > 3:
+                step(generations, universe)
+        assert_alike(tiled, model)
+        if choice % 2:
+            assert_array_equal(tiled.read(LONE_BOARD, window), model.read(LONE_BOARD, window))
+            assert_array_equal(tiled.get(scattered), model.get(scattered))
+
+
+@pytest.mark.parametrize("every", [1, 2, 7])
+def test_populations_are_kept_through_parking_and_sleep(kernel, every):
+    tiled, model = both(kernel, (R_PENTOMINO, 0, 0))
+    series = np.zeros((1500 // every, 1), np.int64)
+    assert tiled.record_some(series, every, 10**6) == len(series) * every
+    assert (tiled.tiles.gliders, tiled.tiles.awake) == (6, 0)
+    for population in series:
+        step(every, model)
+        assert population == model.populations()
+
+
+def test_ash_and_escaping_gliders_cost_nothing(kernel):
+    tiled, _ = both(kernel, (R_PENTOMINO, 0, 0))
+    step(1500, tiled)
+    passes, (rows, columns) = tiled.tiles.passes, tiled.box()
+    step(4 * 10**15, tiled)
+    assert (tiled.tiles.passes, tiled.populations()) == (passes, 116)
+    assert tiled.box()[0] == range(rows.start - 10**15, rows.stop + 10**15)
+    assert tiled.box()[1] == range(columns.start - 10**15, columns.stop + 10**15)
+
+
+@pytest.mark.parametrize("down", [1, -1])
+@pytest.mark.parametrize("across", [1, -1])
+@pytest.mark.parametrize("age", range(4))
+def test_every_glider_is_parked_and_read_at_any_generation(kernel, down, across, age):
+    pair = tiled, _ = both(kernel, (glider(down, across, age), 3, -20))
+    step(300, *pair)
+    for _ in range(4):
+        assert tiled.tiles.gliders == 1
+        assert_alike(*pair)
+        step(1, *pair)
+
+
+def test_a_parked_glider_is_caught_up_with(kernel):
+    caught = 0
+    for row in range(280, 320, 2):
+        pair = tiled, _ = both(kernel, (glider(1, -1), 0, 0), (WESTBOUND_SHIP, row, 300))
+        step(400, *pair)
+        assert tiled.tiles.gliders == 1
+        step(1100, *pair)
+        assert_alike(*pair)
+        caught += tiled.populations()[0] not in (5 + 9, 5 + 12)
+    assert 3 < caught < 15
+
+
+@pytest.mark.parametrize(("down", "across"), [(1, -1), (-1, -1)], ids=["sideways", "head-on"])
+def test_gliders_that_cross_or_meet(kernel, down, across):
+    met = parked = 0
+    for offset in range(-14, 15):
+        other = glider(down, across, offset % 4), offset + (0 if down > 0 else 400), 400
+        pair = tiled, _ = both(kernel, (glider(), 0, 0), other)
+        step(300, *pair)
+        parked += tiled.tiles.gliders == 2
+        step(700, *pair)
+        assert_alike(*pair)
+        met += tiled.populations()[0] != 10
+    assert met > 4
+    assert parked > 4 or down < 0  # head-on, each has the other's tiles on its path
+
+
+def test_a_parked_glider_meets_what_is_written_in_its_way(kernel):
+    pair = tiled, _ = both(kernel, (glider(), 0, 0))
+    step(301, *pair)
+    assert tiled.tiles.gliders == 1
+    for universe in pair:
+        write(universe, BLOCK, 200, 200)
+    step(700, *pair)
+    assert_alike(*pair)
+    assert tiled.populations() != 5 + 4
+
+
+@settings(max_examples=15)
+@given(seeds)
+def test_a_crowd_of_gliders_and_ships(kernel, seed):
+    rng = np.random.default_rng(seed)
+    crowd = [glider(*rng.choice([1, -1], 2), rng.integers(4)) for _ in range(24)]
+    crowd += [np.rot90(WESTBOUND_SHIP, turns) for turns in range(4)] + [BLINKER, R_PENTOMINO]
+    pair = both(kernel, *((one, *rng.integers(-250, 250, 2).tolist()) for one in crowd))
+    for generations in rng.integers(200, 500, 4).tolist():
+        step(generations, *pair)
+        assert_alike(*pair)
+
+
+def one_way_life():
+    """Life, but for one block that only the gliders of some directions pass through."""
+    table = np.array(Rule("B3/S23").table, bool)
+    table[0b111_000_000] = False
+    return Rule(table=table)
+
+
+@pytest.mark.parametrize(
+    ("rule", "parked"),
+    [("B36/S23", 1), ("B3/S23-k", 1), ("B3/S234", 0), ("B3/S2", 0), (one_way_life(), 0)],
+)
+def test_parking_is_only_for_rules_that_have_the_glider(kernel, rule, parked):
+    pair = tiled, _ = both(kernel, (glider(-1), 0, 0), rule=rule)
+    step(200, *pair)
+    assert tiled.tiles.gliders == parked
+    assert_alike(*pair)
+
+
+def test_a_ship_leaves_no_tiles_behind(kernel):
+    tiled, _ = both(kernel, (WESTBOUND_SHIP, 0, 0), max_cells=20_000)
+    step(20_000, tiled)
+    assert tiled.box() == box_at(0, -10_000, 4, 5)
+
+
+@pytest.mark.parametrize("max_cells", range(10_000, 60_000, 7_000))
+def test_full_tiles_stop_at_a_whole_generation_and_can_go_on(kernel, max_cells):
+    rule = Rule(table=np.r_[False, random_table(1)[1:]])
+    tiled, model = both(kernel, (R_PENTOMINO, 0, 0), rule=rule, max_cells=max_cells)
+    with pytest.raises(LimitError, match=f"over the limit of {max_cells:,}"):
+        step(1000, tiled)
+    step(tiled.generation, model)
+    assert_alike(tiled, model)
+    tiled.tiles.max_cells = 2**33
+    step(41, tiled, model)
+    assert_alike(tiled, model)
