@@ -152,6 +152,11 @@ def test_stray_objects_do_not_change_the_period_of_a_gun():
         assert identify(gun | stray)[:3] == ("linear growth", 60, 30)
 
 
+def test_puffers_that_leave_one_body_in_two_directions():
+    rule, cells = "Life without Death", soup((180, 16, 16), rng=1)[179]
+    assert identify(cells, rule=rule)[:3] == ("linear growth", 141, 12)
+
+
 def test_growth_that_will_end_is_unknown():
     gun, block = loads("Gosper gun"), loads("block")
     assert identify(gun | block.moved(10**9, 10**9 + 14)) == UNKNOWN

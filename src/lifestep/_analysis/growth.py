@@ -11,7 +11,7 @@ import numpy as np
 
 from lifestep._analysis import series
 from lifestep._analysis.cells import BLOCK, live_cells, universe_with
-from lifestep._analysis.islands import Trail
+from lifestep._analysis.islands import Trail, clusters
 from lifestep._analysis.orbits import first_return, stepped
 from lifestep._base.boxes import extent
 from lifestep._base.progress import Report
@@ -20,6 +20,7 @@ from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
 
 _FORESIGHT = 1024  # the look ahead is so many times the pattern's age and size together
+_LONGEST_STRIDE = 1 << 60
 _MOST_IN_TURN = 32  # sources that take turns, and so divide the population's period
 TRAIL_STRIDE = 4  # generations in which no ship can leave a wide gap in its trail
 
@@ -35,13 +36,13 @@ def first_surprise(
     end = _FORESIGHT * (time + max(map(extent, universe.box())))
     state = universe.copy()
     while time < end:
-        stride = 1 << time.bit_length() - 1  # a quadtree is quickest at powers of two
-        later = time + state.advance(stride, ALONE)
+        stride = 8 << time.bit_length()  # a quadtree is quickest at large powers of two
+        later = time + state.advance(min(stride, _LONGEST_STRIDE), ALONE)
         report(0)
-        if later > time and state.populations().item() != series.foretold(
-            populations, period, later
-        ):
-            return time
+        if later > time:
+            expected = series.foretold(populations, period, later)
+            if state.populations().item() != expected:
+                return time
         time = later
     return None
 
@@ -61,14 +62,15 @@ def source_period(universe: Universe, steady_period: int, watch: int, report: Re
         if _repeats_alone(island, present, watch, report):
             continue
         # What a puffer has left behind does not move with it, so only what changes is followed.
-        # All that changes about a gun is any stray ship in its stream, so there the rest is.
+        # Nothing changes about a gun, unless its stream holds stray ships.
         changes = (_blocks(present, island) != _blocks(later, island)).any(1)
-        is_gun = not changes.any() or _repeats_alone(island[changes], present, watch, report)
-        source = island[~changes] if is_gun else island[changes]
-        period = _period_of(source, not is_gun, present, steady_period, report)
-        if period is None:
-            return None
-        periods.append(period)
+        parts = clusters(island[changes], watch, report) if changes.any() else []
+        puffers = [part for part in parts if not _repeats_alone(part, present, watch, report)]
+        for source in puffers or [island[~changes]]:
+            period = _period_of(source, bool(puffers), present, steady_period, report)
+            if period is None:
+                return None
+            periods.append(period)
     return lcm(*periods) if periods else None
 
 

@@ -52,16 +52,26 @@ class Trail:
 
     def islands(self, cells: Counts) -> dict[bytes, list[Counts]]:
         """Cut the cells of a generation that was watched into islands, and group those by shape."""
-        trail = self._merge()
-        keys, wanted = np.split(_keys_of(np.concatenate([trail, cells])), [len(trail)])
-        labels = np.arange(len(keys))
-        for step in _NEAR_KEYS:
-            labels = _joined(labels, *_search(keys, keys + step))
-            self._report(0)
         by_shape = defaultdict(list)
-        for island in _split(cells, labels[keys.searchsorted(wanted)]):
+        for island in _split(cells, _labels(self._merge(), cells, self._report)):
             by_shape[shape_of(island)].append(island)
         return by_shape
+
+
+def clusters(cells: Counts, distance: int, report: Report) -> list[Counts]:
+    """Cut cells apart only at gaps that are wider than `distance`."""
+    squares = cells // distance
+    return _split(cells, _labels(np.unique(squares, axis=0), squares, report))
+
+
+def _labels(trail: Counts, cells: Counts, report: Report) -> Indices:
+    """For each of some cells of a trail, a number for the part of the trail that it is in."""
+    keys, wanted = np.split(_keys_of(np.concatenate([trail, cells])), [len(trail)])
+    labels = np.arange(len(keys))
+    for step in _NEAR_KEYS:
+        labels = _joined(labels, *_search(keys, keys + step))
+        report(0)
+    return labels[keys.searchsorted(wanted)]
 
 
 def _keys_of(cells: Counts) -> Counts:

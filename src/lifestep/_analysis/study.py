@@ -79,6 +79,7 @@ class Study:
         self._work_left = self._most_work
         self._next_growth_check = 4 * _SHORT
         self._next_long_watch = 4 * _SHORT
+        self._is_steady_far_ahead = False
 
     @property
     def _time(self) -> int:
@@ -192,10 +193,12 @@ class Study:
         if not quadtree_for(self.present.settings.engine_name):
             return None
         self._next_growth_check = 2 * self._time
-        surprise = growth.first_surprise(self.present, populations, steady, self._report)
-        if surprise is not None:
-            self._next_growth_check = surprise
-            return UNKNOWN if surprise > self._limit else None
+        if not self._is_steady_far_ahead:
+            surprise = growth.first_surprise(self.present, populations, steady, self._report)
+            if surprise is not None:
+                self._next_growth_check = max(surprise, 2 * self._time)
+                return UNKNOWN if surprise > self._limit else None
+            self._is_steady_far_ahead = True
         watch = max(steady, _SHORT)
         cost = 2 * watch // growth.TRAIL_STRIDE * _WATCHED_CELL * self._population
         # This is nearly always the last work of a study, so it may take more than the usual share.
