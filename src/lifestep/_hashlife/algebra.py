@@ -106,7 +106,8 @@ def _side_by_side(quarters: NDArray[Any]) -> NDArray[Any]:
 
 
 def _in_parts(sources: Numbers) -> list[Numbers]:
-    return np.array_split(sources, 1 + len(sources) // _NODES_AT_A_TIME)
+    starts = range(0, max(1, len(sources)), _NODES_AT_A_TIME)
+    return [sources[start : start + _NODES_AT_A_TIME] for start in starts]
 
 
 def _derive(
@@ -128,5 +129,4 @@ def _derive(
                 "raise max_cells",
             )
     leaves = np.concatenate([make_leaves(part) for part in _in_parts(sources)])
-    lengths = np.array([len(level) for level in levels], np.uint32)
-    return Nodes.from_arrays(leaves, np.concatenate(levels), lengths)
+    return Nodes.without_empty(leaves, levels)

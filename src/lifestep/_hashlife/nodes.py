@@ -104,17 +104,24 @@ class Nodes(NamedTuple):
             raise ValueError(f"the quadtree is damaged: it has {len(lengths)} levels of nodes")
         if lengths.sum(dtype=np.int64) != len(nodes) or lengths[-1] > 1:
             raise ValueError("the quadtree is damaged: its levels have the wrong lengths")
-        leaves, numbers = drop_empty(leaves.astype(np.uint16))
-        levels = []
-        for stored in np.split(nodes, np.cumsum(lengths[:-1], dtype=np.int64)):
-            if stored.max(initial=0) >= len(numbers):
+        levels = np.split(nodes, np.cumsum(lengths[:-1], dtype=np.int64))
+        for level, below in zip(levels, [leaves, *levels], strict=False):
+            if level.max(initial=0) > len(below):
                 raise ValueError("the quadtree is damaged: a node has a quarter that is missing")
-            level, numbers = drop_empty(numbers.take(stored))
-            levels.append(level)
-        pattern = cls(leaves, tuple(levels))
+        pattern = cls.without_empty(leaves.astype(np.uint16), levels)
         if LEAF_LEVEL + len(levels) == TOP_LEVEL:
             level_around(pattern.box())  # it raises if a cell is beyond the plane
         return pattern
+
+    @classmethod
+    def without_empty(cls, leaves: NDArray[np.uint16], levels: Iterable[Numbers]) -> Self:
+        """From leaves and levels of which some items may be empty."""
+        leaves, numbers = drop_empty(leaves)
+        kept = []
+        for level in levels:
+            nodes, numbers = drop_empty(numbers.take(level))
+            kept.append(nodes)
+        return cls(leaves, tuple(kept))
 
     @classmethod
     def from_blocks(cls, blocks: Iterable[Block]) -> Self:
@@ -257,7 +264,7 @@ def merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
     while len(waiting):
         for word in words:
             hashes = (hashes ^ (hashes >> np.uint64(32)) ^ word) * _HASH_MULTIPLIER
-        bits = len(waiting).bit_length() + 2
+        bits = max(16, len(waiting).bit_length() + 2)  # a few items then need only one round
         slots = (hashes >> np.uint64(64 - bits)).astype(np.intp)
         table = np.empty(1 << bits, np.uint32)
         table[slots] = np.arange(len(waiting), dtype=np.uint32)
