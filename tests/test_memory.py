@@ -63,7 +63,7 @@ def test_so_do_boards_that_the_kernel_cannot_read_by_itself(kernel, form):
 def test_in_cell_takes_a_fixed_amount(dtype, most):
     """Wide cells are checked through a buffer of one size."""
     board = soup((1000, 1000), rng=0).astype(dtype)
-    step(board[:2], engine="in-cell")
+    step(board[:2], engine="in-cell", progress=bool)  # so that no import is counted
     assert peak(lambda: step(board, 3, engine="in-cell")) < most
 
 

@@ -127,6 +127,7 @@ cdef advance_batch(object batch, object counts, Py_ssize_t first, Rule rule, int
 
 
 def advance_arrays(job, int64_t generations, code, int wrap, batch, counts):
+    """The job is updated here, where no interrupt can come between it and the cells."""
     cdef Rule rule = read_rule(code)
     if rule.each != NULL and rule.boards != counts.size:
         raise ValueError("one rule per board is needed")

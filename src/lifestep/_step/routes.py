@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -134,11 +135,10 @@ def step_in_cell(job: Job) -> None:
 
 
 def _advance_lists_in_cell(job: Job, board: ListBoard, generations: int) -> None:
-    from lifestep._kernel.in_cell import advance_lists  # it is absent if nothing was compiled
-
+    engine: Any = job.settings.engine
     code, wrap = job.settings.code, job.settings.wrap
     states = tuple(chain(*board.states.values()))
-    advance = partial(advance_lists, job, generations, code, wrap, board.cells, states)
+    advance = partial(engine.advance_lists, job, generations, code, wrap, board.cells, states)
     if all(kind.__module__ in ("builtins", "numpy") for kind in board.states):
         advance()
     else:  # a cell's own methods are Python code, in which an interrupt could strike
@@ -146,8 +146,8 @@ def _advance_lists_in_cell(job: Job, board: ListBoard, generations: int) -> None
 
 
 def _advance_arrays_in_cell(job: Job, generations: int) -> None:
-    from lifestep._kernel.in_cell import advance_arrays
-
+    engine: Any = job.settings.engine
+    code, wrap = job.settings.code, job.settings.wrap
     # The first new axis makes a lone board a batch, and the last holds the bytes of each cell.
     cells = job.board.cells[None, ..., None]
     is_big_endian = cells.dtype.isnative == (sys.byteorder == "big")
@@ -157,4 +157,4 @@ def _advance_arrays_in_cell(job: Job, generations: int) -> None:
         counts = np.broadcast_to(np.int64(generations), batch_shape)
     else:
         counts = (job.limits - job.written).clip(0, generations).reshape(batch_shape)
-    advance_arrays(job, generations, job.settings.code, job.settings.wrap, lowest_bytes, counts)
+    engine.advance_arrays(job, generations, code, wrap, lowest_bytes, counts)

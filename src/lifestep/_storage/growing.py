@@ -30,7 +30,7 @@ from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._kernel.layout import choose_layout
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
-from lifestep._step.boards.board import Board
+from lifestep._step.boards import Board
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import LONE_BOARD, Universe
 

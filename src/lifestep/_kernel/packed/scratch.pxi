@@ -7,7 +7,6 @@ cdef struct Scratch:
     uint8_t* lanes  # room for interleaving
     uint8_t* narrow  # room for `narrow_rows` rows as bytes, or NULL if the cells are bytes already
     Py_ssize_t narrow_rows
-    bint by_columns  # whether the channels of each cell are adjacent bytes, but the columns are not
     PyObject* converter  # NULL, or a Converter if only Python can reach the cells
     Py_ssize_t first_board  # the number of the sheet's first board in the batch
 
@@ -101,11 +100,10 @@ cdef void step_and_unpack(
         # Packing has fetched the first share of the next rows. These two phases fetch the rest.
         uintptr_t next_rows = <uintptr_t>array.cells + (top + rows + 1) * array.strides[ROWS]
         Py_ssize_t eighth = (rows * array.strides[ROWS]) >> 3
-        uintptr_t ahead
-        bint is_in_order = not (scratch.narrow or scratch.by_columns)
-    step_once(sheet, rows, next_rows + SHARE * eighth if is_in_order else 0)
-    ahead = next_rows + (8 - SHARE) * eighth if is_in_order else 0
-    transfer_rows(scratch, sheet.cells[1], array, top, rows, False, ahead)
+        uintptr_t second_share = next_rows + SHARE * eighth
+        uintptr_t last_share = next_rows + (8 - SHARE) * eighth
+    step_once(sheet, rows, 0 if scratch.narrow else second_share)
+    transfer_rows(scratch, sheet.cells[1], array, top, rows, False, last_share)
 
 
 # The scratch sheet's memory.
@@ -164,8 +162,6 @@ cdef bint transfer_bytes(
         Py_ssize_t rows = array.shape[ROWS], row_stride = array.strides[ROWS]
         Py_ssize_t boards = array.shape[BOARDS], board_stride = array.strides[BOARDS]
         Batch batch
-    if scratch.by_columns:
-        return transfer_columns(sheet, packed, array, packing)
     if sheet.interleaved:
         batch = Batch(cells, boards, rows, board_stride, row_stride, boards * board_stride)
         if packing:
@@ -176,35 +172,6 @@ cdef bint transfer_bytes(
     else:
         unpack_strips(sheet, packed, cells, rows, row_stride, ahead)
     return True
-
-
-cdef bint transfer_columns(
-    const Sheet* sheet, uint8_t* packed, const Array* array, bint packing
-) noexcept nogil:
-    """Each strip starts at a whole column here, so gaps between the columns do not matter."""
-    cdef:
-        Py_ssize_t row, column, per_strip = sheet.span // sheet.pitch
-        Planes planes = Planes(NULL, NULL, per_strip * array.strides[COLUMNS], 0, 0, 0, 0)
-        vec seen = splat(0)
-    for row in range(array.shape[ROWS]):
-        for column in range(per_strip):
-            planes.cells = <uint8_t*>array.cells + row * array.strides[ROWS]
-            planes.cells += column * array.strides[COLUMNS]
-            planes.packed = packed + row * sheet.stride + column * sheet.pitch
-            planes.count = divide_up(array.shape[COLUMNS] - column, per_strip)
-            if packing:
-                fetch_planes(planes, array.strides[ROWS], sheet.pitch)
-                seen = or_(seen, pack_bytes(planes, sheet.pitch))
-            else:
-                unpack_bytes(planes, sheet.pitch)
-    return only_bits(seen)
-
-
-cdef inline void fetch_planes(Planes planes, Py_ssize_t ahead, Py_ssize_t length) noexcept nogil:
-    cdef Py_ssize_t k, line
-    for k in range(planes.count):
-        for line in range(length // CACHE_LINE + 1):
-            prefetch(<uintptr_t>planes.cells + ahead + k * planes.gap + line * CACHE_LINE)
 
 
 cdef bint transfer_narrowed(

@@ -53,9 +53,10 @@ cdef inline void measure_sheet(
     sheet.skip = skip
 
 
-cdef inline void set_channels(Sheet* sheet, Py_ssize_t channels, Py_ssize_t span) noexcept nogil:
+cdef inline void set_channels(Sheet* sheet, Py_ssize_t channels) noexcept nogil:
     """Have a sheet of strips hold several boards, cell by cell. Such a sheet cannot skip."""
-    sheet.pitch, sheet.span, sheet.tiles = channels, span, divide_up(span, VECTOR)
+    cdef Py_ssize_t span = max(sheet.span, divide_up(channels, VECTOR) * VECTOR)
+    sheet.pitch, sheet.span, sheet.tiles = channels, span, span // VECTOR
     sheet.stride = (sheet.tiles + divide_up(2 * channels, VECTOR)) * VECTOR
     sheet.full_strips, sheet.overhang = sheet.columns // span, sheet.columns % span
 

@@ -171,10 +171,6 @@ cdef int step_array(const Array* array, Task task, double most_vectors) noexcept
         uint8_t* memory
         bint valid
     scratch.converter, scratch.first_board = task.converter, 0
-    scratch.by_columns = (
-        VECTOR <= cut.channels < array.shape[CHANNELS]
-        and array.itemsize == array.strides[CHANNELS] == 1
-    )
     measure_scratch(&scratch, &piece, cut, task)
     if cell_count(&piece) < cell_count(array):
         pieces = divide_up(cell_count(array), cell_count(&piece))
@@ -259,17 +255,15 @@ cdef inline void measure_scratch(
 ) noexcept nogil:
     cdef:
         Sheet* sheet = &scratch.sheet
-        Py_ssize_t rows = piece.shape[ROWS], columns = piece.shape[COLUMNS]
-        Py_ssize_t channels = piece.shape[CHANNELS]
+        Py_ssize_t rows = piece.shape[ROWS], channels = piece.shape[CHANNELS]
+        Py_ssize_t columns = piece.shape[COLUMNS] * channels
         bint skip = task.skip and task.generations >= FEWEST_TO_SKIP and cut.channels == 1
     if cut.streamed_rows:
         rows = min(rows, cut.streamed_rows)
         task.wrap &= WRAP_COLUMNS  # `step_streamed` joins the top to the bottom itself
-    measure_sheet(sheet, rows, columns * channels, task.interleave, task.rule, task.wrap, skip)
-    if scratch.by_columns:
-        set_channels(sheet, channels, divide_up(columns, 8) * channels)
-    elif channels > 1:
-        set_channels(sheet, channels, max(sheet.span, divide_up(channels, VECTOR) * VECTOR))
+    measure_sheet(sheet, rows, columns, task.interleave, task.rule, task.wrap, skip)
+    if channels > 1:
+        set_channels(sheet, channels)
 
 
 cdef inline uint8_t* allocate_scratch(
@@ -281,7 +275,7 @@ cdef inline uint8_t* allocate_scratch(
         uint8_t* memory = stack
     if scratch.sheet.interleaved:
         lanes = VECTOR * (max(<Py_ssize_t>LANE_CELLS, piece.shape[COLUMNS]) + 2 * VECTOR)
-    if scratch.converter or not (scratch.by_columns or has_byte_rows(piece)):
+    if scratch.converter or not has_byte_rows(piece):
         scratch.narrow_rows = narrowed_rows(scratch, piece)
         narrow = scratch.narrow_rows * piece.shape[BOARDS] * scratch.sheet.columns
     total = buffers + lanes + narrow + VECTOR
