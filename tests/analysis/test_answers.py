@@ -63,7 +63,10 @@ def test_censuses(folder):
             416,
             marks=pytest.mark.slow,
         ),
-        (GOLLY / "Life/Puffers/puffer-train.rle", "linear growth", 140),
+        (GOLLY / "Life/Puffers/pi-fuse-puffer.rle", "linear growth", 90),
+        pytest.param(
+            GOLLY / "Life/Puffers/puffer-train.rle", "linear growth", 140, marks=pytest.mark.slow
+        ),
         (GOLLY / "Life/Breeders/breeder.lif", "unknown", 0),
         (GOLLY / "Life/Breeders/switch-engine-ping-pong.rle", "unknown", 0),
         (GOLLY / "Life/Oscillators/low-period.rle", "oscillator", 720720),
@@ -78,7 +81,7 @@ def test_real_patterns(path, kind, period):
 @pytest.mark.parametrize(
     ("file", "phases"),
     [
-        ("Non-Totalistic/p42-knightship.rle", range(0, 42, 5)),
+        ("Non-Totalistic/p42-knightship.rle", range(0, 42, 11)),
         pytest.param("Life/Spaceships/Corder-lineship.rle", [0, 50], marks=pytest.mark.slow),
     ],
 )

@@ -109,7 +109,7 @@ class Study:
             if fate:
                 return fate
         if series.likely_period(self._populations, _SHORT):
-            return self._as_ash(max(self._time // 4, 16 * _SHORT)) or UNKNOWN
+            return self._as_ash(self._time // 4) or UNKNOWN
         return UNKNOWN
 
     def _advance(self, generations: int) -> None:

@@ -40,7 +40,6 @@ cdef enum:
     EFFORT = 1 << 19  # passes of one tile, which take some hundredths of a second
     PAST_THE_LIMIT = 256  # generations, since ash is seen only a while after it starts
     REACH = 2  # cells that are no further apart have a neighbour in common
-    GLIDER_ROWS = 4
     ORIGIN = 1 << 30  # is added to rows and columns, so that none is negative
 
 cdef enum Verdict:
@@ -99,14 +98,14 @@ cdef int compare_keys(const void* one, const void* other) noexcept nogil:
     return -1 if difference < 0 else difference > 0
 
 
-cdef inline int32_t list_patch(const Patch* patch, int rows, Key* keys) noexcept nogil:
+cdef inline int32_t list_patch(const Patch* patch, Key* keys) noexcept nogil:
     """Write the keys of its cells, from the last in row order to the first, and count them."""
     cdef:
         Key top_right = key_of(ORIGIN + patch.top, ORIGIN + patch.left + 31)
         int32_t count = 0
         uint32_t bits
         int row
-    for row in reversed(range(rows)):
+    for row in reversed(range(TILE_SIDE)):
         bits = patch.rows[row]
         while bits:
             keys[count] = top_right + key_of(row, -lowest_bit(bits))
@@ -326,10 +325,10 @@ cdef class Survey:
             int32_t count = 0
         for index in range(self.tiles.tile_count()):
             if self.tiles.read_tile(index, &patch):
-                count += list_patch(&patch, TILE_SIDE, keys + count)
+                count += list_patch(&patch, keys + count)
         for index in range(self.tiles.glider_count()):
             self.tiles.read_glider(index, &patch)
-            count += list_patch(&patch, GLIDER_ROWS, keys + count)
+            count += list_patch(&patch, keys + count)
         return count
 
     # The trail.
