@@ -12,23 +12,24 @@ cdef enum:
     STORED_ROWS = TILE_SIDE + HALO
     INSET = 6  # of the origin in its tile, so that a small pattern there starts in one and not four
     OWN_COLUMNS = 0x3FFFFFFC  # of a stored row, whose highest bit is the leftmost
+    # The columns that another tile takes as its halo.
+    RIGHT_BORDER = 0x0000003C
+    LEFT_BORDER = 0x3C000000
 
     BESIDE = 0
     ABOVE_OR_BELOW = 1
     DIAGONAL = 2
 
-    UNCOUNTED = 0xFFFF
+    UNCOUNTED = -1
 
 
 cdef struct Tile:
     # By phase, the three tiles that give it a halo: up and left in phase 0, down and right in 1.
     uint32_t neighbours[2][3]
-    uint32_t changes  # the columns in which its last pass changed a cell
-    uint32_t border_changes  # the same, in only those rows that are another tile's halo
-    uint32_t cells[2][STORED_ROWS]  # by phase, with empty margins, in the order of `Stepper.lanes`
-    uint16_t populations[4]  # by the clock modulo 4, or UNCOUNTED
-    uint16_t is_awake[2]  # by phase
     uint32_t following  # the next tile in its bucket of the hash table, or the next free tile
+    uint16_t is_awake[2]  # by phase
+    uint32_t cells[2][STORED_ROWS]  # by phase, with empty margins, in the order of `Stepper.lanes`
+    int populations[4]  # by the clock modulo 4, or UNCOUNTED
     int64_t row, column  # in tiles
 
 
@@ -54,7 +55,7 @@ cdef struct Grid:
     Rule rule
     int64_t clock  # generations, which also give the phase
     int64_t work  # passes of one tile, or other work that takes as long
-    int64_t populations[4]  # the sums of the tiles' own, or -1 where not known
+    int64_t populations[4]  # the sums of the tiles' own, or UNCOUNTED
 
     # Tiles are known by their numbers. Tile 0 is always empty, and stands for all that are missing.
     Tile* tiles
@@ -113,10 +114,44 @@ cdef uint32_t find_tile(const Grid* grid, int64_t row, int64_t column) noexcept 
 cdef void remove_tile(Grid* grid, uint32_t number) noexcept nogil
 cdef void remove_empty_tiles(Grid* grid) noexcept nogil
 
-cdef void wake_for_next_pass(Grid* grid) noexcept nogil
+cdef uint32_t make_neighbour(Grid* grid, uint32_t number, int phase, int side) noexcept nogil
+cdef void empty_list(Grid* grid, int phase) noexcept nogil
 cdef void wake_all(Grid* grid) noexcept nogil
 
 cdef bint read_tile(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil
 cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil
 cdef void make_clock_even(Grid* grid) noexcept nogil
 cdef void paint(Grid* grid, const Patch* patch, int height, bint alive) noexcept nogil
+
+
+cdef inline void wake(Grid* grid, uint32_t number, int phase) noexcept nogil:
+    """A branch here could not be predicted. So the tile is always listed, and only kept if new."""
+    cdef Tile* tile = &grid.tiles[number]
+    cdef Py_ssize_t count = grid.awake_count[phase]
+    grid.awake_count[phase] = count + 1 - tile.is_awake[phase]
+    grid.awake[phase][count] = number
+    tile.is_awake[phase] = True
+
+
+cdef inline void wake_neighbour(
+    Grid* grid, uint32_t number, int phase, int side, bint sees_change
+) noexcept nogil:
+    """Wake the tile on one side that takes its halo from this one, if it sees a change."""
+    cdef uint32_t neighbour = grid.tiles[number].neighbours[1 - phase][side]
+    if sees_change & (neighbour == 0):
+        neighbour = make_neighbour(grid, number, 1 - phase, side)
+    wake(grid, neighbour if sees_change else 0, phase)
+
+
+cdef inline void wake_around(
+    Grid* grid, uint32_t number, int phase, uint32_t changes, uint32_t border_changes
+) noexcept nogil:
+    """Wake every tile whose square holds a change to this one. This may move all tiles.
+
+    The changes are columns: of all its rows, and of the four that are another tile's halo.
+    """
+    cdef uint32_t border = LEFT_BORDER if phase else RIGHT_BORDER
+    wake(grid, number if changes else 0, phase)
+    wake_neighbour(grid, number, phase, BESIDE, changes & border != 0)
+    wake_neighbour(grid, number, phase, ABOVE_OR_BELOW, border_changes != 0)
+    wake_neighbour(grid, number, phase, DIAGONAL, border_changes & border != 0)

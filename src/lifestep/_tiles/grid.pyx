@@ -7,11 +7,6 @@ from libc.string cimport memcpy, memset
 
 cdef enum:
     FIRST_BUCKETS = 64
-    # The columns that another tile takes as its halo.
-    RIGHT_BORDER = 0x0000003C
-    LEFT_BORDER = 0x3C000000
-    # A change in the margin, where no cell is. It keeps its own tile awake, and no other.
-    EDITED = 1
 
 cdef int64_t FREE = INT64_MAX  # the row of a tile that is not in use
 
@@ -189,7 +184,6 @@ cdef void remove_tile(Grid* grid, uint32_t number) noexcept nogil:
             tile.neighbours[phase][side] = 0
     memset(tile.cells, 0, sizeof(tile.cells))
     memset(tile.populations, 0, sizeof(tile.populations))
-    tile.changes = tile.border_changes = 0
     tile.row = FREE
     tile.following = grid.first_free
     grid.first_free = number
@@ -228,83 +222,34 @@ cdef void remove_empty_tiles(Grid* grid) noexcept nogil:
 
 # Waking tiles.
 
-cdef inline void wake(Grid* grid, uint32_t number, int phase) noexcept nogil:
-    """A branch here could not be predicted. So the tile is always listed, and only kept if new."""
-    cdef Tile* tile = &grid.tiles[number]
-    grid.awake[phase][grid.awake_count[phase]] = number
-    grid.awake_count[phase] += 1 - tile.is_awake[phase]
-    tile.is_awake[phase] = True
-
-
 cdef uint32_t make_neighbour(Grid* grid, uint32_t number, int phase, int side) noexcept nogil:
     cdef int64_t row, column
     row, column = neighbour_at(&grid.tiles[number], phase, side)
     return make_tile(grid, row, column)
 
 
-cdef inline void wake_neighbour(
-    Grid* grid, uint32_t number, int phase, int side, bint sees_change
-) noexcept nogil:
-    """Wake the tile on one side that takes its halo from this one, if it sees a change."""
-    cdef uint32_t neighbour = grid.tiles[number].neighbours[1 - phase][side]
-    if sees_change & (neighbour == 0):
-        neighbour = make_neighbour(grid, number, 1 - phase, side)
-    wake(grid, neighbour if sees_change else 0, phase)
-
-
-cdef inline void wake_around(
-    Grid* grid, uint32_t number, int phase, uint32_t changes, uint32_t border_changes
-) noexcept nogil:
-    """Wake every tile whose square holds some changes to this one."""
-    cdef uint32_t border = LEFT_BORDER if phase else RIGHT_BORDER
-    wake(grid, number if changes else 0, phase)
-    wake_neighbour(grid, number, phase, BESIDE, changes & border != 0)
-    wake_neighbour(grid, number, phase, ABOVE_OR_BELOW, border_changes != 0)
-    wake_neighbour(grid, number, phase, DIAGONAL, border_changes & border != 0)
-
-
-cdef inline void wake_in_phase(Grid* grid, int phase) noexcept nogil:
-    cdef:
-        int last_phase = 1 - phase
-        uint32_t number, changes, border_changes
-        Tile* tile
-        Py_ssize_t index
-    for index in range(grid.awake_count[last_phase]):
-        number = grid.awake[last_phase][index]
-        tile = &grid.tiles[number]
-        changes, border_changes = tile.changes, tile.border_changes
-        tile.changes = tile.border_changes = 0
-        tile.is_awake[last_phase] = False
-        wake_around(grid, number, phase, changes, border_changes)
-    grid.awake_count[last_phase] = grid.stepped = 0
-
-
-cdef void wake_for_next_pass(Grid* grid) noexcept nogil:
-    """Call this when a pass is over and the clock has moved on."""
-    if phase_at(grid.clock):  # each phase gets a loop of its own, in which it is a constant
-        wake_in_phase(grid, 1)
-    else:
-        wake_in_phase(grid, 0)
+cdef void empty_list(Grid* grid, int phase) noexcept nogil:
+    """Call this when the tiles that are awake in a phase have had their pass."""
+    cdef Py_ssize_t index
+    for index in range(grid.awake_count[phase]):
+        grid.tiles[grid.awake[phase][index]].is_awake[phase] = False
+    grid.awake_count[phase] = grid.stepped = 0
 
 
 cdef void wake_edited(Grid* grid, uint32_t number, const uint32_t* changed) noexcept nogil:
     """Edited cells do not follow from the other phase, so the tile needs a pass in each."""
     cdef int phase = phase_at(grid.clock)
     cdef const uint32_t* border_rows = changed if phase else changed + TILE_SIDE - HALO
-    grid.tiles[number].changes |= EDITED
+    cdef uint32_t border_changes = live_columns(border_rows, HALO)
     grid.tiles[number].populations[2 * phase] = UNCOUNTED
     forget_populations(grid)
-    wake_around(
-        grid,
-        number,
-        phase,
-        live_columns(changed, TILE_SIDE) | EDITED,
-        live_columns(border_rows, HALO),
-    )
+    wake(grid, number, 0)
+    wake(grid, number, 1)
+    wake_around(grid, number, phase, live_columns(changed, TILE_SIDE), border_changes)
 
 
 cdef void wake_all(Grid* grid) noexcept nogil:
-    """Treat every live cell as newly written. This makes any tile that was missed while full."""
+    """Treat every live cell as new, now and after the next pass. So no tile can stay missing."""
     cdef:
         uint32_t rows[TILE_SIDE]
         Py_ssize_t number
@@ -315,6 +260,7 @@ cdef void wake_all(Grid* grid) noexcept nogil:
         if grid.tiles[number].row != FREE:
             for row in range(TILE_SIDE):
                 rows[row] = grid.tiles[number].cells[phase][grid.stepper.lanes[MARGIN + row]]
+            memset(grid.tiles[number].cells[1 - phase], 0, STORED_ROWS * sizeof(uint32_t))
             wake_edited(grid, <uint32_t>number, rows)
 
 
@@ -343,10 +289,10 @@ cdef bint read_tile(const Grid* grid, uint32_t number, Patch* patch) noexcept no
 cdef inline void forget_populations(Grid* grid) noexcept nogil:
     cdef int beat
     for beat in range(4):
-        grid.populations[beat] = -1
+        grid.populations[beat] = UNCOUNTED
 
 
-cdef uint16_t count_patch(const Patch* patch) noexcept nogil:
+cdef int count_patch(const Patch* patch) noexcept nogil:
     cdef uint32_t sums, total = 0
     cdef int row
     for row in range(TILE_SIDE):
@@ -355,16 +301,16 @@ cdef uint16_t count_patch(const Patch* patch) noexcept nogil:
         sums = (sums & 0x33333333u) + ((sums >> 2) & 0x33333333u)
         sums = (sums + (sums >> 4)) & 0x0F0F0F0Fu
         total += (sums * 0x01010101u) >> 24
-    return <uint16_t>total
+    return <int>total
 
 
 cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil:
     cdef:
         int beat = grid.clock & 3
-        uint16_t* population
+        int* population
         Py_ssize_t number
         Patch patch
-    if grid.populations[beat] < 0:
+    if grid.populations[beat] == UNCOUNTED:
         grid.populations[beat] = 0
         for number in range(1, grid.length):
             population = &grid.tiles[number].populations[beat]
@@ -387,8 +333,7 @@ cdef void make_clock_even(Grid* grid) noexcept nogil:
         cells = grid.tiles[number].cells[1 - phase]
         for row in range(MARGIN, MARGIN + TILE_SIDE):
             cells[grid.stepper.lanes[row]] = square[row] & OWN_COLUMNS
-        grid.tiles[number].is_awake[phase] = False
-    grid.awake_count[phase] = 0
+    empty_list(grid, phase)
     grid.clock += 1
     grid.work += 2 * grid.length
     wake_all(grid)

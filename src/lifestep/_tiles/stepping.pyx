@@ -28,15 +28,17 @@ from lifestep._tiles.grid cimport (
     Stepper,
     Tile,
     phase_at,
+    wake_around,
 )
 
 
 cdef enum:
     LANE_PAIRS = LANES // 2
+    FAR_SHIFT = TILE_SIDE - MARGIN  # takes the border on one side of a row to its other end
 
 cdef Square OWN_CELLS
 cdef Square HALO_ROWS[2]  # by phase, the rows of a square that come from above or below
-cdef Square BORDER_ROWS[2]  # by phase, the stored rows that another tile takes as its halo
+cdef Square BORDER_LANES[2]  # by phase, in vector 0: the lanes with rows of another tile's halo
 
 
 cdef inline int first_halo_row(int phase) noexcept nogil:
@@ -60,16 +62,13 @@ cdef inline vec load_rows(const Tile* tile, int phase, int first_row) noexcept n
     return load(cells + (phase * SQUARE_SIDE + lane) * <int>sizeof(uint32_t))
 
 
-cdef inline vec join_rows(
-    const Tile* tile, const Tile* beside, int phase, int first_row
-) noexcept nogil:
-    """A tile's rows, moved aside to let in four columns of the tile beside it."""
-    cdef vec own = load_rows(tile, phase, first_row), halo = load_rows(beside, phase, first_row)
+cdef inline vec join(vec own, vec beside, int phase) noexcept nogil:
+    """Rows moved aside, to let in four columns of the tile beside them."""
     if phase:
-        own, halo = lanes_shifted_left(own, MARGIN), lanes_shifted_right(halo, TILE_SIDE - MARGIN)
+        own, beside = lanes_shifted_left(own, MARGIN), lanes_shifted_right(beside, FAR_SHIFT)
     else:
-        own, halo = lanes_shifted_right(own, MARGIN), lanes_shifted_left(halo, TILE_SIDE - MARGIN)
-    return lanes_added(own, halo)
+        own, beside = lanes_shifted_right(own, MARGIN), lanes_shifted_left(beside, FAR_SHIFT)
+    return lanes_added(own, beside)
 
 
 cdef inline void gather(
@@ -82,14 +81,16 @@ cdef inline void gather(
         const Tile* diagonal = tiles + tile.neighbours[phase][DIAGONAL]
         int own_row = MARGIN if phase else -MARGIN  # the stored row that is the square's first
         int halo_row = own_row - TILE_SIDE if phase else own_row + TILE_SIDE
-        vec rows, halo
+        vec rows, rows_beside, is_halo
         int k
     for k in range(SQUARE_VECTORS):
-        rows = join_rows(tile, beside, phase, own_row + k)
+        rows = load_rows(tile, phase, own_row + k)
+        rows_beside = load_rows(beside, phase, own_row + k)
         if holds_any_of_four(k, first_halo_row(phase)):
-            halo = join_rows(above_or_below, diagonal, phase, halo_row + k)
-            rows = select(HALO_ROWS[phase].vectors[k], halo, rows)
-        square.vectors[k] = rows
+            is_halo = HALO_ROWS[phase].vectors[k]
+            rows = select(is_halo, load_rows(above_or_below, phase, halo_row + k), rows)
+            rows_beside = select(is_halo, load_rows(diagonal, phase, halo_row + k), rows_beside)
+        square.vectors[k] = join(rows, rows_beside, phase)
 
 
 cdef inline uint32_t any_lane(vec rows) noexcept nogil:
@@ -102,8 +103,10 @@ cdef inline uint32_t any_lane(vec rows) noexcept nogil:
     return <uint32_t>(pair | pair >> 32)
 
 
-cdef inline void store_centre(Tile* tile, int phase, const Square* square) noexcept nogil:
-    """Store a square's centre as a phase of its tile, and note how that has changed."""
+cdef inline (uint32_t, uint32_t) store_centre(
+    Tile* tile, int phase, const Square* square
+) noexcept nogil:
+    """Store a square's centre as a phase of its tile. Return the changes, for `wake_around`."""
     cdef:
         uint8_t* stored = <uint8_t*>tile.cells[phase]
         vec changes = splat(0), border_changes = splat(0), rows, changed
@@ -112,11 +115,14 @@ cdef inline void store_centre(Tile* tile, int phase, const Square* square) noexc
         rows = and_(square.vectors[k], OWN_CELLS.vectors[k])
         changed = xor(rows, load(stored + k * VECTOR))
         store(stored + k * VECTOR, rows)
-        changes = or_(changes, changed)
         if holds_any_of_four(k, first_border_row(phase)):
-            border_changes = or_(border_changes, and_(changed, BORDER_ROWS[phase].vectors[k]))
-    tile.changes |= any_lane(changes)
-    tile.border_changes |= any_lane(border_changes)
+            border_changes = or_(border_changes, changed)
+        else:
+            changes = or_(changes, changed)
+    changes = or_(changes, border_changes)
+    # On some instruction sets these lanes hold a few more rows, which only wakes a tile in vain.
+    border_changes = and_(border_changes, BORDER_LANES[phase].vectors[0])
+    return any_lane(changes), any_lane(border_changes)
 
 
 cdef inline uint16_t count_centre(const Square* square) noexcept nogil:
@@ -137,36 +143,40 @@ cdef inline void step_tiles(
     const logic_t* logic, Grid* grid, Py_ssize_t stop, int phase, bint is_counted
 ) noexcept nogil:
     cdef:
-        Tile* tiles = grid.tiles
-        const uint32_t* awake = grid.awake[phase]
+        uint32_t number, last = 0, changes = 0, border_changes = 0
         int odd = 2 * phase + 1, even = 2 - 2 * phase  # the clock modulo 4, in each generation
         int64_t odd_growth = 0, even_growth = 0
-        uint16_t odd_count = UNCOUNTED, even_count = UNCOUNTED
+        int odd_count = UNCOUNTED, even_count = UNCOUNTED
         Py_ssize_t index
         Square square
         Tile* tile
     for index in range(grid.stepped, stop):
-        tile = tiles + awake[index]
-        gather(tiles, tile, phase, &square)
+        number = grid.awake[phase][index]
+        gather(grid.tiles, &grid.tiles[number], phase, &square)
         step_square(logic, &square, NULL)
+        # The last tile's waking is done here, where the CPU can overlap it with the vector work.
+        wake_around(grid, last, 1 - phase, changes, border_changes)
+        tile = &grid.tiles[number]
         if is_counted:
             odd_count = count_centre(&square)
         step_square(logic, &square, NULL)
         if is_counted:
             even_count = count_centre(&square)
-            odd_growth += <int>odd_count - tile.populations[odd]
-            even_growth += <int>even_count - tile.populations[even]
+            odd_growth += odd_count - tile.populations[odd]
+            even_growth += even_count - tile.populations[even]
         tile.populations[odd], tile.populations[even] = odd_count, even_count
-        store_centre(tile, 1 - phase, &square)
+        changes, border_changes = store_centre(tile, 1 - phase, &square)
+        last = number
+    wake_around(grid, last, 1 - phase, changes, border_changes)
     update_population(&grid.populations[odd], odd_growth, is_counted)
     update_population(&grid.populations[even], even_growth, is_counted)
 
 
 cdef inline void update_population(int64_t* total, int64_t growth, bint is_counted) noexcept nogil:
-    if is_counted and total[0] >= 0:
+    if is_counted and total[0] != UNCOUNTED:
         total[0] += growth
     else:
-        total[0] = -1
+        total[0] = UNCOUNTED
 
 
 cdef inline void step_by_logic(
@@ -179,7 +189,7 @@ cdef inline void step_by_logic(
 
 
 cdef void step_awake(Grid* grid, Py_ssize_t stop, bint is_counted) noexcept nogil:
-    """Give the awake tiles their pass, as far as `stop` in their list. The present is not lost."""
+    """Step the awake tiles as far as `stop` in their list, and wake those for the next pass."""
     cdef Logic logic
     prepare_logic(&logic, &grid.rule)
     if grid.rule.mask == LIFE:
@@ -224,4 +234,5 @@ STEPPER = PyCapsule_New(&stepper, NULL, NULL)
 mark_rows(&OWN_CELLS, MARGIN, TILE_SIDE, OWN_COLUMNS)
 for phase in range(2):
     mark_rows(&HALO_ROWS[phase], first_halo_row(phase), HALO, 0xFFFFFFFFu)
-    mark_rows(&BORDER_ROWS[phase], first_border_row(phase), HALO, OWN_COLUMNS)
+    for row in range(first_border_row(phase), first_border_row(phase) + HALO):
+        BORDER_LANES[phase].lanes[lane_of(row) % LANES] = OWN_COLUMNS

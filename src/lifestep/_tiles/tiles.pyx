@@ -21,6 +21,7 @@ from lifestep._tiles.grid cimport (
     clear_grid,
     copy_grid,
     count_tiles_cells,
+    empty_list,
     free_grid,
     make_clock_even,
     make_room,
@@ -29,7 +30,6 @@ from lifestep._tiles.grid cimport (
     read_tile,
     remove_empty_tiles,
     wake_all,
-    wake_for_next_pass,
 )
 
 from lifestep._tiles import REACH, TILE_CELLS, stepping_for
@@ -106,9 +106,9 @@ cdef class Tiles:
             Py_ssize_t awake
             bint is_counted
         if grid.is_full:
+            self.unpark()
             remove_empty_tiles(grid)
             wake_all(grid)
-            unpark_threatened(grid, &self.parked)
         while grid.clock < end and not grid.is_full:
             awake = self.awake_count()
             if not awake:
@@ -132,7 +132,7 @@ cdef class Tiles:
     cdef void end_pass(self) noexcept nogil:
         cdef Grid* grid = &self.grid
         cdef int64_t work = 0
-        wake_for_next_pass(grid)
+        empty_list(grid, 1 - phase_at(grid.clock))
         if grid.fresh_count:
             unpark_threatened(grid, &self.parked)
         if grid.work < self.tidy_at or phase_at(grid.clock) or grid.is_full:
