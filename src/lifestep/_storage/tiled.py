@@ -78,7 +78,7 @@ class Tiled(Universe):
     def read(self, boards: Indices, window: Box) -> Cells:
         rows, columns = window
         if rows and columns and contains(_READABLE, bounds(window)):
-            return np.unpackbits(tile_cells.read(self.tiles, window), 1, len(columns))[None]
+            return tile_cells.read(self.tiles, window)[None]
         cells = np.zeros((1, len(rows), len(columns)), np.uint8)
         inside = overlap(window, _READABLE)
         if all(inside):
@@ -95,7 +95,7 @@ class Tiled(Universe):
         is_vast_fill = is_uniform(cells) and cells.size > _LARGEST_FILL
         if is_vast_fill or cells.size > self.tiles.max_cells or not contains(_WRITABLE, window):
             raise self._too_large()
-        if not tile_cells.write(self.tiles, window, np.packbits(cells[0], axis=1)):
+        if not tile_cells.write(self.tiles, window, cells[0]):
             raise self._too_large()
 
     def clear(self, window: Box) -> None:

@@ -4,7 +4,7 @@ An edit returns False, having changed no cell, unless there is room for all the 
 """
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from lifestep._tiles.grid cimport (
@@ -110,7 +110,7 @@ def set_cells(
     return True
 
 
-# Windows, whose cells are passed as `numpy.packbits` gives them.
+# Windows. On the way, a row of one is held as words of 32 cells, with a spare word at the end.
 
 cdef struct Span:
     # The rows or the columns of a window.
@@ -182,13 +182,17 @@ cdef inline uint32_t collect(uint32_t row, Span columns, Part part) noexcept:
     return bits
 
 
+cdef blank_words(Span rows, Span columns, dtype):
+    return np.zeros((rows.length, columns.length // 32 + 2), dtype)
+
+
 def read(Tiles tiles, window):
     cdef:
         Span rows = as_span(window[0]), columns = as_span(window[1])
-        uint8_t[:, ::1] packed = np.zeros((rows.length, (columns.length + 7) // 8), np.uint8)
-        int64_t top, left, row, byte
+        uint32_t[:, ::1] words = blank_words(rows, columns, np.uint32)
+        int64_t top, left, row, word
         Part down, across
-        uint32_t bits
+        uint64_t bits
         Patch patch
     tiles.unpark()
     lefts = corners(tiles, columns)
@@ -198,11 +202,14 @@ def read(Tiles tiles, window):
             if not read_at(tiles, top, left, &patch):
                 continue
             across = part_in(columns, left)
+            word = across.first >> 5
             for row in range(down.first, down.stop):
                 bits = collect(patch.rows[rows.start + row * rows.step - top], columns, across)
-                for byte in range(across.first >> 3, (across.stop + 7) >> 3):
-                    packed[row, byte] |= <uint8_t>moved_right(bits, 24 + across.first - 8 * byte)
-    return np.asarray(packed)
+                bits <<= 32 - (across.first & 31)
+                words[row, word] |= <uint32_t>(bits >> 32)
+                words[row, word + 1] |= <uint32_t>bits
+    packed = np.asarray(words).astype(">u4").view(np.uint8)
+    return np.unpackbits(packed, axis=1, count=columns.length)
 
 
 cdef void kill(Tiles tiles, Span rows, Span columns, int64_t top, int64_t left) noexcept:
@@ -220,15 +227,18 @@ cdef void kill(Tiles tiles, Span rows, Span columns, int64_t top, int64_t left) 
     paint(&tiles.grid, &patch, TILE_SIDE, False)
 
 
-def write(Tiles tiles, window, const uint8_t[:, :] packed):
+def write(Tiles tiles, window, cells):
     cdef:
         Span rows = as_span(window[0]), columns = as_span(window[1])
-        int64_t top, left, row, byte
+        int64_t top, left, row, word
         Part down, across
-        uint32_t bits
+        uint64_t bits
         Patch patch
     if not tiles.prepare_edit(most_tiles(window)):
         return False
+    packed = blank_words(rows, columns, ">u4")
+    packed.view(np.uint8)[:, : (columns.length + 7) // 8] = np.packbits(cells, axis=1)
+    cdef const uint32_t[:, ::1] words = packed.astype(np.uint32)
     lefts = corners(tiles, columns)
     for top in corners(tiles, rows):
         down = part_in(rows, top)
@@ -238,11 +248,13 @@ def write(Tiles tiles, window, const uint8_t[:, :] packed):
             across = part_in(columns, left)
             patch.top, patch.left = top, left
             memset(patch.rows, 0, sizeof(patch.rows))
+            word = across.first >> 5
             for row in range(down.first, down.stop):
-                bits = 0
-                for byte in range(across.first >> 3, (across.stop + 7) >> 3):
-                    bits |= moved_right(packed[row, byte], 8 * byte - across.first - 24)
-                patch.rows[rows.start + row * rows.step - top] = spread(bits, columns, across)
+                bits = <uint64_t>words[row, word] << 32 | words[row, word + 1]
+                bits >>= 32 - (across.first & 31)
+                patch.rows[rows.start + row * rows.step - top] = spread(
+                    <uint32_t>bits, columns, across
+                )
             paint(&tiles.grid, &patch, TILE_SIDE, True)
     return True
 

@@ -33,6 +33,9 @@ from lifestep._tiles.grid cimport (
 
 
 cdef enum:
+    TILES_IN_CACHE = 2048
+    AHEAD = 4
+    CACHE_LINE = 64
     LANE_PAIRS = LANES // 2
     FAR_SHIFT = TILE_SIDE - MARGIN  # takes the border on one side of a row to its other end
 
@@ -139,6 +142,20 @@ cdef inline uint16_t count_centre(const Square* square) noexcept nogil:
     return total
 
 
+cdef inline void fetch_ahead(const Grid* grid, Py_ssize_t index, int phase) noexcept nogil:
+    """Scattered tiles miss the cache. Ask for one a few turns early, and then for its halo."""
+    cdef const Tile* later = &grid.tiles[grid.awake[phase][index + 2 * AHEAD]]
+    cdef const Tile* sooner = &grid.tiles[grid.awake[phase][index + AHEAD]]
+    cdef const Tile* neighbour
+    cdef int line, side
+    for line in range(<int>sizeof(Tile) // CACHE_LINE):
+        prefetch_near(<const uint8_t*>later + line * CACHE_LINE)
+    for side in range(3):
+        neighbour = &grid.tiles[sooner.neighbours[phase][side]]
+        for line in range(3):
+            prefetch_near(<const uint8_t*>neighbour.cells[phase] + line * (CACHE_LINE - 1))
+
+
 cdef inline void step_tiles(
     const logic_t* logic, Grid* grid, Py_ssize_t stop, int phase, bint is_counted
 ) noexcept nogil:
@@ -151,6 +168,8 @@ cdef inline void step_tiles(
         Square square
         Tile* tile
     for index in range(grid.stepped, stop):
+        if grid.length > TILES_IN_CACHE and index + 2 * AHEAD < stop:
+            fetch_ahead(grid, index, phase)
         number = grid.awake[phase][index]
         gather(grid.tiles, &grid.tiles[number], phase, &square)
         step_square(logic, &square, NULL)
