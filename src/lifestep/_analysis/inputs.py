@@ -102,7 +102,7 @@ def patterns_in(universe: Universe, settings: Settings) -> Iterator[Pattern]:
     side = max(map(len, box))
     at_a_time = max(1, min(_MOST_IN_A_CHUNK, sizes.PIECE_CELLS // max(1, area(box))))
     for first in range(0, universe.boards, at_a_time):
-        boards = np.arange(first, min(first + at_a_time, universe.boards))
+        boards = np.arange(first, min(first + at_a_time, universe.boards), dtype=np.intp)
         alive = np.flatnonzero(universe.read(boards, box).view(np.bool_))
         places = np.divmod(alive % area(box), len(box[1]))
         cells = np.stack(places, axis=1, dtype=np.int64)

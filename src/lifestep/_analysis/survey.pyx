@@ -37,7 +37,7 @@ cdef enum:
     MOST_FRAMES = 1 << 12
     MOST_FILMED = 1 << 17  # cells in all frames together
     MOST_POPULATION = 1 << 13
-    EFFORT = 1 << 19  # passes of one tile, which take some hundredths of a second
+    EFFORT = 1 << 18  # passes of one tile, which take some hundredths of a second
     PAST_THE_LIMIT = 256  # generations, since ash is seen only a while after it starts
     REACH = 2  # cells that are no further apart have a neighbour in common
     ORIGIN = 1 << 30  # is added to rows and columns, so that none is negative
