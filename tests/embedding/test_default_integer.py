@@ -91,6 +91,7 @@ def fits(world, name):
         lambda world: world.populations(40).tolist(),
         lambda world: np.array(world.settle(60)).tolist(),
         lambda world: world.edges != "open" or lifestep.census(world),
+        lambda world: len(world.shape) == 2 or lifestep.census(world.to_numpy()),
     ],
 )
 def test_results_do_not_depend_on_the_default_integer(monkeypatch, use):
