@@ -16,14 +16,18 @@ from lifestep._hashlife import algebra as node_algebra
 from lifestep._hashlife.nodes import Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._storage import empty_universe
+from lifestep._storage.growing import Growing
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import Universe
 
 Read = Callable[[Indices, Box], Cells]  # as `Universe.read`, for a result that is not yet stored
 
 _FEW_CELLS = 1 << 14  # a box of no more is quicker by pieces, however few are alive
-_MOST_CELLS = 1 << 30  # a box of more always goes by nodes
-_SPARSEST = 256  # so does one with more dead cells to each live one
+_SPARSEST = 256  # a box with more dead cells to each live one goes by nodes
+# So does any box of more cells. Nodes cost a soup a few times more, but a regular pattern next to
+# nothing. A growing rectangle is slow to load from nodes, so it goes by pieces for longer.
+_MOST_CELLS = 1 << 25
+_MOST_GROWING_CELLS = 1 << 30
 
 
 def combined(one: Universe, other: Universe, operation: Operation) -> Universe:
@@ -123,7 +127,8 @@ def _suits_nodes(box: Box, *universes: Universe) -> bool:
     if all(universe.is_made_of_nodes for universe in universes):
         return True
     population = sum(universe.populations().item() for universe in universes)
-    return area(box) > min(_SPARSEST * population, _MOST_CELLS, settings.max_cells // 4)
+    most = _MOST_GROWING_CELLS if isinstance(universes[0], Growing) else _MOST_CELLS
+    return area(box) > min(_SPARSEST * population, most, settings.max_cells // 4)
 
 
 def _from_nodes(nodes: Nodes, like: Universe) -> Universe:
