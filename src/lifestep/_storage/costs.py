@@ -76,7 +76,8 @@ class Costs:
         """For a pattern that is in the tree for another reason. Its tiles can only be guessed."""
         self._price_per_cell = 1 / (2 * _USUAL_POPULATION)
         price = self._price_in_tiles(tree)
-        self._allow(self._share_of_future(price, wanted), 2 * price, price, price * wanted)
+        allowance = max(self._share_of_future(price, wanted), self._loss)
+        self._allow(allowance, 2 * price, price, price * wanted)
 
     def _allow(self, allowance: float, tiles: float, price: float, whole_run: float) -> None:
         if not self._loss:

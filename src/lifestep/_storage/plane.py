@@ -22,7 +22,7 @@ from lifestep._storage.universe import Universe
 from lifestep._tiles import TILE_CELLS
 
 _FIRST_SLICE = 1 << 10  # passes; slices of tiles start short, so that growth is soon noticed
-_FEW_LEAVES = 1 << 10  # a quadtree that covers no more is loaded as tiles
+_FEW_LEAVES = 64  # a quadtree that covers no more is loaded as tiles
 _ENDLESS = 1 << 32  # more generations than anyone would wait for tiles to take
 
 
@@ -134,6 +134,7 @@ class Plane(Universe):
         except LimitError:
             if not self._move_to_other():
                 raise
+        self._costs = Costs()
         edit(self._held)
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:

@@ -25,11 +25,13 @@ _READABLE: Box = (range(1 - 4 * REACH, 4 * REACH),) * 2  # further than any cell
 _TALLEST = level_around(_WRITABLE) - LEAF_LEVEL - 1  # levels of a quadtree that lies within that
 _LONGEST_SERIES = 1 << 18  # populations to record at once; sleeping tiles spend no passes on them
 _LARGEST_FILL = 1 << 22  # a tree fills any larger window with one value at next to no cost
+_MOST_SET = 1 << 17  # cells at once; the tree can answer Ctrl-C in the middle of more
+_MOST_SORTED = 1 << 13  # live cells; more are listed sooner by a scan or a tree
 _SPARSE = 16  # a box with so many times the area of the tiles is not worth scanning
 
 
 class Tiled(Universe):
-    """It raises LimitError for whatever is too large or too far out for tiles."""
+    """Whatever is too large or too far out raises LimitError, and `Plane` gives it to the tree."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -114,13 +116,12 @@ class Tiled(Universe):
         row, column = coordinates
         if _is_one_cell(row, column):
             has_fitted = tile_cells.set_cell(self.tiles, row, column, values.item())
-        elif contains(_WRITABLE, live := box_of_live(coordinates, values)):
-            rows, columns = _near_enough(coordinates)
-            has_fitted = tile_cells.set_cells(
-                self.tiles, rows.ravel(), columns.ravel(), values, live
-            )
         else:
-            has_fitted = False
+            live = box_of_live(coordinates, values)
+            if values.size > _MOST_SET or not contains(_WRITABLE, live):
+                raise self._too_large()
+            rows, columns = (axis.ravel() for axis in _near_enough(coordinates))
+            has_fitted = tile_cells.set_cells(self.tiles, rows, columns, values, live)
         if not has_fitted:
             raise self._too_large()
 
@@ -168,7 +169,11 @@ class Tiled(Universe):
         return self.as_tree().fingerprint()
 
     def live_cells(self) -> Iterator[Counts]:
-        return self.as_tree().live_cells() if self.is_made_of_nodes else super().live_cells()
+        if self.tiles.population() > _MOST_SORTED:
+            return self.as_tree().live_cells() if self.is_made_of_nodes else super().live_cells()
+        cells = tile_cells.list_live(self.tiles)
+        row_order = np.lexsort((cells[:, 1], cells[:, 0]))
+        return iter([cells.take(row_order, axis=0)] if len(cells) else [])
 
     def densities(self, window: Box, side: int) -> Counts:
         if self._is_sparse_in(window):

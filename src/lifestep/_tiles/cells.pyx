@@ -71,6 +71,27 @@ def box(Tiles tiles):
     return (range(top, bottom), range(left, right)) if top < bottom else (range(0), range(0))
 
 
+def list_live(Tiles tiles):
+    """The live cells as (row, column) pairs, in no order."""
+    cdef:
+        int64_t[:, ::1] pairs = np.empty((tiles.count_cells(), 2), np.int64)
+        Py_ssize_t index, count = 0
+        Patch patch
+        uint32_t bits
+        int row, column
+    for index in range(tiles.tile_count() + tiles.glider_count()):
+        if not read_patch(tiles, index, &patch):
+            continue
+        for row in range(TILE_SIDE):
+            bits, column = patch.rows[row], 0
+            while bits:
+                if bits & FIRST_CELL:
+                    pairs[count, 0], pairs[count, 1] = patch.top + row, patch.left + column
+                    count += 1
+                bits, column = bits << 1, column + 1
+    return np.asarray(pairs)
+
+
 # Single cells.
 
 cpdef uint8_t get_cell(Tiles tiles, int64_t row, int64_t column) noexcept:
@@ -95,6 +116,7 @@ def get_cells(Tiles tiles, const int64_t[:] rows, const int64_t[:] columns):
     cdef Py_ssize_t index
     for index in range(rows.shape[0]):
         cells[index] = get_cell(tiles, rows[index], columns[index])
+        PyErr_CheckSignals()
     return np.asarray(cells)
 
 
