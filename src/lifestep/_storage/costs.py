@@ -32,6 +32,7 @@ _FUTURE_SHARE_IF_GROWING = 1 / 16  # the present price then understates what is 
 _LEAST_SOUP = 64  # live cells
 _SOUP_DENSITY = 1 / 8
 _SOUP_LIFETIME = 8192  # generations in which most of a large soup settles
+_EXPLOSION = 8  # a soup whose price grows so many times is not going to settle
 _USUAL_POPULATION = 20  # of a tile
 _TILE_AREA = 28 * 28
 
@@ -43,8 +44,8 @@ class Costs:
         self._loss = 0.0  # of the last trial, or 0 before the first
         # Of the trial under way, or else of the last:
         self._allowance = self._behind = 0.0
-        self._first_price = inf
-        self._price = self._price_per_cell = 0.0
+        self._price = inf  # when it began
+        self._price_per_cell = 0.0
         self._is_last_chance = False
 
     def notice_soup(self, universe: Universe) -> bool:
@@ -54,6 +55,7 @@ class Costs:
         if is_soup:
             self._young_until = universe.generation + min(16 * population, _SOUP_LIFETIME)
             self._loss = 4 * _COPYING * cells / _TILE_AREA  # as if it had lost its first trial
+            self._price = _price_of_area(cells)
         self.is_new = False
         return is_soup
 
@@ -63,7 +65,8 @@ class Costs:
         least = _LEAST_TRIAL + _COPYING * tiles.used
         if past + price * wanted < _WORTHWHILE * least:
             return False
-        if not price or tiles.generation < self._young_until:
+        is_young = tiles.generation < self._young_until and price < _EXPLOSION * self._price
+        if is_young or not price:
             return False
         allowance = self._share_of_future(price, wanted)
         if past < _WAITING * self._loss and allowance < 4 * self._loss:
@@ -75,7 +78,7 @@ class Costs:
     def assume_trial(self, tree: Tree, wanted: int) -> None:
         """For a pattern that is in the tree for another reason. Its tiles can only be guessed."""
         self._price_per_cell = 1 / (2 * _USUAL_POPULATION)
-        price = self._price_in_tiles(tree)
+        price = self._guess_price(tree)
         allowance = max(self._share_of_future(price, wanted), self._loss)
         self._allow(allowance, 2 * price, price, price * wanted)
 
@@ -83,16 +86,14 @@ class Costs:
         if not self._loss:
             allowance = max(allowance, min(_LEARNING * tiles, whole_run / _WORTHWHILE))
         self._allowance = max(allowance, _LEAST_TRIAL, _COPYING * tiles)
-        self._first_price = self._price = price
-        self._behind, self._is_last_chance = 0, False
+        self._price, self._behind, self._is_last_chance = price, 0, False
 
     def _share_of_future(self, price: float, wanted: int) -> float:
-        is_growing = price > 2 * self._first_price
+        is_growing = price > 2 * self._price
         return price * wanted * (_FUTURE_SHARE_IF_GROWING if is_growing else _FUTURE_SHARE)
 
-    def _price_in_tiles(self, tree: Tree) -> float:
-        all_awake = (area(tree.box()) // _TILE_AREA + 4) / 2
-        return min(all_awake, self._price_per_cell * _population(tree))
+    def _guess_price(self, tree: Tree) -> float:
+        return min(_price_of_area(area(tree.box())), self._price_per_cell * _population(tree))
 
     def slice_nodes(self) -> int:
         """How many nodes the tree may work out before it is judged again."""
@@ -103,8 +104,9 @@ class Costs:
         self._behind = max(0, self._behind + _NODE * nodes - done * self._price)
         if self._behind <= self._allowance:
             return False
-        self._price = self._price_in_tiles(tree)  # the pattern may have grown
-        self._allowance = max(self._allowance, self._share_of_future(self._price, wanted - done))
+        # The pattern may have grown. That earns the tree nothing, as it may have grown only ash.
+        grown_allowance = self._share_of_future(self._guess_price(tree), wanted - done)
+        self._allowance = max(self._allowance, grown_allowance)
         if self._behind <= self._allowance:
             return False
         if not self._is_last_chance:
@@ -123,6 +125,11 @@ class Costs:
     def hold_back_tree(self, generation: int) -> None:
         """The tree has run out of room, so let tiles see whether the pattern settles."""
         self._young_until = generation + _SOUP_LIFETIME
+
+
+def _price_of_area(cells: int) -> float:
+    """If every tile that meets a box of so many cells is awake."""
+    return (cells // _TILE_AREA + 4) / 2
 
 
 def _population(universe: Universe) -> int:

@@ -77,8 +77,10 @@ class Plane(Universe):
         held, costs = self._held, self._costs
         if costs.is_new:
             is_soup = costs.notice_soup(held)
-            if isinstance(held, Tree) and not (is_soup and self._move_to_tiles()):
-                costs.assume_trial(held, wanted)
+            if is_soup and isinstance(held, Tree):
+                self._move_to_tiles()
+            if isinstance(self._held, Tree):
+                costs.assume_trial(self._held, wanted)
         is_trial_due = isinstance(held, Tiled) and costs.start_trial(held.tiles, wanted)
         if is_trial_due and not self._move_to_tree():
             costs.end_trial()
