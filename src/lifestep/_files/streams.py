@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile, tee
 from typing import BinaryIO, cast
 
 from lifestep._files import names
@@ -14,11 +14,12 @@ from lifestep._files.formats.labels import find_labels
 from lifestep._files.reading import Contents, load, load_text
 from lifestep._files.recognising import binary_format, format_begun_by
 from lifestep._files.request import Request
-from lifestep._files.text import as_text, encode
+from lifestep._files.text import OPENING, as_text, encode
 from lifestep._world import World
 
 # If a file lacks its last line end, the next one starts on the same line, after the `!`.
 _JOINT = re.compile(rf"(?<=!)(?=[ \t]*(?:#[A-Za-z]|{rle.SIGNATURE}))")
+_HEADER = re.compile(rf"\s*{rle.HEADER_START}")
 
 Found = tuple[str, World, bool]  # These are its place, the world, and whether it was an array.
 
@@ -59,21 +60,19 @@ def _split(lines: Iterator[Line]) -> Iterator[list[Line]]:
     A name, an apgcode or a board of JSON is one line. RLE ends at its `!`. Any other pattern goes
     on until a line begins a new file.
     """
-    first_lines = list(islice(lines, 3))
-    lines = chain(first_lines, lines)
+    (lines,) = tee(lines, 1)  # A copy of this can look ahead without moving it.
     held: list[Line] = []
-    # A name that stands above a drawing is its title, and not a pattern of its own.
-    has_begun = bool(find_labels("".join(line for _, line in first_lines)).titles)
+    has_begun = False  # The lines that are held are more than comments.
     is_first = True
     may_be_prose = False  # Prose often follows RLE that has a header.
     for number, line in lines:
         format = format_begun_by(line)
         if format not in (None, "RLE", "JSON"):
-            if has_begun and held:
+            if has_begun:
                 yield held
                 held, is_first = [], False
             has_begun = may_be_prose = False
-        is_header = format == "RLE" and bool(re.match(rle.HEADER_START, line.lstrip()))
+        is_header = format == "RLE" and bool(_HEADER.match(line))
         is_comment = line.lstrip().startswith(("#", "!"))
 
         if line.isspace() and not (held or is_first):
@@ -81,11 +80,17 @@ def _split(lines: Iterator[Line]) -> Iterator[list[Line]]:
         if line.isspace() or is_comment or (has_begun and not is_header):
             held.append((number, line))
         elif format == "RLE":
-            yield held + _to_end_of_rle(chain([(number, line)], lines))
+            # The pattern is cut off before any fence around it closes, so that must not open.
+            above = [(at, OPENING.sub("", text)) for at, text in held]
+            yield above + _to_end_of_rle(chain([(number, line)], lines))
             held, has_begun, is_first, may_be_prose = [], False, False, is_header
         elif format == "JSON" or _is_name(line, or_misspelled=not (is_first or may_be_prose)):
-            yield [(number, line)]
-            held, is_first, may_be_prose = [], False, False
+            has_begun = format != "JSON" and _is_title(line, below=tee(lines)[1])
+            if has_begun:
+                held.append((number, line))
+            else:
+                yield [(number, line)]
+                held, is_first, may_be_prose = [], False, False
         elif may_be_prose:
             held = []
         else:
@@ -93,6 +98,15 @@ def _split(lines: Iterator[Line]) -> Iterator[list[Line]]:
             has_begun = True
     if has_begun or is_first:
         yield held or [(1, "")]
+
+
+def _is_title(name: str, below: Iterator[Line]) -> bool:
+    """A name just above RLE's header or a drawing is not a pattern of its own."""
+    texts = [text for _, text in islice(below, 2)]
+    if _HEADER.match("".join(texts)):
+        return True
+    rows = takewhile(lambda text: not format_begun_by(text), texts)
+    return bool(find_labels(name + "".join(rows)).titles)
 
 
 def _to_end_of_rle(lines: Iterable[Line]) -> list[Line]:

@@ -17,7 +17,7 @@ MOST_COMMENTS = 100_000
 
 _BLANK_LINES = re.compile(r"\s*\n")
 _MOST_WRAPPINGS = 10
-_OPENING = re.compile(
+OPENING = re.compile(
     r"(?im)^[ \t]*+(?:(?P<quote>>)|\[(?P<tag>code|quote)\b[^\]\n]*+\]"
     r"|(?P<fence>`{3,}+|~{3,}+|\"{3}|'{3})(?:[ \t]*+[\w+-]*+[ \t]*+$)?|(?P<span>`))"
 )
@@ -134,7 +134,7 @@ def _pages(stream: BinaryIO) -> Iterator[str]:
 def _find_opening(start: str) -> re.Match[str] | None:
     """Where a fence, a tag or quoting opens, if the start of a text has one before any pattern."""
     pattern = _PATTERN_LINE.search(start)
-    return _OPENING.search(start, 0, pattern.start() if pattern else len(start))
+    return OPENING.search(start, 0, pattern.start() if pattern else len(start))
 
 
 def _unwrap(text: str, opening: re.Match[str]) -> tuple[str, list[str]]:
@@ -152,7 +152,7 @@ def _unwrap(text: str, opening: re.Match[str]) -> tuple[str, list[str]]:
             shown = opening[0].strip()[:20]
             raise ValueError(f"{shown!r} is never closed; the text may be cut short")
         inside, after = parts
-    if _PATTERN_LINE.search(after) or _OPENING.search(after):
+    if _PATTERN_LINE.search(after) or OPENING.search(after):
         raise ValueError("the text has more than one fenced or quoted part; keep only the pattern")
     prose = [line.strip() for line in (before + after).split("\n") if line.strip()]
     return "\n" * before.count("\n") + inside + "\n", prose

@@ -6,6 +6,7 @@ The first rows show how the whole drawing is laid out. Whatever is ambiguous is 
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ _MIXABLE = set("Oo*")  # Pattern files mix these marks.
 _SEPARATOR = re.compile(r"[\s,;|]")
 _GAP = r"(?: *+[,;|\t] *+| ++)"
 _SEPARATED_ROW = re.compile(rf"(?:\| *+)?[^\s,;|](?:{_GAP}[^\s,;|])*+[\s,;|]*")
+_DIGITS = re.compile(r"[01\s,;|]*")
 _WITHOUT_SEPARATORS = dict.fromkeys(map(ord, " \t,;|"))
 # NumPy and spreadsheets put quotes, brackets, decimals and exponents around a 0 or a 1.
 _TRIMMINGS = re.compile(r"""["\[\]]|(?<=[01])(?:\.0*+)?(?:[eE]\+?0++)?(?=[\s,;|"\]]|$)""")
@@ -130,9 +132,11 @@ def _find_layout(lines: list[Line]) -> _Layout:
     numbered = {number: without_padding(line) for number, line in lines if without_padding(line)}
     texts = list(numbered.values())
     whole = "\n".join(texts)
-    is_numeric = bool(re.fullmatch(r"[\s,;|]*+[01][01\s,;|]*+", as_digits(whole)))
+    # The first row of most drawings shows that they are not numbers, so no more are converted.
+    digits = list(takewhile(_DIGITS.fullmatch, map(as_digits, texts)))
+    is_numeric = len(digits) == len(texts) and bool(re.search("[01]", "".join(digits)))
     if is_numeric:
-        texts = [as_digits(text) for text in texts]
+        texts = digits
     rows = [text.strip() for text in texts]
     indents = [text[: len(text) - len(text.lstrip())] for text in texts]
     indent = os.path.commonprefix(indents)  # noqa: RUF071
