@@ -96,7 +96,7 @@ def _loss_by_overwriting(plan: Output, contents: Contents) -> str:
     keeps_comments = FORMATS[plan.format].comments and not plan.cells_only
     if contents.worlds[0].comments and not keeps_comments:
         return "its comments"
-    return contents.loss
+    return "History's marked cells" if contents.is_history else ""
 
 
 def deliver(path: str, worlds: list[World], plan: Output) -> str:
@@ -111,6 +111,7 @@ def deliver(path: str, worlds: list[World], plan: Output) -> str:
         else:
             plan, path = Output("npz"), _free_archive_name(path)
             remark = f"; {explain(error)}; saved as {path} instead"
+        plan.check(worlds)
     if path == "-":
         plan.send(data_output(), worlds)
         output().flush()

@@ -62,7 +62,7 @@ class Pattern(NamedTuple):
     grid: Grid = Grid()
     generation: int = 0
     outline: Box = NOWHERE  # It is what was drawn, or a header's size: the board, if one is wanted.
-    loss: str = ""  # This names whatever else the file holds, which no world keeps.
+    is_history: bool = False  # Under a rule like LifeHistory, cells have marks that no world keeps.
     is_array: bool = False  # An array has dead edges though its file does not say so.
 
 

@@ -24,8 +24,8 @@ from lifestep._world import World
 class Contents(NamedTuple):
     format: str
     worlds: list[World]
-    loss: str = ""  # This names whatever else the file holds, which no world keeps.
-    is_array: bool = False  # An array has dead edges though its file does not say so.
+    is_history: bool = False  # These two are as in `Pattern`.
+    is_array: bool = False
 
 
 def read(
@@ -99,29 +99,25 @@ def _as_bytes(content: object) -> bytes:
 
 def _only_world(contents: Contents, name: str) -> World:
     if len(contents.worlds) > 1:
-        raise _located(
-            ValueError("the file holds several boards; a World is one, so split it"), name
-        )
+        cause = "the file holds several boards; a World is one, so split it"
+        raise _located(ValueError(cause), name)
     return contents.worlds[0]
 
 
 def load_text(text: bytes, name: str, request: Request, most: int | None = None) -> Contents:
     """As `load`, but the text may also be an apgcode or a pattern's name."""
     could_be_a_name = re.fullmatch(rb"\s*+[^$!#\n]++\s*+", text)
-    if not could_be_a_name:
-        return load(io.BytesIO(text), name, request, most)
-    line = text.decode(errors="replace").strip()
+    line = text.decode(errors="replace").strip() if could_be_a_name else ""
     try:
         runs = names.spelled_out(line)
     except ValueError as error:
         raise _located(error, name) from None
-    if runs:
-        return load(io.BytesIO(runs.encode()), name, request, most)
     try:
-        return load(io.BytesIO(text), name, request, most)
+        return load(io.BytesIO(runs.encode() if runs else text), name, request, most)
     except ValueError:
+        is_cut_rle = re.fullmatch(r"[\d\sbo]+", line)
         nearest = names.nearest(line, 0)
-        if not nearest or re.fullmatch(r"[\d\sbo]+", line):  # The second is RLE that is cut short.
+        if runs or is_cut_rle or not nearest:
             raise
     raise _located(ValueError(f"no pattern is named {line!r}; the nearest are {nearest}"), name)
 
@@ -149,7 +145,7 @@ def _load(stream: BinaryIO, request: Request, most: int | None) -> Contents:
     else:
         pattern = READERS[format].read(text, request)
         world = place_pattern(pattern, request)
-        contents = Contents(format, [world], pattern.loss, pattern.is_array)
+        contents = Contents(format, [world], pattern.is_history, pattern.is_array)
     contents.worlds[0].comments = text.comments
     return contents
 

@@ -42,6 +42,11 @@ def as_text(stream: BinaryIO, start: bytes, newline: str) -> io.TextIOWrapper:
     return io.TextIOWrapper(stream, json.detect_encoding(start), "surrogateescape", newline)
 
 
+def check_comment_count(count: int) -> None:
+    if count > MOST_COMMENTS:
+        raise ValueError(f"the comments are over the limit of {MOST_COMMENTS:,} lines")
+
+
 class LineError(ValueError):
     """A mistake on one line of a file."""
 
@@ -112,9 +117,8 @@ class Text:
             page = next(self._pages, "")
 
     def keep(self, comment: str) -> None:
-        if len(self.comments) >= MOST_COMMENTS:
-            raise ValueError(f"the comments are over the limit of {MOST_COMMENTS:,} lines")
         self.comments.append(comment)
+        check_comment_count(len(self.comments))
 
     def error(self, cause: str, page: str = "", position: int = 0) -> LineError:
         """An error on the present line, or at a position in the present page."""

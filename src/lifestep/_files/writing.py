@@ -2,17 +2,15 @@
 
 import io
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import IO, Any, BinaryIO, NamedTuple, Self, cast
 
 from lifestep._files.compression import compressing
 from lifestep._files.formats import FORMATS
-from lifestep._files.formats.headers import Comments
 from lifestep._files.replacing import FilePath, name_of, replacing
-from lifestep._files.text import MOST_COMMENTS, decode
-from lifestep._pictures import stills
-from lifestep._storage.universe import Universe
+from lifestep._files.text import check_comment_count, decode
+from lifestep._pictures.stills import check_png, write_png
 from lifestep._world import World, universe_of
 from lifestep._world.indexing import check_unpackable
 
@@ -55,14 +53,18 @@ def write(
         output = Output.for_name(path)
     output = output._replace(scale=scale, window=window)
 
-    if not hasattr(path, "write"):
-        output.save(path, [world])
-    elif not _takes_text(path):
-        output.send(cast(BinaryIO, path), [world])
-    elif output.is_text:
-        path.write(output.as_text(world))
-    else:
-        raise TypeError("the file is open for text, and this format is not; open it with 'wb'")
+    with universe_of(world):  # The lock keeps other threads from changing it once it has passed.
+        output.check([world])
+        if not hasattr(path, "write"):
+            output.save(path, [world])
+        elif not _takes_text(path):
+            output.send(cast(BinaryIO, path), [world])
+        elif output.is_text:
+            content = io.BytesIO()
+            output.send(content, [world])
+            path.write(decode(content.getvalue()))
+        else:
+            raise TypeError("the file is open for text, and this format is not; open it with 'wb'")
 
 
 def dumps(world_or_board: object, format: str = "rle") -> str:
@@ -73,14 +75,15 @@ def dumps(world_or_board: object, format: str = "rle") -> str:
     >>> dumps([[0, 1], [1, 1]], "json")
     '[[0,1],[1,1]]\\n'
     """
-    output = Output.for_format(format)
-    if not output.is_text:
+    if not Output.for_format(format).is_text:
         raise ValueError(f"format {format!r} is not text; write it to a file or an io.BytesIO")
-    return output.as_text(as_world(world_or_board))
+    text = io.StringIO()
+    write(text, world_or_board, format=format)
+    return text.getvalue()
 
 
 class Output(NamedTuple):
-    """How worlds are to be written. Nothing is written of worlds that would not resume from it."""
+    """How worlds are to be written. Call `check` before `save` or `send`."""
 
     format: str  # It is a key of FORMATS.
     compress: bool = False
@@ -110,90 +113,69 @@ class Output(NamedTuple):
         return FORMATS[self.format].text and not self.compress
 
     def check(self, worlds: Sequence[World]) -> None:
-        """Raise what writing these worlds would."""
-        with self._checked(worlds):
-            pass
-
-    def save(self, path: FilePath, worlds: Sequence[World]) -> None:
-        with self._checked(worlds) as contents, replacing(path) as file:
-            self._write(file, contents)
-
-    def send(self, file: BinaryIO, worlds: Sequence[World]) -> None:
-        with self._checked(worlds) as contents:
-            self._write(file, contents)
-
-    def as_text(self, world: World) -> str:
-        stream = io.BytesIO()
-        self.send(stream, [world])
-        return decode(stream.getvalue())
-
-    @contextmanager
-    def _checked(self, worlds: Sequence[World]) -> Iterator[list[tuple[Universe, Comments]]]:
-        """The worlds stay locked, so no other thread can change them once they have passed."""
+        """Refuse worlds that would not resume as they are."""
         if len(worlds) > 1 and self.format not in ("json", "jsonl"):
             raise ValueError(f".{self.format} cannot hold {len(worlds)} boards; use .jsonl")
-        with ExitStack() as locks:
-            contents = [(locks.enter_context(universe_of(w)), w.comments) for w in worlds]
-            for universe, comments in contents:
-                self._check(universe, comments)
-            yield contents
-
-    def _check(self, universe: Universe, comments: Comments) -> None:
-        name, chosen = self.format, FORMATS[self.format]
-        if name == "png":
-            stills.check(universe, self.scale, self.window)
-        elif self.scale is not None or self.window is not None:
+        if self.format != "png" and (self.scale is not None or self.window is not None):
             raise ValueError(
-                f"scale and window are for a picture, and .{name} is not one; write a .png, "
+                f"scale and window are for a picture, and .{self.format} is not one; write a .png, "
                 "or save a part of the cells as world[window]"
             )
-        if universe.batch_shape and not chosen.batches:
-            raise ValueError(f".{name} cannot hold a batch; use .npz, or .npy for the cells alone")
-        if chosen.comments and len(comments) > MOST_COMMENTS:
-            raise ValueError(f"the comments are over the limit of {MOST_COMMENTS:,} lines")
-        if chosen.write_cells:
-            check_unpackable(universe, universe.box())
-            if self.cells_only:
-                return
-        if loss := _loss(name, universe, comments):
-            others = [other for other in ("npz", "rle", "mc") if _holds(other, universe, comments)]
-            advice = " or ".join(f".{other}" for other in others)
-            if chosen.write_cells:
-                advice += ", or world.to_numpy() for the cells alone"
-            raise ValueError(f".{name} cannot hold {loss}; use {advice}")
-
-    def _write(self, file: BinaryIO, contents: list[tuple[Universe, Comments]]) -> None:
         chosen = FORMATS[self.format]
-        writer = chosen.write_cells if self.cells_only and chosen.write_cells else chosen.write
+        for world in worlds:
+            with universe_of(world) as universe:
+                if self.format == "png":
+                    check_png(universe, self.scale, self.window)
+                if chosen.write_cells:
+                    check_unpackable(universe, universe.box())
+            if loss := _loss(self.format, world, self.cells_only):
+                others = [other for other in ("npz", "rle", "mc") if holds(other, world)]
+                advice = " or ".join(f".{other}" for other in others)
+                if chosen.write_cells:
+                    advice += ", or world.to_numpy() for the cells alone"
+                raise ValueError(f".{self.format} cannot hold {loss}; use {advice}")
+
+    def save(self, path: FilePath, worlds: Sequence[World]) -> None:
+        with replacing(path) as file:
+            self.send(file, worlds)
+
+    def send(self, file: BinaryIO, worlds: Sequence[World]) -> None:
+        chosen = FORMATS[self.format]
+        writer = chosen.write_cells if self.cells_only else chosen.write
         with compressing(file) if self.compress else nullcontext(file) as stream:
-            for universe, comments in contents:
-                if writer:
-                    writer(stream, universe, comments)
-                else:
-                    stills.write_png(stream, universe, self.scale, self.window)
+            for world in worlds:
+                with universe_of(world) as universe:
+                    if writer:
+                        writer(stream, universe, world.comments)
+                    else:
+                        write_png(stream, universe, self.scale, self.window)
 
 
 def holds(format: str, world: World) -> bool:
     """Whether a world would resume from a format."""
-    with universe_of(world) as universe:
-        return _holds(format, universe, world.comments)
-
-
-def _holds(format: str, universe: Universe, comments: Comments) -> bool:
-    if universe.batch_shape and not FORMATS[format].batches:
-        return False
     try:
-        return not _loss(format, universe, comments)
-    except ValueError:  # The cells lie too far out for it.
+        return not _loss(format, world)
+    except ValueError:
         return False
 
 
-def _loss(format: str, universe: Universe, comments: Comments) -> str | None:
-    if format in ("rle", "mc", "cells"):  # In these, a length of 0 stands for an open axis.
-        for span, is_open in zip(universe.box(), universe.settings.open, strict=True):
-            if not span and not is_open:
-                return "a bounded axis of no cells"
-    return FORMATS[format].cannot_hold(universe, comments)
+def _loss(format: str, world: World, cells_only: bool = False) -> str | None:
+    """What another format would keep of a world. It raises if there is better advice than that."""
+    chosen = FORMATS[format]
+    with universe_of(world) as universe:
+        if universe.batch_shape and not chosen.batches:
+            raise ValueError(
+                f".{format} cannot hold a batch; use .npz, or .npy for the cells alone"
+            )
+        if chosen.comments:
+            check_comment_count(len(world.comments))
+        if cells_only:
+            return None
+        if format in ("rle", "mc", "cells"):  # In these, a length of 0 stands for an open axis.
+            for span, is_open in zip(universe.box(), universe.settings.open, strict=True):
+                if not span and not is_open:
+                    return "a bounded axis of no cells"
+        return chosen.cannot_hold(universe, world.comments)
 
 
 def _takes_text(file: Any) -> bool:

@@ -37,7 +37,7 @@ def require_pillow() -> None:
         ) from None
 
 
-def check(universe: Universe, scale: int | None = None, window: Any = None) -> None:
+def check_png(universe: Universe, scale: int | None, window: Any) -> None:
     """Raise what `write_png` would, before a file is opened."""
     frame(universe, scale, window)
     require_pillow()

@@ -6,7 +6,7 @@ The rule field may end in Golly's suffix for a bounded grid, as in ``B3/S23:T30,
 import re
 import reprlib
 
-from lifestep._files.placing import Grid, centred
+from lifestep._files.placing import Grid, Pattern, centred
 from lifestep._files.request import Request
 from lifestep._files.text import Text
 from lifestep._rules.rule import Rule, as_rule, has_b0
@@ -17,7 +17,6 @@ Comments = tuple[str, ...]
 
 LONGEST_COMMENT = 2000  # Golly takes the rest of a very long line for cells.
 TAG_WORDS = {"N": "Name: ", "O": "Author: "}  # A world's comments spell these tags as .cells does.
-HISTORY_MARKS = "History's marked cells"
 
 _B0_IN_GOLLY = "has B0, which Golly runs against a flickering background, not literally"
 _EDGES = {"p": "dead", "t": "wrap"}
@@ -38,13 +37,11 @@ def spell_comment(comment: str) -> str:
     return f"#C {comment}".rstrip() + "\n"
 
 
-def is_history(field: str) -> bool:
-    """Whether a rule field is like LifeHistory, whose further states only mark cells."""
-    return "history" in field.lower()
+def parse_rule(field: str, text: Text, request: Request) -> Pattern:
+    """The field on the present line, as a pattern without cells.
 
-
-def parse_rule(field: str, text: Text, request: Request) -> tuple[Rule | None, Grid]:
-    """The field on the present line. What the request replaces need not be supported."""
+    What the request replaces need not be supported.
+    """
     name, _, suffix = field.strip().partition(":")
     try:
         rule = None if request.rule else as_rule(name)
@@ -52,7 +49,7 @@ def parse_rule(field: str, text: Text, request: Request) -> tuple[Rule | None, G
             raise ValueError(
                 f"rule {rule} {_B0_IN_GOLLY}, so the file would mean something else here"
             )
-        return rule, _parse_grid(suffix, request)
+        return Pattern([], rule, _parse_grid(suffix, request), is_history="history" in name.lower())
     except ValueError as error:
         raise text.error(str(error)) from None
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from lifestep._files.formats.drawing import Drawing, Line
 from lifestep._files.formats.headers import parse_comment, parse_rule
-from lifestep._files.placing import Cursor, Grid, Patch, Pattern, gather, patch_of_runs
+from lifestep._files.placing import Cursor, Patch, Pattern, gather, patch_of_runs
 from lifestep._files.request import Request
 from lifestep._files.text import Text
 from lifestep._rules.rule import as_rule
@@ -34,17 +34,17 @@ def read_106(text: Text, request: Request) -> Pattern:
 
 def _read_header(text: Text, request: Request) -> Pattern:
     """Everything before the first cells, as a pattern without any."""
-    rule, grid = None, Grid()
+    header = Pattern([])
     if text.line.strip().upper().startswith("#LIFE"):
         text.advance()
     while True:
         line = text.line.strip()
         if re.match(_ROW, line) or line[:2].upper() == "#P":
-            return Pattern([], rule, grid)
+            return header
         if line[:2].upper() == "#R":
-            rule, grid = parse_rule(line[2:], text, request)
+            header = parse_rule(line[2:], text, request)
         elif line.upper() == "#N":  # This asks for the normal rule.
-            rule, grid = None, Grid()
+            header = Pattern([])
         else:
             text.keep(parse_comment(line))
         text.advance()

@@ -10,7 +10,6 @@ Here a picture is a 64-bit word. Its lowest byte is the top row, whose highest b
 
 import re
 import reprlib
-from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -20,7 +19,8 @@ from lifestep._base.blocks import Block
 from lifestep._base.types import Cells, Indices, Mask
 from lifestep._files.formats import headers
 from lifestep._files.formats.headers import Comments
-from lifestep._files.placing import Grid, Pattern, patch_of_nodes
+from lifestep._files.formats.rle import padded_digits
+from lifestep._files.placing import Pattern, patch_of_nodes
 from lifestep._files.request import Request
 from lifestep._files.text import LineError, Text, encode
 from lifestep._hashlife import algebra
@@ -71,14 +71,13 @@ def read(text: Text, request: Request) -> Pattern:
     text.advance()
     if not text.line:
         raise ValueError("the file has only its first line; it is cut short")
-    rule, grid, generation, field = None, Grid(), 0, ""
+    header, generation = Pattern([]), 0
     while text.line.lstrip().startswith("#"):
         line = text.line.strip()
         if line.startswith("#FRAMES"):
             raise text.error("the file is a timeline of several patterns; save one of them alone")
         if line.startswith("#R"):
-            field = line[2:]
-            rule, grid = headers.parse_rule(field, text, request)
+            header = headers.parse_rule(line[2:], text, request)
         elif re.fullmatch(r"#G *[0-9]{1,4000}", line):
             generation = int(line[2:])
         elif line.startswith("#G"):
@@ -94,10 +93,8 @@ def read(text: Text, request: Request) -> Pattern:
     count = len(lines.levels) - 1
     if stated and count < int(stated[1]):
         raise ValueError(f"the file has {count:,} of its {int(stated[1]):,} nodes; it is cut short")
-    is_history = headers.is_history(field)
-    nodes = _assemble(lines, is_history) if count else Nodes.empty()
-    loss = headers.HISTORY_MARKS if is_history else ""
-    return Pattern(list(patch_of_nodes(nodes)), rule, grid, generation, loss=loss)
+    nodes = _assemble(lines, header.is_history) if count else Nodes.empty()
+    return header._replace(patches=list(patch_of_nodes(nodes)), generation=generation)
 
 
 def _without_comments(text: Text, page: str) -> bytes:
@@ -290,8 +287,10 @@ def write(stream: BinaryIO, universe: Universe, comments: Comments) -> None:
         header.append(f"#G {universe.generation}\n")
     header += map(headers.spell_comment, comments)  # Golly keeps only `#C` lines in this format.
     stream.write(encode("".join(header)))
-    for padded in _spell_pictures(pictures), _spell_numbers(table):
-        stream.writelines(lines.tobytes().translate(None, b"\0") for lines in padded)
+    for entries, spell in (pictures, _spell_pictures), (table, _spell_numbers):
+        for start in range(0, len(entries), _LINES_AT_A_TIME):
+            padded = spell(entries[start : start + _LINES_AT_A_TIME])
+            stream.write(padded.tobytes().translate(None, b"\0"))
 
 
 def _flatten(nodes: Nodes) -> tuple[Cells, NDArray[np.uint32]]:
@@ -315,29 +314,18 @@ def _flatten(nodes: Nodes) -> tuple[Cells, NDArray[np.uint32]]:
     return pictures, np.concatenate(tables)
 
 
-def _spell_pictures(pictures: Cells) -> Iterator[NDArray[Any]]:
-    """Many lines at a time, padded to one width with zero bytes."""
-    for start in range(0, len(pictures), _LINES_AT_A_TIME):
-        rows = pictures[start : start + _LINES_AT_A_TIME]
-        lines = np.full((len(rows), 9), b"\n", "S9")
-        lines[:, :8] = _ROW_TEXTS.take(rows)
-        from_here_down = np.bitwise_or.accumulate(rows[:, ::-1], axis=1)[:, ::-1]
-        lines[:, :8][from_here_down == 0] = b""  # Empty rows at the bottom are left out.
-        yield lines
+def _spell_pictures(pictures: NDArray[Any]) -> NDArray[Any]:
+    """Their lines, padded to one width with zero bytes."""
+    lines = np.full((len(pictures), 9), b"\n", "S9")
+    lines[:, :8] = _ROW_TEXTS.take(pictures)
+    from_here_down = np.bitwise_or.accumulate(pictures[:, ::-1], axis=1)[:, ::-1]
+    lines[:, :8][from_here_down == 0] = b""  # Empty rows at the bottom are left out.
+    return lines
 
 
-def _spell_numbers(table: NDArray[np.uint32]) -> Iterator[NDArray[Any]]:
-    """Many lines at a time, padded to one width with zero bytes."""
-    for start in range(0, len(table), _LINES_AT_A_TIME):
-        numbers: NDArray[Any] = table[start : start + _LINES_AT_A_TIME]
-        width = len(str(numbers.max()))
-        lines = np.full((*numbers.shape, width + 1), ord(" "), np.uint8)
-        lines[:, -1, -1] = _NEWLINE
-        for place in reversed(range(width)):
-            tens = numbers // 10
-            digits = (numbers - 10 * tens).astype(np.uint8) + ord("0")
-            if place < width - 1:
-                digits *= numbers != 0  # This turns leading zeros into padding.
-            lines[..., place] = digits
-            numbers = tens
-        yield lines
+def _spell_numbers(table: NDArray[Any]) -> NDArray[Any]:
+    """Their lines, padded to one width with zero bytes."""
+    lines = padded_digits(table)
+    lines[..., -2] |= ord("0")  # This writes an empty quarter as 0, and changes no other digit.
+    lines[..., -1] = np.frombuffer(b"    \n", np.uint8)
+    return lines

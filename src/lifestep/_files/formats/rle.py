@@ -7,9 +7,10 @@ Files have millions of runs, so NumPy reads and writes a page of them at a time.
 import re
 import reprlib
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifestep._base.boxes import Box, box_at, extent
 from lifestep._base.types import Cells, Counts
@@ -69,22 +70,20 @@ def read(text: Text, request: Request) -> Pattern:
         extensions |= _parse_extensions(text)
         text.advance()
 
-    rule, grid, size, field = None, Grid(), None, ""
+    header, size = Pattern([]), None
     while text.line.lstrip().startswith("#") or _is_title(text):
         if is_one_line:
             _end_comment(text)
         line = text.line.strip()
         if re.match(RULE_LINE, line):
-            field = line[2:]
-            rule, grid = headers.parse_rule(field, text, request)
+            header = headers.parse_rule(line[2:], text, request)
         else:
             _keep(text, line)
         text.advance()
     if re.match(HEADER_START, text.line.lstrip()):
-        size, field_in_header = _parse_header(text)
-        if field_in_header:
-            field = field_in_header
-            rule, grid = headers.parse_rule(field, text, request)
+        size, rule_field = _parse_header(text)
+        if rule_field:
+            header = headers.parse_rule(rule_field, text, request)
         text.advance()
     if (size is None or size[0] != 1) and re.match(_DRAWING, text.ahead()):
         raise text.error("these lines look like rows, but RLE ends a row with $ and not a line end")
@@ -92,14 +91,12 @@ def read(text: Text, request: Request) -> Pattern:
     if "pos" in extensions:
         left, top = extensions["pos"]
     else:
-        top, left = _default_corner(size, grid)
-    is_history = headers.is_history(field)
-    letters = _HISTORY_STATES if is_history else _TWO_STATES
+        top, left = _default_corner(size, header.grid)
+    letters = _HISTORY_STATES if header.is_history else _TWO_STATES
     patches = gather(_patches(text, Cursor(top, left), letters), request)
     (generation,) = extensions.get("gen", [0])
     outline = box_at(top, left, *(size or (0, 0)))
-    loss = headers.HISTORY_MARKS if is_history else ""
-    return Pattern(patches, rule, grid, generation, outline, loss)
+    return header._replace(patches=patches, generation=generation, outline=outline)
 
 
 def _end_comment(text: Text) -> None:
@@ -338,15 +335,20 @@ def _runs_of_coordinates(universe: Universe, box: Box) -> Iterator[Counts]:
 
 def _spell_runs(counts: Counts) -> bytes:
     """Every run is laid out at one width, with zero bytes for whatever is then left out."""
-    largest = int(counts.max())
-    digits = len(str(largest))
-    numbers = counts.ravel().astype(np.min_scalar_type(largest))
-    text = np.empty((len(numbers), digits + 1), np.uint8)
+    numbers = counts.ravel().astype(np.min_scalar_type(int(counts.max())))
     # Multiplying by a condition gives zero where it fails, and is far quicker than numpy.where.
+    text = padded_digits(numbers * (numbers > 1))  # A count of 1 is not written.
     text[:, -1] = np.frombuffer(b"$bo" * len(counts), np.uint8) * (numbers > 0)
-    numbers *= numbers > 1  # A count of 1 is not written.
-    for place in reversed(range(digits)):
-        tens = numbers // 10
-        text[:, place] = (numbers - 10 * tens + ord("0")) * (numbers > 0)
-        numbers = tens
     return text.tobytes().translate(None, b"\0")
+
+
+def padded_digits(numbers: NDArray[Any]) -> Cells:
+    """Each number in digits, with zero bytes for leading zeros, and a spare byte after it."""
+    width = len(str(numbers.max()))
+    text = np.empty((*numbers.shape, width + 1), np.uint8)
+    for place in reversed(range(width)):
+        tens = numbers // 10
+        digits = (numbers - 10 * tens).astype(np.uint8, copy=False) + ord("0")
+        text[..., place] = digits * (numbers > 0)
+        numbers = tens
+    return text
