@@ -170,6 +170,7 @@ def test_animation(cli):
         ("run - -n 1.5", "'1.5' is not a whole number"),
         (f"run {FOREVER} -o a.npy", "use .npz or .rle or .mc, or --cells-only"),
         (f"run {FOREVER} -o a.rle --cells-only", "--cells-only is for"),
+        (f"run {FOREVER} -o a.gif --cells-only", "--cells-only is for"),
         ("run - --size 3by4", "ROWSxCOLUMNS"),
         ("run - --edges torus", "dead, wrap, open"),
         ("run - --engine steam", "the engines here are"),

@@ -63,6 +63,11 @@ def test_mistakes_are_named(text, message):
         loads(text)
 
 
+def test_two_saved_drawings_are_not_read_as_one():
+    with pytest.raises(ValueError, match="line 2: a !lifestep line must come above"):
+        loads("O\n!lifestep edges=wrap\nOO\n")
+
+
 def found_in(content):
     return [
         (p, world.population) for p, world, _ in patterns_in(io.BytesIO(content), "f", Request())
@@ -90,6 +95,7 @@ def found_in(content):
             [("f", 5), ("f:2", 2), ("f:3", 4), ("f:4", 1)],
         ),
         (b"```rle\nx=3,y=1\n3o!\n```\n[code]\nx=1,y=1\no!\n[/code]\n", [("f", 3), ("f:6", 1)]),
+        (b"O\n!lifestep generation=4\n!Name: b\nOO\n", [("f", 1), ("f:2", 2)]),
         (b"Found today\nx=1,y=1\no!\nx=2,y=1 2o!\n", [("f", 1), ("f:4", 2)]),
         (b"3o!\rblock\r", [("f", 3), ("f:2", 4)]),
         (b"x=1,y=1\no!x=2,y=1\n2o! 3o!", [("f", 1), ("f:2", 2), ("f:3", 3)]),

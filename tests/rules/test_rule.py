@@ -7,7 +7,7 @@ from hypothesis import given
 from oracle import evolve
 
 from lifestep import Rule
-from lifestep._rules.rule import symmetries, transformed
+from lifestep._rules.rule import transformed
 from lifestep._rules.spelling import NAMES
 from lifestep._rules.tables import SYMMETRIES
 
@@ -186,4 +186,5 @@ def test_a_rule_turns_with_its_board(table):
 
 @pytest.mark.parametrize(("text", "count"), [("Life", 8), ("tlife", 8), ("B2/S34H", 4)])
 def test_symmetries(text, count):
-    assert len(symmetries(Rule(text))) == count
+    rule = Rule(text)
+    assert [transformed(rule, symmetry) for symmetry in SYMMETRIES].count(rule) == count

@@ -13,7 +13,7 @@ import numpy as np
 
 from lifestep._analysis import Census, census_parts, common_names
 from lifestep._base.interrupts import finish
-from lifestep._cli.console import data_output, output, print_line, progress_bar, say
+from lifestep._cli.console import data_output, print_line, progress_bar, say, standard_output
 from lifestep._cli.worlds import edge_names, opened, rule_name, soup_density
 from lifestep._files.request import Request
 from lifestep._files.streams import patterns_in
@@ -127,7 +127,7 @@ def _show(tally: Census, source: _Soups | _Files, as_csv: bool) -> None:
         _print_csv(rows)
     else:
         _print_table(rows)
-    output().flush()
+    standard_output().flush()
     say(f"patterns {tally.patterns:,}, objects {total:,}, kinds {len(tally):,}")
 
 

@@ -30,7 +30,7 @@ def explain(error: Exception) -> str:
     return message
 
 
-def output() -> TextIO:
+def standard_output() -> TextIO:
     if sys.stdout is None:
         raise ValueError("standard output is closed")
     return sys.stdout
@@ -38,7 +38,7 @@ def output() -> TextIO:
 
 def print_line(line: str) -> None:
     """Print one line of a report. It is for people to read, even if it goes through a pipe."""
-    print(_printable(line, output()), file=output())
+    print(_printable(line, standard_output()), file=standard_output())
 
 
 def say(line: str) -> None:
@@ -50,7 +50,7 @@ def say(line: str) -> None:
 
 def data_output() -> BinaryIO:
     """Standard output for a result: files and pipes get every byte, and a terminal gets text."""
-    return cast(BinaryIO, _Terminal()) if output().isatty() else output().buffer
+    return cast(BinaryIO, _Terminal()) if standard_output().isatty() else standard_output().buffer
 
 
 class _Terminal(io.RawIOBase):
@@ -58,7 +58,7 @@ class _Terminal(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         lines = bytes(data).decode(errors="surrogateescape").split("\n")
-        output().write("\n".join(_printable(line, output()) for line in lines))
+        standard_output().write("\n".join(_printable(line, standard_output()) for line in lines))
         return len(data)
 
 

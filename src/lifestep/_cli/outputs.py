@@ -4,16 +4,17 @@ import os
 from argparse import Namespace
 from itertools import count
 
-from lifestep._cli.console import data_output, explain, output
+from lifestep._cli.console import data_output, explain, standard_output
 from lifestep._cli.worlds import is_one_board, only_board
 from lifestep._files.animation import film_format
 from lifestep._files.formats import FORMATS
 from lifestep._files.reading import Contents
 from lifestep._files.replacing import check_replaceable
 from lifestep._files.writing import Output, ending, holds
-from lifestep._pictures.films import FASTEST, Film
+from lifestep._pictures.films import MOST_FPS, Film
 from lifestep._world import World, universe_of
 
+_CELLS_ONLY_MISPLACED = "--cells-only is for .cells, .npy and .json"
 _ARRAY_FORMATS = "NumPy", "JSON"
 _PRINTED_AS_THEMSELVES = {"JSON": "json", "plaintext": "cells", "macrocell": "mc"}
 
@@ -23,10 +24,12 @@ def plan_film(options: Namespace, contents: Contents) -> Film | None:
     style = {"every": options.every, "fps": options.fps}
     given = {name: value for name, value in style.items() if value is not None}
     suffix, _ = ending(options.output)
-    if suffix not in FASTEST:
+    if suffix not in MOST_FPS:
         if given:
             raise ValueError(f"--{min(given)} is for an animation; add -o NAME.gif or NAME.mp4")
         return None
+    if options.cells_only:
+        raise ValueError(_CELLS_ONLY_MISPLACED)
     if len(contents.worlds) > 1:
         raise ValueError("an animation takes one board or batch, and the input holds several")
     with universe_of(copy_for_replay(contents.worlds[0])) as universe:
@@ -53,7 +56,7 @@ def plan_output(options: Namespace, contents: Contents) -> Output:
     named = Output.for_name(options.output)
     format = FORMATS[named.format]
     if options.cells_only and not format.write_cells:
-        raise ValueError("--cells-only is for .cells, .npy and .json")
+        raise ValueError(_CELLS_ONLY_MISPLACED)
     # An array had no rule or edges of its own, so it loses nothing by staying an array.
     stays_an_array = contents.format in _ARRAY_FORMATS and not format.comments
     plan = named._replace(cells_only=options.cells_only or stays_an_array, scale=options.scale)
@@ -66,7 +69,7 @@ def plan_output(options: Namespace, contents: Contents) -> Output:
 
 
 def _plan_printing(options: Namespace, contents: Contents) -> Output:
-    output()  # This raises if it is closed.
+    standard_output()  # This raises if it is closed.
     plan = _printed_form(contents, options.cells_only)
     try:
         plan.check(contents.worlds)
@@ -114,7 +117,7 @@ def deliver(path: str, worlds: list[World], plan: Output) -> str:
         plan.check(worlds)
     if path == "-":
         plan.send(data_output(), worlds)
-        output().flush()
+        standard_output().flush()
     else:
         plan.save(path, worlds)
     return remark

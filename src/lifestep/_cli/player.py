@@ -13,7 +13,7 @@ from lifestep._kernel.workers import workers_for
 from lifestep._pictures.text import draw_screen
 from lifestep._storage.universe import Universe
 
-SLOWEST, FASTEST = 0.01, 1000  # frames a second
+LEAST_FPS, MOST_FPS = 0.01, 1000
 _MOST_LAG = 0.2  # So many seconds lost to drawing are made up, with frames that are not drawn.
 _NEAREST_ZOOM, _FARTHEST_ZOOM = -3, 62
 
@@ -50,7 +50,7 @@ class Player:
     def slower(self) -> None:
         if self.every > 1:
             self.every //= 2
-        elif self.fps >= 2 * SLOWEST:
+        elif self.fps >= 2 * LEAST_FPS:
             self.fps /= 2
         self._change(self.paused)
 

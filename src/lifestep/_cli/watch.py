@@ -15,8 +15,8 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import HSplit, Layout, UIContent, UIControl, Window
 
 from lifestep._base.arguments import MAX_GENERATIONS
-from lifestep._cli.console import handling, output, say
-from lifestep._cli.player import FASTEST, SLOWEST, Player, View
+from lifestep._cli.console import handling, say, standard_output
+from lifestep._cli.player import LEAST_FPS, MOST_FPS, Player, View
 from lifestep._cli.worlds import only_board, starting_worlds, summary
 from lifestep._storage.universe import Universe
 from lifestep._world import universe_of
@@ -27,9 +27,9 @@ _SHORTEST_FRAME, _LONGEST_FRAME = 1 / 60, 1  # seconds
 
 
 def watch(options: Namespace) -> int:
-    if not SLOWEST <= options.fps <= FASTEST:
-        raise ValueError(f"--fps is {options.fps}; it must be from {SLOWEST} to {FASTEST}")
-    if not output().isatty():
+    if not LEAST_FPS <= options.fps <= MOST_FPS:
+        raise ValueError(f"--fps is {options.fps}; it must be from {LEAST_FPS} to {MOST_FPS}")
+    if not standard_output().isatty():
         raise ValueError("watch needs a terminal; for a file, use: lifestep run FILE -o NAME.gif")
     # With something piped in, it is more likely that "-" was forgotten than that a soup is wanted.
     is_piped = sys.stdin and not sys.stdin.isatty()

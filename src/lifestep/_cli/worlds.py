@@ -37,9 +37,8 @@ def starting_worlds(options: Namespace, soup_size: tuple[int, int] = (64, 64)) -
     if options.density is not None:
         raise ValueError("--density is for a soup; leave it out, or give --soup SEED for the file")
     with opened(options.file) as (stream, name):
-        if (
-            options.file == "-"
-        ):  # It is read whole, since on Windows a pipe claims that it can seek.
+        if options.file == "-":
+            # It is read whole, since on Windows a pipe claims that it can seek.
             return load_text(stream.read(), name, request)
         return load(stream, name, request)
 

@@ -8,7 +8,7 @@ from typing import Any
 from lifestep._base.arguments import check_generations
 from lifestep._files.replacing import FilePath, replacing
 from lifestep._files.writing import as_world, ending
-from lifestep._pictures.films import FASTEST, Film, encode_gif
+from lifestep._pictures.films import MOST_FPS, Film, encode_gif
 from lifestep._pictures.stills import as_png
 from lifestep._world import universe_of
 
@@ -55,7 +55,7 @@ def animate(
 
 def film_format(path: FilePath) -> str:
     format, is_compressed = ending(path)
-    if format not in FASTEST or is_compressed:
+    if format not in MOST_FPS or is_compressed:
         raise ValueError(f"{path}: an animation's name must end in .gif or .mp4")
     return format
 

@@ -149,7 +149,7 @@ def _sums_before(counts: Counts) -> Counts:
     return np.cumsum(counts) - counts
 
 
-def gather(source: Iterable[Patch], request: Request) -> list[Patch]:
+def gather_patches(source: Iterable[Patch], request: Request) -> list[Patch]:
     """All the patches, or an error as soon as they are too large for the request."""
     patches, box, population = [], NOWHERE, 0
     for patch in source:

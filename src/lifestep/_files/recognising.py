@@ -48,7 +48,7 @@ def format_begun_by(line: str) -> str | None:
 
 
 def text_format(text: Text) -> str:
-    """ "JSON", or a name in READERS."""
+    """A name in READERS, or else "JSON"."""
     first = text.line.strip()
     if not first:
         raise ValueError("the file is empty")

@@ -14,7 +14,7 @@ from lifestep._base.boxes import Box, enclosing
 from lifestep._base.interrupts import Task
 from lifestep._base.progress import Report, silent
 from lifestep._kernel.workers import workers_for
-from lifestep._pictures.framing import MOST_BOARDS, frame, with_margin
+from lifestep._pictures.framing import MOST_BOARDS, choose_framing, with_margin
 from lifestep._pictures.stills import draw, require_pillow
 from lifestep._storage.universe import Universe
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 # The most frames a second in each format. Viewers slow a faster GIF down to ten.
-FASTEST = {"gif": 50, "mp4": 240}
+MOST_FPS = {"gif": 50, "mp4": 240}
 
 _LONGEST_MP4_SIDE = 16_384  # This is the encoder's limit.
 # The quantiser is fixed, since the default blurs fast films until single cells are lost.
@@ -50,7 +50,7 @@ class Film:
         _check_fps(fps, format)
         self._format, self._fps = format, float(fps)
         self._scale, self._window = scale, window
-        self._framing = frame(universe, scale, window)
+        self._framing = choose_framing(universe, scale, window)
         if format == "mp4":
             _check_mp4(self._framing.size)
         require_pillow()
@@ -69,7 +69,8 @@ class Film:
     def images(self, generations: int, report: Report = silent) -> Iterator["Image"]:
         framing = self._framing
         if self._window is None and any(self._universe.settings.open):
-            framing = frame(self._universe, self._scale, None, self._reach(generations, report))
+            reach = self._reach(generations, report)
+            framing = choose_framing(self._universe, self._scale, None, reach)
         for universe in self._run(self._universe, generations, report):
             yield draw(universe, framing)
 
@@ -93,9 +94,9 @@ class Film:
 def _check_fps(fps: object, format: str) -> None:
     if not isinstance(fps, Real):
         raise TypeError(f"fps is {fps!r}; it must be a number")
-    if not 0.01 <= float(fps) <= FASTEST[format]:
+    if not 0.01 <= float(fps) <= MOST_FPS[format]:
         raise ValueError(
-            f"fps is {fps}; a .{format} shows 0.01 to {FASTEST[format]} frames a second"
+            f"fps is {fps}; a .{format} shows 0.01 to {MOST_FPS[format]} frames a second"
         )
 
 

@@ -52,7 +52,9 @@ class Framing(NamedTuple):
         return width, height
 
 
-def frame(universe: Universe, scale: int | None, window: Any, live: Box | None = None) -> Framing:
+def choose_framing(
+    universe: Universe, scale: int | None, window: Any, live: Box | None = None
+) -> Framing:
     """Frame the caller's `window`, or else the `live` box, which is the present one by default.
 
     A cell is `scale` pixels along a side. With no scale, the picture's size suits a screen.

@@ -8,7 +8,7 @@ import numpy as np
 
 from lifestep._base.boxes import Box, extent
 from lifestep._base.types import Cells, Mask
-from lifestep._pictures.framing import Framing, dot_populations, frame
+from lifestep._pictures.framing import Framing, choose_framing, dot_populations
 from lifestep._storage.universe import Universe
 
 if TYPE_CHECKING:
@@ -39,14 +39,14 @@ def require_pillow() -> None:
 
 def check_png(universe: Universe, scale: int | None, window: Any) -> None:
     """Raise what `write_png` would, before a file is opened."""
-    frame(universe, scale, window)
+    choose_framing(universe, scale, window)
     require_pillow()
 
 
 def write_png(
     stream: BinaryIO, universe: Universe, scale: int | None = None, window: Any = None
 ) -> None:
-    framing = frame(universe, scale, window)
+    framing = choose_framing(universe, scale, window)
     stream.write(as_png(draw(universe, framing), is_enlarged=framing.pixels_per_dot > 1))
 
 

@@ -3,7 +3,6 @@
 import operator
 import reprlib
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -136,15 +135,9 @@ def has_b0(rule: Rule) -> bool:
     return bool(code[0] & 0x80)  # The empty block comes first in a table.
 
 
-def transformed(rule: Rule, turn: Symmetry) -> Rule:
-    """The rule that does to ``turn(cells)`` what this one does to the cells."""
+def transformed(rule: Rule, symmetry: Symmetry) -> Rule:
+    """The rule that does to ``symmetry(cells)`` what this one does to the cells."""
     if isinstance(rule._code, int):
         return rule
-    table = tables.rearranged(rule.table, turn)
+    table = tables.rearranged(rule.table, symmetry)
     return from_code(np.packbits(table).tobytes())
-
-
-@lru_cache(maxsize=256)
-def symmetries(rule: Rule) -> tuple[Symmetry, ...]:
-    """Those that leave a rule alone, the identity first. An isotropic rule has all eight."""
-    return tuple(each for each in tables.SYMMETRIES if transformed(rule, each) == rule)

@@ -103,9 +103,7 @@ def _squeezed(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.lower()).replace("&", "and")
 
 
-@cache
-def _by_name() -> dict[str, str]:
-    return {_squeezed(name): text.lower() for name, text in NAMES.items()}
+_BY_NAME = {_squeezed(name): text.lower() for name, text in NAMES.items()}
 
 
 @lru_cache(maxsize=4096)
@@ -133,7 +131,7 @@ def _parse(text: str) -> Code:
     if re.fullmatch(r"B\d*S\d*C\d+", written):
         raise _refusal(lower)  # With a capital, C4 means four states and not a letter and a count.
     terms = lower.removesuffix("history")  # History only marks cells, and changes no cell's fate.
-    terms = _by_name().get(_squeezed(terms), terms)
+    terms = _BY_NAME.get(_squeezed(terms), terms)
     for order in _ORDERS:
         if match := re.fullmatch(order + "(?P<suffix>[vh]?)", terms):
             if re.search(r"[0-9]\s+[0-9]", text):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lifestep._files.formats.plaintext import keep_comment
-from lifestep._files.placing import ALIVE, DEAD, NEXT_ROW, Cursor, Patch, Pattern, gather
+from lifestep._files.placing import ALIVE, DEAD, NEXT_ROW, Cursor, Patch, Pattern, gather_patches
 from lifestep._files.request import Request
 from lifestep._files.text import PAGE, LineError, Text
 
@@ -20,7 +20,7 @@ _KINDS = {".": DEAD, "O": ALIVE, "\n": NEXT_ROW}
 
 
 def read(text: Text, request: Request) -> Pattern:
-    return Pattern(gather(_patches(text), request))
+    return Pattern(gather_patches(_patches(text), request))
 
 
 def _patches(text: Text) -> Iterator[Patch]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lifestep._files.formats.drawing import Drawing, Line
 from lifestep._files.formats.headers import parse_comment, parse_rule
-from lifestep._files.placing import Cursor, Patch, Pattern, gather, patch_of_runs
+from lifestep._files.placing import Cursor, Patch, Pattern, gather_patches, patch_of_runs
 from lifestep._files.request import Request
 from lifestep._files.text import Text
 from lifestep._rules.rule import as_rule
@@ -24,12 +24,12 @@ _NOT_COORDINATES = rf"(?m)^(?![ \t]*+(?:#(?![RrPp]\b).*|{_NUMBER}[ \t]+{_NUMBER}
 
 def read_105(text: Text, request: Request) -> Pattern:
     header = _read_header(text, request)
-    return header._replace(patches=gather(_drawings(text, header), request))
+    return header._replace(patches=gather_patches(_drawings(text, header), request))
 
 
 def read_106(text: Text, request: Request) -> Pattern:
     header = _read_header(text, request)
-    return header._replace(patches=gather(_coordinates(text, header), request))
+    return header._replace(patches=gather_patches(_coordinates(text, header), request))
 
 
 def _read_header(text: Text, request: Request) -> Pattern:

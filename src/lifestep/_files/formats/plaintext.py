@@ -15,15 +15,14 @@ from lifestep._base.boxes import box_at
 from lifestep._files.formats.drawing import COMMENT, Drawing
 from lifestep._files.formats.headers import Comments, parse_comment
 from lifestep._files.formats.labels import Labels, find_labels
-from lifestep._files.placing import Cursor, Patch, Pattern, bounded_part, check_box, gather
+from lifestep._files.placing import Cursor, Patch, Pattern, bounded_part, check_box, gather_patches
 from lifestep._files.request import Request
-from lifestep._files.text import Text, encode
+from lifestep._files.text import LineError, Text, encode
 from lifestep._rules.rule import as_rule
 from lifestep._storage.universe import Universe
 
-SIGNATURE = "(?i:!Name)"
-
 _STATE_LINE = r"!lifestep(?:[ \t]+\w+=\S*)+"
+SIGNATURE = rf"(?i:!Name)|{_STATE_LINE}$"
 _STATE_FIELDS = {
     "shape": r"([0-9]{1,18})x([0-9]{1,18})",
     "origin": r"(-?[0-9]{1,18}),(-?[0-9]{1,18})",
@@ -47,7 +46,7 @@ def read(text: Text, request: Request) -> Pattern:
 
     top, left = map(int, state.get("origin", [0, 0]))
     drawing = Drawing()
-    patches = gather(_patches(text, drawing, labels, Cursor(top, left)), request)
+    patches = gather_patches(_patches(text, drawing, labels, Cursor(top, left)), request)
     labels.check(drawing.rows, drawing.columns, has_life=bool(patches))
 
     is_array = drawing.layout.is_numeric and "edges" not in state
@@ -96,10 +95,12 @@ def _patches(text: Text, drawing: Drawing, labels: Labels, cursor: Cursor) -> It
     for page in text.pages(with_blank_lines=True):  # They may be the top margin.
         rows = []
         for number, line in enumerate(page.split("\n")[:-1], text.number):
-            if COMMENT.match(line):
-                keep_comment(text, line)
-            else:
+            if not COMMENT.match(line):
                 rows.append(labels.take_off((number, line)))
+            elif re.fullmatch(_STATE_LINE, line.strip()):
+                raise LineError(number, "a !lifestep line must come above the rows of one board")
+            else:
+                keep_comment(text, line)
         yield from drawing.read(cursor, rows)
 
 

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestep._base.arguments import MAX_CELLS
 from lifestep._base.boxes import Box, box_at, extent
 from lifestep._base.types import Cells, Counts
 from lifestep._files.formats import headers
@@ -27,7 +28,7 @@ from lifestep._files.placing import (
     Pattern,
     centred,
     check_box,
-    gather,
+    gather_patches,
 )
 from lifestep._files.request import Request, fits, size_text
 from lifestep._files.text import MOST_COMMENTS, PAGE, LineError, Text, encode
@@ -93,7 +94,7 @@ def read(text: Text, request: Request) -> Pattern:
     else:
         top, left = _default_corner(size, header.grid)
     letters = _HISTORY_STATES if header.is_history else _TWO_STATES
-    patches = gather(_patches(text, Cursor(top, left), letters), request)
+    patches = gather_patches(_patches(text, Cursor(top, left), letters), request)
     (generation,) = extensions.get("gen", [0])
     outline = box_at(top, left, *(size or (0, 0)))
     return header._replace(patches=patches, generation=generation, outline=outline)
@@ -259,7 +260,9 @@ def cannot_hold(universe: Universe, comments: Comments) -> str | None:
     box = universe.box()
     if all(universe.settings.open):
         shape, population = tuple(map(extent, box)), universe.populations().item()
-        if max(shape) >= 10**_MOST_DIGITS or not fits(shape, universe.settings, population):
+        # The file must be readable under the world's own limit, or else under the default one.
+        settings = universe.settings._replace(max_cells=max(universe.settings.max_cells, MAX_CELLS))
+        if max(shape) >= 10**_MOST_DIGITS or not fits(shape, settings, population):
             return f"so large a pattern: {population:,} live cells in {size_text(shape)}"
     check_box(box)
     return headers.cannot_spell_rule(universe)
