@@ -1,5 +1,8 @@
 """Sleeping tiles alone, with no tree to take over, against the oracle and the growing rectangle."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from boards import (
@@ -17,7 +20,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
-from lifestep import Rule
+import lifestep
+from lifestep import Rule, World
 from lifestep._base.boxes import box_at
 from lifestep._base.errors import LimitError
 from lifestep._base.progress import silent
@@ -85,6 +89,26 @@ def test_any_rule_agrees_with_the_oracle(kernel, rule, seed):
         window = box_at(top - 36, left - 36, *expected.shape)
         assert_array_equal(tiled.read(LONE_BOARD, window)[0], expected)
         assert tiled.populations() == expected.sum()
+
+
+@settings(max_examples=4)
+@given(rules.map(without_b0), seeds)
+def test_a_world_agrees_with_the_python_engine(kernel, rule, seed):
+    cells = random_cells((9, 35), seed)
+    ours, fallback = (World(cells, rule=rule, edges="open", engine=e) for e in (kernel, "python"))
+    assert_array_equal(ours.step(31).coordinates(), fallback.step(31).coordinates())
+
+
+@pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly")
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23", "B38/S238", "B3/S23-a", "B2-a/S12"])
+def test_long_runs_agree_with_golly(kernel, rule, tmp_path):
+    cells, start, end = random_cells((90, 90), len(rule)), tmp_path / "a.rle", tmp_path / "b.rle"
+    lifestep.write(start, World(cells, rule=rule, edges="open"))
+    command = ["bgolly", "-a", "QuickLife", "-m", "1501", "-q", "-q", "-o", end, start]
+    subprocess.run(command, check=True, capture_output=True)
+    tiled, _ = both(kernel, (cells, 0, 0), rule=rule)
+    step(1501, tiled)
+    assert_array_equal(tiled.read(LONE_BOARD, tiled.box())[0], lifestep.read(end).to_numpy())
 
 
 @settings(max_examples=25)
@@ -174,6 +198,14 @@ def test_gliders_that_cross_or_meet(kernel, down, across):
         met += tiled.populations()[0] != 10
     assert met > 4
     assert parked > 4 or down < 0  # head-on, each has the other's tiles on its path
+
+
+@pytest.mark.parametrize("gap", [5, 7, 10, 14, 25])
+def test_gliders_side_by_side_are_parked_together_unless_they_are_very_close(kernel, gap):
+    pair = tiled, _ = both(kernel, *((glider(age=n), n * gap, -n * gap) for n in range(3)))
+    step(1001, *pair)
+    assert tiled.tiles.gliders == (3 if gap > 8 else 0)
+    assert_alike(*pair)
 
 
 def test_a_parked_glider_meets_what_is_written_in_its_way(kernel):

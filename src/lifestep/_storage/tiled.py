@@ -6,7 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from lifestep._base.boxes import Box, area, bounds, box_of_live, clip, contains, is_uniform, overlap
+from lifestep._base.boxes import (
+    Box,
+    area,
+    bounds,
+    box_of_live,
+    clip,
+    contains,
+    extent,
+    is_uniform,
+    overlap,
+)
 from lifestep._base.errors import LimitError
 from lifestep._base.types import Cells, Coordinates, Counts, Indices
 from lifestep._hashlife.nodes import CENTRE, LEAF_LEVEL, Nodes, level_around
@@ -84,7 +94,8 @@ class Tiled(Universe):
         cells = np.zeros((1, len(rows), len(columns)), np.uint8)
         inside = overlap(window, _READABLE)
         if all(inside):
-            down, across = (clip(span, _READABLE[0].start, len(_READABLE[0]))[0] for span in window)
+            down, _ = clip(rows, _READABLE[0].start, extent(_READABLE[0]))
+            across, _ = clip(columns, _READABLE[1].start, extent(_READABLE[1]))
             cells[:, down, across] = self.read(boards, inside)
         return cells
 

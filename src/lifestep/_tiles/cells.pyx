@@ -14,7 +14,7 @@ from lifestep._tiles.grid cimport (
     make_room,
     moved_right,
     paint,
-    read_tile,
+    read_cells,
     shift_at,
     tile_index,
     tile_start,
@@ -22,6 +22,8 @@ from lifestep._tiles.grid cimport (
 from lifestep._tiles.tiles cimport Tiles
 
 import numpy as np
+
+from lifestep._base.boxes import NOWHERE, extent
 
 
 cdef enum:
@@ -45,7 +47,7 @@ cdef bint read_at(Tiles tiles, int64_t row, int64_t column, Patch* patch) noexce
     cdef uint32_t number = find_tile(
         &tiles.grid, tile_index(row + shift), tile_index(column + shift)
     )
-    return read_tile(&tiles.grid, number, patch)
+    return read_cells(&tiles.grid, number, patch)
 
 
 def box(Tiles tiles):
@@ -68,7 +70,7 @@ def box(Tiles tiles):
         for at in range(TILE_SIDE):
             if columns & (FIRST_CELL >> at):
                 left, right = min(left, patch.left + at), max(right, patch.left + at + 1)
-    return (range(top, bottom), range(left, right)) if top < bottom else (range(0), range(0))
+    return (range(top, bottom), range(left, right)) if top < bottom else NOWHERE
 
 
 def list_live(Tiles tiles):
@@ -146,15 +148,19 @@ cdef struct Part:
 
 
 cdef Span as_span(indices) except *:
-    return Span(indices.start, indices.step if len(indices) > 1 else 1, len(indices))
+    length = extent(indices)
+    return Span(indices.start, indices.step if length > 1 else 1, length)
 
 
 def most_tiles(window):
     """The most that writing to a window can make, with the tiles that take halos from them."""
     cdef Span rows = as_span(window[0]), columns = as_span(window[1])
-    high = min(2 * rows.length, rows.length * <object>rows.step // TILE_SIDE + 3)
-    wide = min(2 * columns.length, columns.length * <object>columns.step // TILE_SIDE + 3)
-    return min(<object>high * wide, 2**30)
+    return min(most_along(rows) * most_along(columns), 2**30)
+
+
+cdef most_along(Span span):
+    cdef int64_t distance = (span.length - 1) * span.step
+    return min(2 * span.length, distance // TILE_SIDE + 3)
 
 
 cdef int64_t count_before(Span span, int64_t end) noexcept:
@@ -351,18 +357,19 @@ cdef void add_patch(Levels* tree, const Patch* patch) noexcept:
 
 def to_quadtree(Tiles tiles, int height, centre):
     """The leaves, and so many levels of nodes, of a live pattern. None of them is shared."""
-    cdef Py_ssize_t patches = tiles.tile_count() + tiles.glider_count(), index
+    tiles.unpark()  # or else a signal handler that reads the cells might, halfway through
+    cdef Py_ssize_t count = tiles.tile_count(), index
     cdef Patch patch
-    # A patch lies in at most nine leaves, and in at most four nodes of each level.
-    leaves = np.zeros((9 * patches, LEAF_SIDE), np.uint16)
+    # A tile lies in at most nine leaves, and in at most four nodes of each level.
+    leaves = np.zeros((9 * count, LEAF_SIDE), np.uint16)
     levels = [
-        np.zeros((min(4 * patches, 4**depth), 4), np.uint32)
+        np.zeros((min(4 * count, 4**depth), 4), np.uint32)
         for depth in reversed(range(<object>height))
     ]
     cdef Levels tree = point_to(leaves, levels, centre)
     tree.counts[height] = 1
-    for index in range(patches):
-        if read_patch(tiles, index, &patch):
+    for index in range(count):
+        if tiles.read_tile(index, &patch):
             add_patch(&tree, &patch)
         PyErr_CheckSignals()
     filled = [nodes[: tree.counts[level]] for level, nodes in enumerate(levels, 1)]

@@ -40,6 +40,8 @@ cdef uint16_t SHAPES[4]
 SHAPES[:] = [0x42E0, 0x0A64, 0x02A6, 0x0436]
 
 
+# Gliders and their shapes.
+
 cdef inline (int64_t, int64_t) box_at(const Glider* glider, int64_t clock) noexcept nogil:
     cdef int64_t moves = (clock + glider.age) >> 2
     return glider.top + glider.down * moves, glider.left + glider.across * moves
@@ -102,6 +104,8 @@ cdef bint has_gliders(const Rule* rule) noexcept nogil:
     return True
 
 
+# Where they are going.
+
 cdef inline bint ever_within(
     int64_t reach, int64_t row, int64_t column, int down, int across
 ) noexcept nogil:
@@ -137,6 +141,8 @@ cdef bint will_meet(const Glider* one, const Glider* other, int64_t clock) noexc
     return ever_within(GLIDER_REACH, top - other_top, left - other_left, down, across)
 
 
+# Parking them.
+
 cdef struct Flock:
     # Gliders that fly so near to each other's tiles that they can only be parked together.
     Glider gliders[LARGEST_FLOCK]
@@ -163,8 +169,9 @@ cdef void rub_out(View* view, const Glider* glider) noexcept nogil:
     cdef Patch drawn
     cdef int64_t row
     draw_glider(glider, view.clock, &drawn)
-    for row in range(max(view.top, drawn.top), min(view.top + STORED_ROWS, drawn.top + GLIDER_SIDE)):
-        view.rows[row - view.top] &= ~row_of(&drawn, row, view.left)
+    for row in range(drawn.top, drawn.top + GLIDER_SIDE):
+        if 0 <= row - view.top < STORED_ROWS:
+            view.rows[row - view.top] &= ~row_of(&drawn, row, view.left)
 
 
 cdef int first_live(const uint32_t* rows, int count) noexcept nogil:
@@ -256,7 +263,9 @@ cdef bint meets_any(
     return False
 
 
-cdef bint find_flock(Grid* grid, const Parked* parked, uint32_t number, Flock* flock) noexcept nogil:
+cdef bint find_flock(
+    Grid* grid, const Parked* parked, uint32_t number, Flock* flock
+) noexcept nogil:
     """Whether a tile holds gliders that, with any others in their way, will never meet anything."""
     cdef const Glider* glider
     cdef int member = 0
@@ -308,6 +317,8 @@ cdef int64_t park_gliders(Grid* grid, Parked* parked) noexcept nogil:
                 park(grid, parked, &flock)
     return grid.work - work
 
+
+# Putting them back.
 
 cdef void unpark(Grid* grid, Parked* parked, Py_ssize_t index) noexcept nogil:
     cdef Patch drawn

@@ -16,6 +16,7 @@ cdef enum:
     RIGHT_BORDER = 0x0000003C
     LEFT_BORDER = 0x3C000000
 
+    # The sides on which a tile has neighbours.
     BESIDE = 0
     ABOVE_OR_BELOW = 1
     DIAGONAL = 2
@@ -69,7 +70,7 @@ cdef struct Grid:
     Py_ssize_t bucket_count
     int64_t first_row, last_row, first_column, last_column  # no tile has been outside these
 
-    uint32_t* awake[2]  # by phase
+    uint32_t* awake[2]  # by phase: the tiles for this pass, and those for the next
     Py_ssize_t awake_count[2]
     Py_ssize_t stepped  # how many of those now awake have had their pass
     uint32_t* fresh  # tiles made since the parked gliders last looked
@@ -118,7 +119,7 @@ cdef uint32_t make_neighbour(Grid* grid, uint32_t number, int phase, int side) n
 cdef void empty_list(Grid* grid, int phase) noexcept nogil
 cdef void wake_all(Grid* grid) noexcept nogil
 
-cdef bint read_tile(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil
+cdef bint read_cells(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil
 cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil
 cdef void make_clock_even(Grid* grid) noexcept nogil
 cdef void paint(Grid* grid, const Patch* patch, int height, bint alive) noexcept nogil
@@ -148,7 +149,8 @@ cdef inline void wake_around(
 ) noexcept nogil:
     """Wake every tile whose square holds a change to this one. This may move all tiles.
 
-    The changes are columns: of all its rows, and of the four that are another tile's halo.
+    `changes` has a bit for each column that changed. `border_changes` is the same for only those
+    four rows that are another tile's halo.
     """
     cdef uint32_t border = LEFT_BORDER if phase else RIGHT_BORDER
     wake(grid, number if changes else 0, phase)

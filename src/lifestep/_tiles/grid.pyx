@@ -266,7 +266,7 @@ cdef void wake_all(Grid* grid) noexcept nogil:
 
 # Reading and editing cells.
 
-cdef bint read_tile(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil:
+cdef bint read_cells(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil:
     """Return whether any cell lives. If none does, the patch may be left as it was."""
     cdef:
         const Tile* tile = &grid.tiles[number]
@@ -315,7 +315,7 @@ cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil:
         for number in range(1, grid.length):
             population = &grid.tiles[number].populations[beat]
             if population[0] == UNCOUNTED:
-                is_alive = read_tile(grid, <uint32_t>number, &patch)
+                is_alive = read_cells(grid, <uint32_t>number, &patch)
                 population[0] = count_patch(&patch) if is_alive else 0
             grid.populations[beat] += population[0]
     return grid.populations[beat]

@@ -33,9 +33,9 @@ from lifestep._tiles.grid cimport (
 
 
 cdef enum:
-    TILES_IN_CACHE = 2048
-    AHEAD = 4
-    CACHE_LINE = 64
+    CACHE_LINE = 64  # bytes
+    TILES_IN_CACHE = 2048  # so few are not worth fetching ahead
+    AHEAD = 4  # tiles
     LANE_PAIRS = LANES // 2
     FAR_SHIFT = TILE_SIDE - MARGIN  # takes the border on one side of a row to its other end
 
@@ -58,7 +58,10 @@ cdef inline bint holds_any_of_four(int vector, int first_row) noexcept nogil:
 
 
 cdef inline vec load_rows(const Tile* tile, int phase, int first_row) noexcept nogil:
-    """A vector of stored rows, from any row on. Lanes for rows outside the tile hold rubbish."""
+    """A vector of stored rows, from any row on. Lanes for rows outside the tile hold rubbish.
+
+    The rubbish comes from the other buffer, or from the fields on either side of the two.
+    """
     cdef int row = first_row + SQUARE_SIDE  # C's remainder needs a positive number
     cdef int lane = row % SQUARE_VECTORS * LANES + row // SQUARE_VECTORS - LANES
     cdef const uint8_t* cells = <const uint8_t*>tile.cells
@@ -97,6 +100,7 @@ cdef inline void gather(
 
 
 cdef inline uint32_t any_lane(vec rows) noexcept nogil:
+    """The bits that are set in any lane."""
     cdef uint64_t pairs[LANE_PAIRS]
     cdef uint64_t pair = 0
     cdef int k
@@ -159,6 +163,7 @@ cdef inline void fetch_ahead(const Grid* grid, Py_ssize_t index, int phase) noex
 cdef inline void step_tiles(
     const logic_t* logic, Grid* grid, Py_ssize_t stop, int phase, bint is_counted
 ) noexcept nogil:
+    """The loop in which nearly all the time goes."""
     cdef:
         uint32_t number, last = 0, changes = 0, border_changes = 0
         int odd = 2 * phase + 1, even = 2 - 2 * phase  # the clock modulo 4, in each generation

@@ -26,8 +26,6 @@ cdef class Tiles:
     cdef void end_pass(self) noexcept nogil
     cdef void unpark(self) noexcept nogil
 
-    cdef bint is_full(self) noexcept nogil
-    cdef bint is_asleep(self) noexcept nogil
     cdef int64_t work(self) noexcept nogil
     cdef int64_t count_cells(self) noexcept nogil
     cdef Py_ssize_t awake_count(self) noexcept nogil

@@ -18,6 +18,7 @@ from lifestep._tiles.gliders cimport (
 from lifestep._tiles.grid cimport (
     MARGIN,
     Stepper,
+    Tile,
     clear_grid,
     copy_grid,
     count_tiles_cells,
@@ -27,18 +28,20 @@ from lifestep._tiles.grid cimport (
     make_room,
     paint,
     phase_at,
-    read_tile,
+    read_cells,
     remove_empty_tiles,
     wake_all,
 )
+
+import sys
 
 from lifestep._tiles import REACH, TILE_CELLS, stepping_for
 
 
 cdef enum:
-    MOST_TILES = 1 << 30  # so that their numbers fit 32 bits
     TIDYING_SHARE = 12  # stepping gets so many times the work that tidying took
 
+MOST_TILES = min(2**30, sys.maxsize // sizeof(Tile))  # their numbers have 32 bits
 cdef int64_t LAST_CLOCK = REACH  # so no cell gets further than twice that from the origin
 
 
@@ -98,20 +101,20 @@ cdef class Tiles:
         return True
 
     cdef int64_t run(self, int64_t generations, int64_t effort) noexcept nogil:
-        """Return the generations taken: fewer if `effort` passes run out, or if `is_full`."""
+        """Return the generations taken: fewer if `effort` passes run out, or if it is `full`."""
         cdef:
             Grid* grid = &self.grid
             int64_t start = grid.clock, end = start + min(generations, LAST_CLOCK - start)
             int64_t first_work = grid.work, effort_left
             Py_ssize_t awake
             bint is_counted
-        if grid.is_full:
+        if grid.is_full:  # removing empty tiles may make room for those that were missed
             self.unpark()
             remove_empty_tiles(grid)
             wake_all(grid)
         while grid.clock < end and not grid.is_full:
             awake = self.awake_count()
-            if not awake:
+            if not awake:  # all repeats every four generations, and the clock moves the gliders
                 grid.clock = end
                 break
             if grid.stepped < awake:
@@ -124,12 +127,14 @@ cdef class Tiles:
                     grid, grid.stepped + min(awake - grid.stepped, effort_left), is_counted
                 )
             if grid.stepped == awake:
+                # The tiles are stepped for the odd generation, and the even one only ends the pass.
                 grid.clock += 1
                 if not grid.clock & 1:
                     self.end_pass()
         return grid.clock - start
 
     cdef void end_pass(self) noexcept nogil:
+        """Get ready for the next, and now and then tidy: park gliders and remove empty tiles."""
         cdef Grid* grid = &self.grid
         cdef int64_t work = 0
         empty_list(grid, 1 - phase_at(grid.clock))
@@ -153,12 +158,7 @@ cdef class Tiles:
         if self.grid.clock & 1:
             self.grid.stepper.step_awake(&self.grid, self.awake_count(), True)
 
-    cdef bint is_full(self) noexcept nogil:
-        return self.grid.is_full or self.grid.clock >= LAST_CLOCK
-
-    cdef bint is_asleep(self) noexcept nogil:
-        """If so, the tiles repeat every four generations, and no glider will meet anything."""
-        return not (self.awake_count() or self.grid.is_full)
+    # For compiled code that looks at the pattern.
 
     cdef int64_t work(self) noexcept nogil:
         return self.grid.work
@@ -174,7 +174,7 @@ cdef class Tiles:
 
     cdef bint read_tile(self, Py_ssize_t index, Patch* patch) noexcept nogil:
         """Return whether any cell lives there. Parked gliders are in no tile."""
-        return read_tile(&self.grid, <uint32_t>(index + 1), patch)
+        return read_cells(&self.grid, <uint32_t>(index + 1), patch)
 
     cdef Py_ssize_t glider_count(self) noexcept nogil:
         return self.parked.count
@@ -182,8 +182,10 @@ cdef class Tiles:
     cdef void read_glider(self, Py_ssize_t index, Patch* patch) noexcept nogil:
         draw_glider(&self.parked.gliders[index], self.grid.clock, patch)
 
+    # For Python.
+
     def advance(self, most, int64_t effort):
-        """`run`, for Python. An interrupt cannot come between the cells and their generation."""
+        """As `run`. An interrupt cannot come between the cells and their generation."""
         cdef int64_t generations = min(most, REACH), done
         with nogil:
             done = self.run(generations, effort)
@@ -233,4 +235,5 @@ cdef class Tiles:
 
     @property
     def full(self):
-        return self.is_full()
+        """Whether it has run out of tiles, or has run so long that cells may be out of reach."""
+        return self.grid.is_full or self.grid.clock >= LAST_CLOCK
