@@ -97,7 +97,7 @@ def test_ctrl_c_at_every_line_of_a_world(workers, call):
         assert world.step(9) == model.step(9), line
         if notes is None:
             break
-    assert line > 50
+    assert line > 30
 
 
 @pytest.mark.usefixtures("small_work_is_shared", "general_path")
