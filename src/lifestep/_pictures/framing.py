@@ -127,24 +127,19 @@ def _divide_up(dividend: int, divisor: int) -> int:
 
 def dot_populations(universe: Universe, box: Box, cells_per_dot: int) -> Counts:
     """The live cells in each dot of a lone board's box, which may reach far beyond the board."""
-    shape = [_divide_up(extent(span), cells_per_dot) for span in box]
+    populations = np.zeros([_divide_up(extent(span), cells_per_dot) for span in box], np.int64)
     # Only the dots that overlap the board's own box are read.
     spans, places = [], []
     for span, live in zip(box, universe.box(), strict=True):
         if not live or live.stop <= span.start or span.stop <= live.start:
-            return np.zeros(shape, np.int64)
+            return populations
         first_dot = max(0, live.start - span.start) // cells_per_dot
         read = range(span.start + first_dot * cells_per_dot, min(span.stop, live.stop))
         spans.append(read)
         places.append(slice(first_dot, first_dot + _divide_up(extent(read), cells_per_dot)))
     window = spans[0], spans[1]
-    found: Counts
     if cells_per_dot == 1:
-        found = universe.read(LONE_BOARD, window)[0].astype(np.int64)
+        populations[tuple(places)] = universe.read(LONE_BOARD, window)[0]
     else:
-        found = universe.densities(window, cells_per_dot)
-    if window == box:
-        return found
-    populations = np.zeros(shape, np.int64)
-    populations[tuple(places)] = found
+        populations[tuple(places)] = universe.densities(window, cells_per_dot)
     return populations

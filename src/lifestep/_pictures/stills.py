@@ -136,8 +136,6 @@ def _mark_lone_life(shades: Cells, palest: int, darkest: int) -> Cells:
     neighbourhoods = max(1, width // 24), max(1, height // 24)
     covered = np.asarray(Image.fromarray(marks).resize(neighbourhoods, Image.Resampling.BILINEAR))
     strength = (darkest * (1 - covered / 85)).clip(palest).astype(np.uint8)
-    if not strength.any():
-        return shades
     smoothed = Image.fromarray(strength).resize((width, height), Image.Resampling.BILINEAR)
     faded = np.minimum(marks, np.asarray(smoothed))
     np.maximum(bands, faded.repeat(4, axis=1)[:, None, :], out=bands)
