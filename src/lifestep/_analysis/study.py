@@ -14,6 +14,7 @@ from lifestep._analysis import growth, series
 from lifestep._analysis.ash import Ash, find_ash
 from lifestep._analysis.cells import live_cells
 from lifestep._analysis.orbits import Displacement, first_return, stepped
+from lifestep._base.boxes import extent
 from lifestep._base.errors import LimitError, RangeError
 from lifestep._base.progress import Report
 from lifestep._hashlife import quadtree_for
@@ -191,7 +192,9 @@ class Study:
         if not steady or series.gains(populations, steady)[-steady:].min() <= 0:
             return None
         if not quadtree_for(self.present.settings.engine_name):
-            return None
+            # It cannot look ahead, so it only waits for the growth to run into the rest.
+            patience = _LONGEST_WATCH + 16 * max(map(extent, self._first.box()))
+            return UNKNOWN if self._time > patience else None
         self._next_growth_check = 2 * self._time
         if not self._is_steady_far_ahead:
             surprise = growth.first_surprise(self.present, populations, steady, self._report)
