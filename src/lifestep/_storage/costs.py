@@ -17,6 +17,7 @@ from lifestep._storage.universe import Universe
 from lifestep._tiles.tiles import Tiles
 
 _NODE = 3  # to work out one node of the tree
+_SHORT_JUMP = 128  # generations
 _LEAST_SLICE = 1024  # nodes
 _LEAST_TRIAL = 6000  # to make a small tree, and run its first slices
 _COPYING = 30  # for each tile, to move it into a tree that remembers nothing about it
@@ -111,8 +112,8 @@ class Costs:
             return False
         if not self._is_last_chance:
             # One long jump earns nothing until it ends. Short ones collect what it has worked out.
-            short = int(self._allowance / 8 / max(1, self._price))
-            tree.longest = min(tree.longest, 1 << short.bit_length())
+            tree.longest = min(tree.longest, _SHORT_JUMP)
+            self._allowance *= 9 / 8
             self._is_last_chance = True
             return False
         jump_in_hand = self._price * min(tree.longest, wanted - done)

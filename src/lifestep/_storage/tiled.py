@@ -28,7 +28,7 @@ from lifestep._tiles import REACH, TILE_CELLS
 from lifestep._tiles import cells as tile_cells
 from lifestep._tiles.tiles import Tiles
 
-SLICE_PASSES = 1 << 15  # between chances for Ctrl-C
+SLICE_PASSES = 1 << 14  # between chances for Ctrl-C; few enough for a table on the scalar engine
 
 _WRITABLE: Box = (range(-REACH, REACH),) * 2
 _READABLE: Box = (range(1 - 4 * REACH, 4 * REACH),) * 2  # further than any cell can get
