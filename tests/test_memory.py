@@ -43,6 +43,14 @@ def test_so_does_the_general_path(kernel, shape):
     assert peak(lambda: step(board, engine=kernel)) < 2**20
 
 
+@pytest.mark.parametrize("edges", ["dead", "wrap"])
+def test_the_fallback_takes_one_packed_copy(edges):
+    board = soup((4000, 4000), rng=0)
+    expected = step(board.copy(), edges=edges)
+    assert peak(lambda: step(board, edges=edges, engine="python")) < board.size / 8 + 2**20
+    assert np.array_equal(board, expected)
+
+
 UNREADABLE = {
     "lists": lambda cells: cells.tolist(),
     "big-endian": lambda cells: cells.astype(">i4"),

@@ -6,6 +6,7 @@ operators then add up the neighbours of all the cells at once. interface.py docu
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -35,6 +36,7 @@ SKIPS_FROM = 0
 THREADED = False
 
 _PIECE_BYTES = 1 << 14  # Integers of this length stay in the cache.
+_MOST_COPIED_BYTES = 1 << 17  # Larger sheets are stepped in place, where Ctrl-C has to wait.
 _SMALL_LIST_CELLS = 1 << 14
 
 # The rule of a sheet is a mask or a table. If its boards have their own masks, it is a list with a
@@ -253,10 +255,10 @@ class Sheets:
         if search and not generations:
             self._look(search)
         for done in range(generations):
-            new = self._next_cells()
-            if limits is not None:
-                self._hold_back(new, limits <= done)
-            self._state = new, self.generation + 1
+            if limits is None and self._layout.size > _MOST_COPIED_BYTES:
+                finish(partial(self._step_into, self.cells), repeatable=False)
+            else:
+                self._step_into(self._layout.allocate(), None if limits is None else limits <= done)
             if search:
                 if search.chase:
                     search.target.advance(1)
@@ -267,10 +269,21 @@ class Sheets:
         if time % search.every == 0:
             search.met_at[self._equal_boards(search.target) & (search.met_at < 0)] = time
 
-    def _next_cells(self) -> Cells:
+    def _step_into(self, new: Cells, finished: Mask | None = None) -> None:
+        """Take one generation, except on `finished` boards. `new` may be the present buffer."""
         self._mend()
-        layout = self._layout
-        old, new = self.cells.data, layout.allocate()
+        # Each piece is written only once the next, which needs its last row, has been read.
+        held_start, held = 0, b""
+        for start, result in chain(self._next_pieces(), [(0, b"")]):
+            new.data[held_start : held_start + len(held)] = held
+            held_start, held = start, result
+        if finished is not None:
+            self._hold_back(new, finished)
+        self._state = new, self.generation + 1
+
+    def _next_pieces(self) -> Iterator[tuple[int, bytes]]:
+        """Where each piece of the next generation starts, and its bytes."""
+        layout, old = self._layout, self.cells.data
         reach = layout.stride + layout.pitch  # A cell's farthest neighbour is this far away.
         piece = max(_PIECE_BYTES, 2 * layout.stride)
         bytes_per_rule = (layout.size - layout.vector) // len(self._rules)
@@ -281,8 +294,7 @@ class Sheets:
                 stop = min(start + piece, end)
                 around = old[start - reach : stop + reach]
                 result = _next_generation(around, layout.pitch, layout.stride, rule)
-                new.data[start:stop] = result[: stop - start]
-        return new
+                yield start, result[: stop - start]
 
     def _hold_back(self, new: Cells, finished: Mask) -> None:
         """Put the present cells of the boards that are finished into the new generation."""

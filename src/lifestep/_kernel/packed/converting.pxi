@@ -287,7 +287,8 @@ cdef bint convert_array(const Array* whole, uint8_t* narrow, bint widen) noexcep
 cdef bint all_cells_valid(const Array* whole) noexcept nogil:
     """It reads backwards, which leaves the start in cache for stepping."""
     cdef:
-        Array array = joined(whole), plane, piece
+        Array ordered = in_memory_order(whole[0])
+        Array array = joined(&ordered), plane, piece
         uint8_t narrow[CHECKED_RUN]
         Py_ssize_t rows = array.shape[2], columns = array.shape[3]
         Py_ssize_t index, top, left, height = max(1, CHECKED_RUN // columns)

@@ -77,6 +77,18 @@ cdef inline bint join_axis(
     return True
 
 
+cdef inline Array in_memory_order(Array array) noexcept nogil:
+    """The same cells with the longest stride first, for work that may take them in any order."""
+    cdef int axis, later
+    if array.shape[BOARDS] == 1 or array.strides[BOARDS] > array.strides[ROWS]:
+        return array  # `orient` has put the other axes in order already
+    for axis in range(AXES):
+        for later in range(axis + 1, AXES):
+            if distance(array.strides[axis]) < distance(array.strides[later]):
+                swap_axes(&array, axis, later)
+    return array
+
+
 cdef Array joined(const Array* array) noexcept nogil:
     """The same cells in the same order, on as few of the last axes as can hold them."""
     cdef:
