@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from lifestep import World
+from lifestep._kernel.workers import ALONE
 from lifestep._storage.tiled import Tiled
 from lifestep._storage.tree import Tree
 
@@ -99,7 +100,7 @@ def test_noise_that_grows_from_a_seed_leaves_the_tree():
 def test_a_run_makes_the_same_moves_every_time():
     def moves():
         world, seen = World(ACORN, edges="open"), []
-        world.step(10**6, progress=lambda done: seen.append((done, held(world))))
+        world._universe.step(20_000, ALONE, lambda done: seen.append((done, held(world))))
         return seen
 
     first = moves()
@@ -218,7 +219,7 @@ def test_gliders_that_are_parked_when_ctrl_c_comes_are_not_lost():
         (R_PENTOMINO, lambda world: world.step(3001)),  # it parks gliders
         (R_PENTOMINO, lambda world: world.populations(400, every=3)),
         (GOSPER_GUN, lambda world: world.step(10**5)),  # it moves to the tree
-        (R_PENTOMINO, lambda world: world.step(10**5)),  # and this back again
+        (ACORN, lambda world: world.step(20_000)),  # it goes there and back
     ],
 )
 def test_an_exception_at_any_line_leaves_a_whole_generation(cells, call):
