@@ -17,19 +17,23 @@ from lifestep._storage.universe import Universe
 from lifestep._tiles.tiles import Tiles
 
 _NODE = 3  # to work out one node of the tree
-_SHORT_JUMP = 128  # generations
-_LEAST_SLICE = 1024  # nodes
 _LEAST_TRIAL = 6000  # to make a small tree, and run its first slices
 _COPYING = 30  # for each tile, to move it into a tree that remembers nothing about it
 _LEARNING = 2000  # for each tile, in a first trial: a machine repays only once its parts are known
 
 _WORTHWHILE = 8  # no trial starts unless the whole run would cost tiles so many times as much
 _WAITING = 16  # after a lost trial, tiles run for so many times the loss
+_BOLDER = 4  # but they need not, if the next allowance would be so many times the loss
 # An allowance is at least these shares of what tiles have cost so far, and of what is to come.
 _PAST_SHARE = 1 / 64
 _FUTURE_SHARE = 1 / 256
 _FUTURE_SHARE_IF_GROWING = 1 / 16  # the present price then understates what is to come
 
+_LEAST_SLICE = 1024  # nodes to work out before the tree is judged
+_SHORT_JUMP = 128  # generations, in the last chance that a losing tree is given
+_LAST_CHANCE = 9 / 8  # of the allowance
+
+_SOUP_LOSS = 4 * _COPYING  # for each tile; a soup is taken to have lost a first trial already
 _LEAST_SOUP = 64  # live cells
 _SOUP_DENSITY = 1 / 8
 _SOUP_LIFETIME = 8192  # generations in which most of a large soup settles
@@ -45,8 +49,8 @@ class Costs:
         self._loss = 0.0  # of the last trial, or 0 before the first
         # Of the trial under way, or else of the last:
         self._allowance = self._behind = 0.0
-        self._price = inf  # when it began
-        self._price_per_cell = 0.0
+        self._price = inf  # when it began; the tree is credited with this for each generation
+        self._price_per_cell = 0.0  # of live ones, to guess how the price has grown since
         self._is_last_chance = False
 
     def notice_soup(self, universe: Universe) -> bool:
@@ -55,7 +59,7 @@ class Costs:
         is_soup = population >= max(_LEAST_SOUP, _SOUP_DENSITY * cells)
         if is_soup:
             self._young_until = universe.generation + min(16 * population, _SOUP_LIFETIME)
-            self._loss = 4 * _COPYING * cells / _TILE_AREA  # as if it had lost its first trial
+            self._loss = _SOUP_LOSS * cells / _TILE_AREA
             self._price = _price_of_area(cells)
         self.is_new = False
         return is_soup
@@ -70,7 +74,7 @@ class Costs:
         if is_young or not price:
             return False
         allowance = self._share_of_future(price, wanted)
-        if past < _WAITING * self._loss and allowance < 4 * self._loss:
+        if past < _WAITING * self._loss and allowance < _BOLDER * self._loss:
             return False
         self._price_per_cell = price / max(1, tiles.population())
         self._allow(max(allowance, _PAST_SHARE * past), tiles.used, price, past + price * wanted)
@@ -84,6 +88,7 @@ class Costs:
         self._allow(allowance, 2 * price, price, price * wanted)
 
     def _allow(self, allowance: float, tiles: float, price: float, whole_run: float) -> None:
+        """Begin a trial with at least this allowance."""
         if not self._loss:
             allowance = max(allowance, min(_LEARNING * tiles, whole_run / _WORTHWHILE))
         self._allowance = max(allowance, _LEAST_TRIAL, _COPYING * tiles)
@@ -113,7 +118,7 @@ class Costs:
         if not self._is_last_chance:
             # One long jump earns nothing until it ends. Short ones collect what it has worked out.
             tree.longest = min(tree.longest, _SHORT_JUMP)
-            self._allowance *= 9 / 8
+            self._allowance *= _LAST_CHANCE
             self._is_last_chance = True
             return False
         jump_in_hand = self._price * min(tree.longest, wanted - done)
