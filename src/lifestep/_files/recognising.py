@@ -53,7 +53,7 @@ def text_format(text: Text) -> str:
     if not first:
         raise ValueError("the file is empty")
     if first.startswith("!"):
-        return "dblife" if re.search(dblife.SIGN, text.ahead()) else "plaintext"
+        return "dblife" if re.search(dblife.TELLTALE, text.ahead()) else "plaintext"
     if name := format_begun_by(first):
         return name
     for sign, cause in _UNSUPPORTED.items():
@@ -63,7 +63,7 @@ def text_format(text: Text) -> str:
         return "plaintext"
     if first.startswith(("[", "{")):
         return "JSON"
-    if "@" in first and re.match(dblife.SIGN, first):
+    if "@" in first and re.match(dblife.TELLTALE, first):
         return "dblife"
     if name := _format_below_comments(text.ahead()):
         return name

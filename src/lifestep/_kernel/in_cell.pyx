@@ -110,7 +110,7 @@ cdef void advance_board(
             step_board(board, rule, wrap)
 
 
-cdef advance_batch(object batch, object counts, Py_ssize_t first, Rule rule, int wrap):
+cdef advance_batch(object batch, object durations, Py_ssize_t first, Rule rule, int wrap):
     """Each board takes its own count of generations. `first` is the number of the first board."""
     cdef:
         uint8_t[:, :, :] boards
@@ -118,21 +118,21 @@ cdef advance_batch(object batch, object counts, Py_ssize_t first, Rule rule, int
         Py_ssize_t at
     if batch.ndim > 3:
         for at in range(len(batch)):
-            advance_batch(batch[at], counts[at], first + at * counts[0].size, rule, wrap)
+            advance_batch(batch[at], durations[at], first + at * durations[0].size, rule, wrap)
         return
-    boards, generations = batch, counts
+    boards, generations = batch, durations
     with nogil:
         for at in range(min(boards.shape[0], generations.shape[0])):
             advance_board(boards[at], generations[at], rule_of_board(rule, first + at), wrap)
 
 
-def advance_arrays(job, int64_t generations, code, int wrap, batch, counts):
+def advance_arrays(job, int64_t generations, code, int wrap, batch, durations):
     """The job is updated here, where no interrupt can come between it and the cells."""
     cdef Rule rule = read_rule(code)
-    if rule.each != NULL and rule.boards != counts.size:
+    if rule.each != NULL and rule.boards != durations.size:
         raise ValueError("one rule per board is needed")
     job.writing = True
-    advance_batch(batch, counts, 0, rule, wrap)
+    advance_batch(batch, durations, 0, rule, wrap)
     job.written += generations
     job.writing = False
 
@@ -176,11 +176,14 @@ cdef inline list read_row(list board, Py_ssize_t row):
 cdef mark_row(
     list above, list cells, list below, Py_ssize_t columns, tuple states, Rule rule, int wrap
 ):
-    """Reading a list is slow, so each column of three cells is read once and then slides left."""
+    """Reading a list is slow, so each column of three cells is read once and then slides left.
+
+    `left`, `middle` and `right` stand for the three columns around the cell that is being decided.
+    """
     cdef:
         Py_ssize_t column, ahead, cell, next_cell = 0
         int left, middle = 0, right = 0, over, under, alive, lives
-    for column in range(-2, columns):
+    for column in range(-2, columns):  # the first two turns only fill `middle` and `right`
         ahead = on_board(column + 1, columns, wrap & WRAP_COLUMNS)
         cell, next_cell = next_cell, read_cell(cells, ahead, states)
         over = read_cell(above, ahead, states) & ALIVE
@@ -233,9 +236,9 @@ cdef enum:
     SHORT_WORK = 1 << 20  # cell updates that may be done without a chance for Ctrl-C
 
 
-def try_step(board, int64_t generations, code, int wrap, bint skip, limits=None):
+def try_step(board, int64_t generations, code, int wrap, bint skip, durations=None):
     cdef Rule rule = read_rule(code)
-    if limits is not None or rule.each:
+    if durations is not None or rule.each:
         return False
     if type(board) is list:
         done = try_lists(board, generations, rule, wrap)

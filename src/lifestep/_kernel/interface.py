@@ -73,9 +73,9 @@ class Sheets(Protocol):
         """The share of the cells that the next generation has to compute."""
 
     def advance(
-        self, generations: int, limits: Counts | None = None, search: Search | None = None
+        self, generations: int, durations: Counts | None = None, search: Search | None = None
     ) -> None:
-        """Step every board, but none by more than its limit."""
+        """Step every board, but none by more than its duration."""
 
 
 class CompiledSheets(Sheets, Protocol):
@@ -98,7 +98,12 @@ class CompiledSheets(Sheets, Protocol):
     def prepare(self) -> None: ...
 
     def advance_sheets(
-        self, first: int, last: int, generations: int, limits: Counts | None, search: Search | None
+        self,
+        first: int,
+        last: int,
+        generations: int,
+        durations: Counts | None,
+        search: Search | None,
     ) -> None:
         """Advance some of the sheets. The search cannot be a chase."""
 
@@ -132,11 +137,11 @@ class Engine(Protocol):
         code: BatchCode,
         wrap: int,
         skip: bool,
-        limits: Counts | None = None,
+        durations: Counts | None = None,
     ) -> bool:
         """Step a board or batch from start to finish, or leave it untouched.
 
-        `limits` holds each board's own count, of which `generations` is the largest.
+        `durations` holds each board's own count, of which `generations` is the largest.
         """
 
     def stream(self, board: Any, code: BatchCode, wrap: int) -> bool:

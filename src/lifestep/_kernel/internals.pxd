@@ -21,6 +21,11 @@ cdef extern from "Python.h":
     void Py_SET_REFCNT(PyObject* value, Py_ssize_t count)
 
 
+cdef enum Direction:
+    INWARD  # from the caller's cells towards the packed ones
+    OUTWARD
+
+
 cdef inline raise_any_interrupt(int64_t generation):
     """Raise it here, where it is known to have come after the work and not before."""
     try:
@@ -70,7 +75,7 @@ cdef inline uint64_t boxed_bits(PyObject* cell, int size) noexcept:
 
 
 cdef inline bint convert_boxed(
-    PyObject** items, uint8_t* narrow, Py_ssize_t count, bint widen, tuple boxed_type
+    PyObject** items, uint8_t* narrowed, Py_ssize_t count, Direction way, tuple boxed_type
 ) noexcept:
     cdef:
         PyObject* dead = <PyObject*>boxed_type[0]
@@ -85,20 +90,20 @@ cdef inline bint convert_boxed(
         old = items[at]
         if old.ob_type != dead.ob_type:
             return False
-        if widen:
-            items[at] = states[narrow[at]]
+        if way == OUTWARD:
+            items[at] = states[narrowed[at]]
             Py_XINCREF(items[at])
             Py_XDECREF(old)  # freeing one of these types runs no Python code
         else:
             bits = boxed_bits(old, size)
-            narrow[at] = bits == one
+            narrowed[at] = bits == one
             if (bits != 0) & (bits != one):
                 return False
     return True
 
 
 cdef inline bint convert_singletons(
-    PyObject** items, uint8_t* narrow, Py_ssize_t count, bint widen, PyObject* dead,
+    PyObject** items, uint8_t* narrowed, Py_ssize_t count, Direction way, PyObject* dead,
     PyObject* alive,
 ) noexcept:
     """Read and write cells as addresses. The loops have no branches, so that they vectorise."""
@@ -110,22 +115,22 @@ cdef inline bint convert_singletons(
         uintptr_t lives  # all its bits are set if the cell is alive, which makes it -1
         uintptr_t stray = 0
         Py_ssize_t at, gained = 0
-    if not widen:
+    if way == INWARD:
         for at in range(count):
             cell = addresses[at] ^ zero
             lives = -<uintptr_t>(cell == flip)
             stray |= cell & ~lives
-            narrow[at] = lives & 1
+            narrowed[at] = lives & 1
         return not stray
     for at in range(count):  # another thread may have changed the row since it was read
         cell = addresses[at] ^ zero
         lives = -<uintptr_t>(cell == flip)
         stray |= cell & ~lives
-        gained += narrow[at] + <Py_ssize_t>lives
+        gained += narrowed[at] + <Py_ssize_t>lives
     if stray:
         return False
     for at in range(count):
-        lives = -<uintptr_t>narrow[at]
+        lives = -<uintptr_t>narrowed[at]
         items[at] = <PyObject*>(zero ^ (lives & flip))
     if PY_VERSION_HEX < 0x030C0000:
         Py_SET_REFCNT(alive, Py_REFCNT(alive) + gained)
@@ -134,7 +139,7 @@ cdef inline bint convert_singletons(
 
 
 cdef inline bint convert_list(
-    list row, uint8_t* narrow, bint widen, object zero, object one, dict boxed
+    list row, uint8_t* narrowed, Direction way, object zero, object one, dict boxed
 ) noexcept:
     """Copy a row that is not empty to bytes, or back. `boxed` is the result of `boxed_types`.
 
@@ -144,10 +149,10 @@ cdef inline bint convert_list(
         PyObject** items = PySequence_Fast_ITEMS(row)
         Py_ssize_t count = PyList_GET_SIZE(row)
     if type(<object>items[0]) is int:
-        return convert_singletons(items, narrow, count, widen, <PyObject*>zero, <PyObject*>one)
+        return convert_singletons(items, narrowed, count, way, <PyObject*>zero, <PyObject*>one)
     if type(<object>items[0]) is bool:
-        return convert_singletons(items, narrow, count, widen, Py_False, Py_True)
+        return convert_singletons(items, narrowed, count, way, Py_False, Py_True)
     kind = type(<object>items[0])
     if type(kind) is type and kind in boxed:  # looking up a type would run any metaclass's code
-        return convert_boxed(items, narrow, count, widen, boxed[kind])
+        return convert_boxed(items, narrowed, count, way, boxed[kind])
     return False

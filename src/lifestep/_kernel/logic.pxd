@@ -3,9 +3,13 @@
 # `sum_three` adds each cell of a row to the two beside it, and `next_cells` combines three such
 # rows. Rows are stepped in pairs, since the gates that read only the pair serve both of its rows.
 #
-# There are three kinds of logic: Life, any other rule of counts, and a table. The circuits for Life
-# came from a search, so they are best read as truth tables. tests/kernel/test_neighbourhoods.py
-# tries every input.
+# There are three kinds of logic: Life, any other rule of counts, and a table. With `total` the
+# number of live cells among the nine, every circuit for Life computes
+#
+#     total == 3 or (alive and total == 4)
+#
+# They came from a search for the fewest gates, so some of their signals mean nothing on their own.
+# `next_by_count` shows the plain adders. tests/kernel/test_neighbourhoods.py tries every input.
 
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
@@ -81,7 +85,7 @@ cdef inline Triples spread_three(vec left, vec cells, vec right) noexcept nogil:
 cdef inline RowSums sum_three(vec left, vec cells, vec right) noexcept nogil:
     cdef:
         RowSums row
-        vec sides_differ = gate(xor(left, right))
+        vec sides_differ = opaque(xor(left, right))
     row.cells, row.triples = cells, spread_three(left, cells, right)
     if GATES == ANY_THREE_INPUTS:
         row.ones, row.twos = xor3(left, cells, right), any_gate(left, cells, right, 0xE8)
@@ -123,13 +127,13 @@ cdef inline vec life_by_selects(
     """For NEON, which selects in one instruction: six shared gates and five more."""
     cdef:
         # The pair of rows sums to 0...6; the comments list the sums that set each signal.
-        vec odd = gate(xor(upper.ones, lower.ones))  # 1 3 5
-        vec carried = gate(xor_and_not(upper.twos, lower.ones, odd))
-        vec many = gate(select(carried, lower.twos, upper.twos))  # 4 5 6
-        vec marker = gate(xor3(lower.twos, carried, odd))  # 1 2 5 6
-        vec unlike = gate(select(outer.twos, gate(or_not(many, marker)), marker))
-        vec adds_one = gate(and_not(outer.ones, gate(or_(many, odd))))
-        vec kept = gate(select(gate(xor(odd, outer.ones)), odd, cells))
+        vec odd = opaque(xor(upper.ones, lower.ones))  # 1 3 5
+        vec carried = opaque(xor_and_not(upper.twos, lower.ones, odd))
+        vec many = opaque(select(carried, lower.twos, upper.twos))  # 4 5 6
+        vec marker = opaque(xor3(lower.twos, carried, odd))  # 1 2 5 6
+        vec unlike = opaque(select(outer.twos, opaque(or_not(many, marker)), marker))
+        vec adds_one = opaque(and_not(outer.ones, opaque(or_(many, odd))))
+        vec kept = opaque(select(opaque(xor(odd, outer.ones)), odd, cells))
     return select(unlike, adds_one, kept)
 
 
@@ -140,25 +144,25 @@ cdef inline vec by_total(const ByCount* rule, int even, vec ones, vec cells) noe
         if_even = select(cells, rule.if_alive[even], if_even)
     if even < 8:
         if_odd = select(cells, if_odd, rule.if_dead[even + 1])
-    return gate(select(ones, gate(if_odd), gate(if_even)))
+    return opaque(select(ones, opaque(if_odd), opaque(if_even)))
 
 
 cdef inline vec next_by_count(
     const ByCount* rule, RowSums upper, RowSums lower, RowSums outer, vec cells
 ) noexcept nogil:
     cdef:
-        vec ones_differ = gate(xor(upper.ones, lower.ones))
-        vec twos_differ = gate(xor(upper.twos, lower.twos))
-        vec ones = gate(xor(ones_differ, outer.ones))
-        vec carried_twos = gate(select(ones_differ, outer.ones, upper.ones))
-        vec odd_twos = gate(xor(twos_differ, outer.twos))
-        vec carried_fours = gate(select(twos_differ, outer.twos, upper.twos))
-        vec twos = gate(xor(carried_twos, odd_twos))
+        vec ones_differ = opaque(xor(upper.ones, lower.ones))
+        vec twos_differ = opaque(xor(upper.twos, lower.twos))
+        vec ones = opaque(xor(ones_differ, outer.ones))
+        vec carried_twos = opaque(select(ones_differ, outer.ones, upper.ones))
+        vec odd_twos = opaque(xor(twos_differ, outer.twos))
+        vec carried_fours = opaque(select(twos_differ, outer.twos, upper.twos))
+        vec twos = opaque(xor(carried_twos, odd_twos))
         vec more_fours = and_(carried_twos, odd_twos)
         vec to_three = select(twos, by_total(rule, 2, ones, cells), by_total(rule, 0, ones, cells))
         vec from_four = select(twos, by_total(rule, 6, ones, cells), by_total(rule, 4, ones, cells))
         vec without_fours = select(carried_fours, by_total(rule, 8, ones, cells), to_three)
-    return select(gate(xor(carried_fours, more_fours)), from_four, without_fours)
+    return select(opaque(xor(carried_fours, more_fours)), from_four, without_fours)
 
 
 cdef inline vec by_nibbles(

@@ -250,15 +250,17 @@ class Sheets:
         return 1.0
 
     def advance(
-        self, generations: int, limits: Counts | None = None, search: Search | None = None
+        self, generations: int, durations: Counts | None = None, search: Search | None = None
     ) -> None:
         if search and not generations:
             self._look(search)
         for done in range(generations):
-            if limits is None and self._layout.size > _MOST_COPIED_BYTES:
+            if durations is None and self._layout.size > _MOST_COPIED_BYTES:
                 finish(partial(self._step_into, self.cells), repeatable=False)
             else:
-                self._step_into(self._layout.allocate(), None if limits is None else limits <= done)
+                self._step_into(
+                    self._layout.allocate(), None if durations is None else durations <= done
+                )
             if search:
                 if search.chase:
                     search.target.advance(1)
@@ -342,7 +344,7 @@ def try_step(
     code: BatchCode,
     wrap: int,
     skip: bool,
-    limits: Counts | None = None,
+    durations: Counts | None = None,
 ) -> bool:
     """Small lists of ints with dead edges need no packing: a cell can be a byte of the integer."""
     if type(board) is not list or wrap or generations != 1 or set(map(type, board)) != {list}:

@@ -22,12 +22,14 @@ def share_sheets(
     count: int,
     generations: int,
     workers: Workers,
-    limits: Counts | None,
+    durations: Counts | None,
     search: Search | None,
 ) -> None:
     sheets.prepare()
     shares = _shares(count, min(count, _SHARES_PER_THREAD * workers.threads))
-    workers.each(lambda share: sheets.advance_sheets(*share, generations, limits, search), shares)
+    workers.each(
+        lambda share: sheets.advance_sheets(*share, generations, durations, search), shares
+    )
     sheets.commit(generations)
 
 

@@ -270,13 +270,13 @@ OP vec vec_select(vec mask, vec a, vec b) { return vec_or(vec_and(mask, a), vec_
 #endif
 
 #if defined(__clang__) && defined(__aarch64__) && VECTOR == 16
-OP vec vec_gate(vec a) { __asm__("" : "+w"(a)); return a; }
+OP vec vec_opaque(vec a) { __asm__("" : "+w"(a)); return a; }
 OP vec vec_merge(uint8_t mask, vec a, vec b) { /* clang makes three instructions of a constant mask */
     __asm__("bit %0.16b, %1.16b, %2.16b" : "+w"(b) : "w"(a), "w"(vec_splat(mask)));
     return b;
 }
 #else
-OP vec vec_gate(vec a) { return a; }
+OP vec vec_opaque(vec a) { return a; }
 OP vec vec_merge(uint8_t mask, vec a, vec b) { return vec_select(vec_splat(mask), a, b); }
 #endif
 

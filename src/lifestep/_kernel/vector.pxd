@@ -25,7 +25,7 @@ cdef extern from "vector.h" nogil:
     vec select "vec_select"(vec mask, vec a, vec b)  # a where mask is set, else b
     vec merge "vec_merge"(uint8_t mask, vec a, vec b)  # select, by the same bits of each byte
     vec any_gate "vec_any_gate"(vec a, vec b, vec c, int table)  # bit 4a + 2b + c of a constant
-    vec gate "vec_gate"(vec a)  # a, hidden from clang, which would rearrange it into more gates
+    vec opaque "vec_opaque"(vec a)  # just a, but clang cannot rearrange it into more gates
 
     vec add "vec_add"(vec a, vec b)  # as 64-bit words
 

@@ -18,7 +18,7 @@ from lifestep._kernel.settings import Settings, check_settings
 from lifestep._rules.board_rules import Rules
 from lifestep._rules.codes import BatchCode
 from lifestep._rules.rule import Rule
-from lifestep._step.arrays import MOST_CHANNELS
+from lifestep._step.arrays import IMAGE_CHANNELS
 from lifestep._step.general import step_generally, suits_one_thread
 
 __all__ = ["game_of_life", "step"]
@@ -109,7 +109,7 @@ def _try_engine(
     is_one_count = type(generations) is int or isinstance(generations, integer)
     if not (is_one_count and 0 <= generations <= MAX_GENERATIONS):
         return False
-    if type(board) is ndarray and board.ndim > 2 and board.shape[-1] <= MOST_CHANNELS:
+    if type(board) is ndarray and board.ndim > 2 and board.shape[-1] <= IMAGE_CHANNELS:
         return False  # its last axis may be an image's channels
     can_be_cached = (
         (type(rule) is str or type(rule) is Rule)

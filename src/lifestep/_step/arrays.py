@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lifestep._base.tensors import as_array, is_tensor
 from lifestep._base.types import Axes
 
-MOST_CHANNELS = 4  # a last axis no longer than this could be an image's colours
+IMAGE_CHANNELS = 4  # a last axis no longer than this could be an image's colours
 _DLPACK_CPU = (1, 3)  # the device numbers of ordinary and pinned memory
 
 
@@ -19,7 +19,7 @@ def axis_order(shape: tuple[int, ...], axes: Axes) -> tuple[int, ...]:
     """The batch's axes, then the rows, then the columns."""
     dimensions = len(shape)
     if axes is None:
-        if dimensions > 2 and 0 < shape[-1] <= MOST_CHANNELS < min(shape[-3:-1]):
+        if dimensions > 2 and 0 < shape[-1] <= IMAGE_CHANNELS < min(shape[-3:-1]):
             raise ValueError(
                 f"board has shape {shape}, which could be images with channels last; give "
                 f"axes=({dimensions - 3}, {dimensions - 2}) for boards of {shape[-3]} x "

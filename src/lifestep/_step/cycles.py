@@ -26,19 +26,19 @@ def run(
     generations: int,
     workers: Workers,
     report: Report,
-    limits: Counts | None = None,
+    durations: Counts | None = None,
 ) -> None:
-    """Advance the boards, and report the generations done. No board passes its own limit.
+    """Advance the boards, and report the generations done. No board passes its own duration.
 
-    The limits may exceed `generations`. If every board cycles, all are taken to their limits.
+    A duration may exceed `generations`. If every board cycles, each is taken to the end of its own.
     """
-    longest = generations if limits is None else int(limits.max())
+    longest = generations if durations is None else int(durations.max())
     may_skip = boards.settings.skip and longest > LONG_RUN and boards.layout.boards > 0
     periods = np.full(boards.boards if may_skip else 0, -1, np.int64)
     done, next_snapshot, search = 0, _FIRST_SNAPSHOT, None
     while done < generations:
         stop = generations
-        left = None if limits is None else limits - done
+        left = None if durations is None else durations - done
         if may_skip and boards.sheets.asleep():
             if left is None:  # The engine needs no help, and no copy, to take any count at once.
                 may_skip, search = False, None

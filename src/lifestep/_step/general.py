@@ -32,12 +32,12 @@ def step_generally(
     settings = settings.over(board.batch_shape)
     if any(board.seen):
         settings = settings.transformed(board.seen)
-    generations, limits = _check_counts(generations, board)
+    generations, durations = _check_counts(generations, board)
     if callable(progress) and is_tensor(given):
         given.numpy()  # after this the callback cannot resize it, which would free its memory
 
     with reporting(progress, generations) as report, workers_for(settings) as workers:
-        job = Job(board, settings, generations, limits, report, workers)
+        job = Job(board, settings, generations, durations, report, workers)
         try:
             _run(job)
         finally:
@@ -57,8 +57,8 @@ def _check_counts(generations: Any, board: Board) -> tuple[int, Counts | None]:
     """The largest count of generations, and each board's own if there is one for each."""
     if type(generations) is int or not np.ndim(generations):
         return check_generations(generations), None
-    limits = generations_per_board(generations, board.batch_shape)
-    return int(limits.max(initial=0)), limits
+    durations = generations_per_board(generations, board.batch_shape)
+    return int(durations.max(initial=0)), durations
 
 
 def _run(job: Job) -> None:
@@ -79,7 +79,7 @@ def _offer_to_engine(job: Job) -> bool:
         return False
     code, wrap = settings.code, settings.wrap
     job.writing = generations > 0
-    done = settings.engine.try_step(cells, generations, code, wrap, settings.skip, job.limits)
+    done = settings.engine.try_step(cells, generations, code, wrap, settings.skip, job.durations)
     if done:
         job.started, job.written = True, generations
     job.writing = False
@@ -103,7 +103,7 @@ def _choose_route(job: Job) -> Callable[[Job], None]:
         return _check_only
     if settings.engine_name == _kernel.IN_CELL:
         return step_in_cell
-    if job.limits is not None:
+    if job.durations is not None:
         return step_unevenly
     is_large = settings.layout(*board.shape).size > sizes.STREAMED_BYTES
     if job.generations == 1 and is_large and settings.engine.THREADED:

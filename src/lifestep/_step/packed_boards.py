@@ -48,27 +48,27 @@ class PackedBoards:
         self,
         most: int,
         workers: Workers,
-        limits: Counts | None = None,
+        durations: Counts | None = None,
         search: Search | None = None,
     ) -> int:
         """Take up to `most` generations, in a short time, and return how many that was.
 
-        No board takes more than its own limit.
+        No board takes more than its own duration.
         """
-        if limits is not None and limits.min() >= most:
-            limits = None
-        if most > self.slice_generations and not self._is_free(limits, search):
+        if durations is not None and durations.min() >= most:
+            durations = None
+        if most > self.slice_generations and not self._is_free(durations, search):
             most = self.slice_generations
-        if workers is not ALONE and not self._is_free(limits, search):
-            return self._advance_on_threads(most, workers, limits, search)
-        self.sheets.advance(most, limits, search)
+        if workers is not ALONE and not self._is_free(durations, search):
+            return self._advance_on_threads(most, workers, durations, search)
+        self.sheets.advance(most, durations, search)
         return most
 
-    def _is_free(self, limits: Counts | None, search: Search | None) -> bool:
-        return limits is None and search is None and self.sheets.asleep()
+    def _is_free(self, durations: Counts | None, search: Search | None) -> bool:
+        return durations is None and search is None and self.sheets.asleep()
 
     def _advance_on_threads(
-        self, most: int, workers: Workers, limits: Counts | None, search: Search | None
+        self, most: int, workers: Workers, durations: Counts | None, search: Search | None
     ) -> int:
         """Share the work, if there is enough of it to be worth waking threads for."""
         sheets, layout = cast(CompiledSheets, self.sheets), self.layout
@@ -76,16 +76,16 @@ class PackedBoards:
         band_rows = self.settings.engine.BAND_ROWS
         is_tall = layout.rows >= 2 * FEWEST_BANDS * band_rows
         if workers.threads > 1 and layout.sheets > 1:
-            work = partial(share_sheets, sheets, layout.sheets, most, workers, limits, search)
+            work = partial(share_sheets, sheets, layout.sheets, most, workers, durations, search)
             workers.finish(work)
-        elif workers.threads > 1 and is_tall and limits is None:
+        elif workers.threads > 1 and is_tall and durations is None:
             # Bands cannot be compared one by one, so the threads stop for each comparison.
             if search:
                 most = min(most, search.every - (self.generation - search.since) % search.every)
             workers.finish(partial(share_bands, sheets, layout.rows, band_rows, most, workers))
             sheets.advance(0, None, search)
         else:
-            sheets.advance(most, limits, search)
+            sheets.advance(most, durations, search)
         return most
 
     def advance_each(self, counts: Counts, workers: Workers) -> None:

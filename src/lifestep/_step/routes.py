@@ -33,7 +33,7 @@ class Job:
     board: Board
     settings: Settings
     generations: int
-    limits: Counts | None  # each board's own count of generations, if they differ
+    durations: Counts | None  # each board's own count of generations, if they differ
     report: Report
     workers: Workers
     started: bool = False  # whether the cells have passed their check
@@ -67,22 +67,22 @@ def step_unevenly(job: Job) -> None:
 
     A stage ends when about half of its boards are done, or else at twice the shortest count.
     """
-    board, limits = job.board, job.limits
-    assert isinstance(board, ArrayBoard) and limits is not None  # lists are never a batch
-    running, settings = np.arange(len(limits)), job.settings
+    board, durations = job.board, job.durations
+    assert isinstance(board, ArrayBoard) and durations is not None  # lists are never a batch
+    running, settings = np.arange(len(durations)), job.settings
     while len(running):
-        sample = np.sort(limits[:: 1 + len(limits) // _SAMPLE])
+        sample = np.sort(durations[:: 1 + len(durations) // _SAMPLE])
         median = int(sample[len(sample) // 2])
-        until = min(median, 2 * int(limits.min()))
+        until = min(median, 2 * int(durations.min()))
         until = max(until, job.written + _SHORTEST_STAGE)
-        _run_stage(job, min(until, job.generations), limits)
-        unfinished = limits > job.written
-        running, limits = running[unfinished], limits[unfinished]
+        _run_stage(job, min(until, job.generations), durations)
+        unfinished = durations > job.written
+        running, durations = running[unfinished], durations[unfinished]
         board.choose(running)
         job.settings = settings.take(running)
 
 
-def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
+def _run_stage(job: Job, until: int, durations: Counts | None) -> None:
     settings = job.settings
     if job.generations < settings.engine.SKIPS_FROM:
         settings = settings._replace(skip=False)
@@ -90,7 +90,7 @@ def _run_stage(job: Job, until: int, limits: Counts | None) -> None:
     start = boards.generation = job.written
     boards.load(job.board, job.workers)
     job.started = True
-    left = None if limits is None else limits - start
+    left = None if durations is None else durations - start
     try:
         cycles.run(boards, until - start, job.workers, shifted(job.report, start), left)
     finally:
@@ -153,8 +153,8 @@ def _advance_arrays_in_cell(job: Job, generations: int) -> None:
     is_big_endian = cells.dtype.isnative == (sys.byteorder == "big")
     lowest_bytes = cells.view(np.uint8)[..., -1 if is_big_endian else 0]
     batch_shape = cells.shape[:-3]
-    if job.limits is None:
+    if job.durations is None:
         counts = np.broadcast_to(np.int64(generations), batch_shape)
     else:
-        counts = (job.limits - job.written).clip(0, generations).reshape(batch_shape)
+        counts = (job.durations - job.written).clip(0, generations).reshape(batch_shape)
     engine.advance_arrays(job, generations, code, wrap, lowest_bytes, counts)

@@ -1,8 +1,8 @@
 """A module for each file format, and the two tables that list them.
 
 To read a new format, add a module with ``read(text, request) -> Pattern`` and a SIGNATURE, and give
-it a row in READERS. dblife.py is the shortest example. A format without a signature needs a test in
-../recognising.py instead. To write one, add ``write(stream, universe, comments)`` and
+it a row in READERS. `life.read_106` is the shortest example. A format without a signature needs a
+test in ../recognising.py instead. To write one, add ``write(stream, universe, comments)`` and
 ``cannot_hold(universe, comments)``, and a row in FORMATS.
 
 Three modules are shared by formats: headers.py, drawing.py and labels.py.

@@ -15,7 +15,7 @@ from lifestep._files.text import PAGE, LineError, Text
 _COMMAND = r"(?:[0-9]*+[hjkl])*+@!?"
 _RUNS = r"(?:(?:[1-9][0-9]{0,11})?+[.O])*+"
 # Only a command or a count tells the format from plaintext, which also has `!` comments.
-SIGN = rf"(?m)^[ \t]*+(?:[0-9]++[hjkl]{_COMMAND}|(?=[.O]*+[0-9])(?=.*O){_RUNS})[ \t]*$"
+TELLTALE = rf"(?m)^[ \t]*+(?:[0-9]++[hjkl]{_COMMAND}|(?=[.O]*+[0-9])(?=.*O){_RUNS})[ \t]*$"
 _KINDS = {".": DEAD, "O": ALIVE, "\n": NEXT_ROW}
 
 

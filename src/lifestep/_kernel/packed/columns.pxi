@@ -7,8 +7,8 @@ cdef struct Nothing:
     char unused
 
 cdef struct Changes:
-    # It notes the bits that differ from two generations ago: in any row, the first and the last.
-    vec anywhere, top, bottom
+    # It notes the bits that differ from two generations ago: in any row, the first and the latest.
+    vec anywhere, top, latest
 
 cdef struct Fetching:
     uintptr_t ahead  # it prefetches the caller's cells from this address onwards
@@ -29,16 +29,23 @@ cdef inline void write_row(
 ) noexcept nogil:
     cdef vec result = next_cells(logic, upper, lower, outer, is_lower)
     if extra_t is Changes:
-        extra.bottom = xor(result, load(target))
-        extra.anywhere = or_(extra.anywhere, extra.bottom)
+        extra.latest = xor(result, load(target))
+        extra.anywhere = or_(extra.anywhere, extra.latest)
     elif extra_t is Fetching:
         prefetch_near(<void*>extra.ahead)
         extra.ahead += 2 * VECTOR
     store(target, result)
 
 
+# Rows are stepped in pairs, which need four rows of sums. Each of the pair has an `outer` row:
+#
+#     above   (outer to upper)
+#     upper   stepped
+#     lower   stepped
+#     below   (outer to lower)
+
 cdef struct Walk:
-    # A place in a column of vectors, with the sums of the next row to step and the one above it.
+    # A place in a column of vectors, with the two rows of sums that it takes to the next pair.
     const uint8_t* source
     uint8_t* target
     Py_ssize_t stride, pitch
@@ -54,7 +61,7 @@ cdef inline Walk step_pair(
     write_row(logic, extra, walk.target, upper, lower, walk.above, False)
     if extra_t is Changes:
         if at_top:
-            extra.top = extra.bottom
+            extra.top = extra.latest
     write_row(logic, extra, walk.target + walk.stride, upper, lower, below, True)
     walk.source += 2 * walk.stride
     walk.target += 2 * walk.stride
@@ -83,7 +90,7 @@ cdef inline void step_column(
         write_row(logic, extra, walk.target, walk.upper, lower, walk.above, False)
         if extra_t is Changes:
             if rows == 1:
-                extra.top = extra.bottom
+                extra.top = extra.latest
 
 
 cdef void step_rows(

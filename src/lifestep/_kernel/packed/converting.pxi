@@ -64,7 +64,7 @@ cdef inline void fetch_cells(const uint8_t* cells, Py_ssize_t ahead, int size) n
 
 
 cdef inline void widen_vectors(
-    uint8_t* cells, const uint8_t* narrow, Py_ssize_t count, cell_t one, Py_ssize_t ahead
+    uint8_t* cells, const uint8_t* narrowed, Py_ssize_t count, cell_t one, Py_ssize_t ahead
 ) noexcept nogil:
     cdef:
         vec masks[8]
@@ -72,15 +72,15 @@ cdef inline void widen_vectors(
         int at, size = sizeof(cell_t)
     for _ in range(count):
         fetch_cells(cells, ahead, size)
-        spread(load(narrow), masks, size)
+        spread(load(narrowed), masks, size)
         for at in range(size):
             store(cells + at * VECTOR, and_(masks[at], ones))
         cells += size * VECTOR
-        narrow += VECTOR
+        narrowed += VECTOR
 
 
 cdef inline bint narrow_vectors(
-    const uint8_t* cells, uint8_t* narrow, Py_ssize_t count, cell_t one, Py_ssize_t ahead
+    const uint8_t* cells, uint8_t* narrowed, Py_ssize_t count, cell_t one, Py_ssize_t ahead
 ) noexcept nogil:
     """A float's 1 is a run of set bits, which adding the lowest of them carries clean away.
 
@@ -101,70 +101,70 @@ cdef inline bint narrow_vectors(
         for at in range(1, size):
             some = or_(some, add(load(cells + at * VECTOR), carry))
         seen, seen_keys = or_(seen, some), or_(seen_keys, keys)
-        store(narrow, any_plane(keys, bit))
+        store(narrowed, any_plane(keys, bit))
         cells += size * VECTOR
-        narrow += VECTOR
+        narrowed += VECTOR
     seen = and_not(seen, repeated(<cell_t>(lowest | (one + lowest))))
     return not any_bit(or_(seen, and_(seen_keys, splat(0xC0))))
 
 
 cdef inline bint copy_vectors(
-    uint8_t* cells, uint8_t* narrow, Py_ssize_t count, bint widen, Py_ssize_t ahead
+    uint8_t* cells, uint8_t* narrowed, Py_ssize_t count, Direction way, Py_ssize_t ahead
 ) noexcept nogil:
     """Copy cells that are bytes already."""
     cdef vec some, seen = splat(0)
     for _ in range(count):
         fetch_cells(cells, ahead, 1)
-        some = load(narrow if widen else cells)
-        store(cells if widen else narrow, some)
+        some = load(narrowed if way == OUTWARD else cells)
+        store(cells if way == OUTWARD else narrowed, some)
         seen = or_(seen, some)
         cells += VECTOR
-        narrow += VECTOR
+        narrowed += VECTOR
     return only_bits(seen)
 
 
 cdef inline bint convert_run_of(
-    const Array* array, cell_t* cells, Py_ssize_t stride, uint8_t* narrow, Py_ssize_t gap,
-    Py_ssize_t count, bint widen,
+    const Array* array, cell_t* cells, Py_ssize_t stride, uint8_t* narrowed, Py_ssize_t gap,
+    Py_ssize_t count, Direction way,
 ) noexcept nogil:
     cdef:
         Py_ssize_t step = stride // <Py_ssize_t>sizeof(cell_t), at
         Py_ssize_t vectors = count // VECTOR if step == 1 and gap == 1 else 0
         cell_t one = <cell_t>array.one, cell, stray = 0
         bint valid = False
-    if widen:
+    if way == OUTWARD:
         if cell_t is uint8_t:
-            copy_vectors(cells, narrow, vectors, True, array.ahead)
+            copy_vectors(cells, narrowed, vectors, OUTWARD, array.ahead)
         else:
-            widen_vectors(<uint8_t*>cells, narrow, vectors, one, array.ahead)
+            widen_vectors(<uint8_t*>cells, narrowed, vectors, one, array.ahead)
         for at in range(vectors * VECTOR, count):
-            cells[at * step] = one * narrow[at * gap]
+            cells[at * step] = one * narrowed[at * gap]
         return True
     if cell_t is uint8_t:
-        valid = copy_vectors(cells, narrow, vectors, False, array.ahead)
+        valid = copy_vectors(cells, narrowed, vectors, INWARD, array.ahead)
     else:
-        valid = narrow_vectors(<uint8_t*>cells, narrow, vectors, one, array.ahead)
+        valid = narrow_vectors(<uint8_t*>cells, narrowed, vectors, one, array.ahead)
     if not valid:  # bools are valid all the same, so the loop below must copy every cell
         vectors = 0
     for at in range(vectors * VECTOR, count):
         cell = cells[at * step]
-        narrow[at * gap] = cell != 0
+        narrowed[at * gap] = cell != 0
         stray |= cell ^ (one if cell else 0)
     return array.is_bool or not stray
 
 
 cdef bint convert_run(
-    const Array* array, char* cells, Py_ssize_t stride, uint8_t* narrow, Py_ssize_t gap,
-    Py_ssize_t count, bint widen,
+    const Array* array, char* cells, Py_ssize_t stride, uint8_t* narrowed, Py_ssize_t gap,
+    Py_ssize_t count, Direction way,
 ) noexcept nogil:
     """Copy cells `stride` apart to bytes `gap` apart, or back. False unless each is 0 or 1."""
     if array.itemsize == 1:
-        return convert_run_of(array, <uint8_t*>cells, stride, narrow, gap, count, widen)
+        return convert_run_of(array, <uint8_t*>cells, stride, narrowed, gap, count, way)
     if array.itemsize == 2:
-        return convert_run_of(array, <uint16_t*>cells, stride, narrow, gap, count, widen)
+        return convert_run_of(array, <uint16_t*>cells, stride, narrowed, gap, count, way)
     if array.itemsize == 4:
-        return convert_run_of(array, <uint32_t*>cells, stride, narrow, gap, count, widen)
-    return convert_run_of(array, <uint64_t*>cells, stride, narrow, gap, count, widen)
+        return convert_run_of(array, <uint32_t*>cells, stride, narrowed, gap, count, way)
+    return convert_run_of(array, <uint64_t*>cells, stride, narrowed, gap, count, way)
 
 
 # Whole arrays, in an order that suits their strides.
@@ -194,9 +194,9 @@ cdef inline void store_first(uint8_t* target, vec a, Py_ssize_t count) noexcept 
 
 
 cdef bint convert_transposed(
-    const Array* plane, uint8_t* narrow, Py_ssize_t gap, bint widen
+    const Array* plane, uint8_t* narrowed, Py_ssize_t gap, Direction way
 ) noexcept nogil:
-    """Convert the last two axes, of which one is adjacent in the array and the other in `narrow`.
+    """Convert the last two axes, of which one is adjacent in the array and the other in `narrowed`.
 
     A few lines at a time are converted as they lie, and transposed in squares of a vector a side.
     """
@@ -213,16 +213,16 @@ cdef bint convert_transposed(
             piece = part(plane[0], 2, down * TRANSPOSED_ROWS, TRANSPOSED_ROWS)
             piece = part(piece, 3, across * VECTOR, VECTOR)
             length = piece.shape[3]
-            for line in range(0 if widen else length):
+            for line in range(0 if way == OUTWARD else length):
                 valid &= convert_run(
                     plane, piece.cells + line * piece.strides[3], piece.itemsize, lines[line], 1,
-                    piece.shape[2], False,
+                    piece.shape[2], INWARD,
                 )
             for vector in range(divide_up(piece.shape[2], VECTOR)):
                 top = vector * VECTOR
-                target = narrow + (down * TRANSPOSED_ROWS + top) * gap + across * VECTOR
+                target = narrowed + (down * TRANSPOSED_ROWS + top) * gap + across * VECTOR
                 for at in range(VECTOR):
-                    if not widen:
+                    if way == INWARD:
                         square[at] = load(lines[at] + top)
                     elif top + at < piece.shape[2]:
                         square[at] = load_first(target + at * gap, length)
@@ -230,23 +230,23 @@ cdef bint convert_transposed(
                         square[at] = splat(0)
                 transpose(square)
                 for at in range(VECTOR):
-                    if widen:
+                    if way == OUTWARD:
                         store(lines[at] + top, square[at])
                     elif top + at < piece.shape[2]:
                         store_first(target + at * gap, square[at], length)
-            for line in range(length if widen else 0):
+            for line in range(length if way == OUTWARD else 0):
                 convert_run(
                     plane, piece.cells + line * piece.strides[3], piece.itemsize, lines[line], 1,
-                    piece.shape[2], True,
+                    piece.shape[2], OUTWARD,
                 )
     return valid
 
 
-cdef bint convert_array(const Array* whole, uint8_t* narrow, bint widen) noexcept nogil:
+cdef bint convert_array(const Array* whole, uint8_t* narrowed, Direction way) noexcept nogil:
     """Copy cells to contiguous bytes, or back. Axes go by number, since they may be reordered."""
     cdef:
         Array array = joined(whole), plane
-        Array copy = array  # this is given the strides of `narrow`
+        Array copy = array  # this is given the strides of `narrowed`
         Py_ssize_t first, second, third, run_bytes
         uint8_t* target
         int axis
@@ -272,14 +272,14 @@ cdef bint convert_array(const Array* whole, uint8_t* narrow, bint widen) noexcep
     for first in range(array.shape[0]):
         for second in range(array.shape[1]):
             plane = part(part(array, 0, first, 1), 1, second, 1)
-            target = narrow + first * copy.strides[0] + second * copy.strides[1]
+            target = narrowed + first * copy.strides[0] + second * copy.strides[1]
             if transposed:
-                valid &= convert_transposed(&plane, target, copy.strides[2], widen)
+                valid &= convert_transposed(&plane, target, copy.strides[2], way)
                 continue
             for third in range(array.shape[2]):
                 valid &= convert_run(
                     &array, plane.cells + third * array.strides[2], array.strides[3],
-                    target + third * copy.strides[2], copy.strides[3], array.shape[3], widen,
+                    target + third * copy.strides[2], copy.strides[3], array.shape[3], way,
                 )
     return valid
 
@@ -289,7 +289,7 @@ cdef bint all_cells_valid(const Array* whole) noexcept nogil:
     cdef:
         Array ordered = in_memory_order(whole[0])
         Array array = joined(&ordered), plane, piece
-        uint8_t narrow[CHECKED_RUN]
+        uint8_t narrowed[CHECKED_RUN]
         Py_ssize_t rows = array.shape[2], columns = array.shape[3]
         Py_ssize_t index, top, left, height = max(1, CHECKED_RUN // columns)
     for index in range(array.shape[0] * array.shape[1] - 1, -1, -1):
@@ -303,7 +303,7 @@ cdef bint all_cells_valid(const Array* whole) noexcept nogil:
             for left in range(divide_up(columns, CHECKED_RUN)):
                 piece = part(plane, 2, top * height, height)
                 piece = part(piece, 3, left * CHECKED_RUN, CHECKED_RUN)
-                if not convert_array(&piece, narrow, False):
+                if not convert_array(&piece, narrowed, INWARD):
                     return False
     return True
 
@@ -327,13 +327,13 @@ cdef void tidy_bools(Array array) noexcept nogil:
 cdef dict BOXED_TYPES = boxed_types()
 
 # A pointer prevents inlining. Below many checks the loops look cold, and GCC leaves them scalar.
-cdef bint (*convert_row)(list, uint8_t*, bint, object, object, dict) noexcept
+cdef bint (*convert_row)(list, uint8_t*, Direction, object, object, dict) noexcept
 convert_row = convert_list
 
 
 @cython.boundscheck(True)
 cdef bint convert_lists(
-    list board, uint8_t* narrow, Py_ssize_t rows, Py_ssize_t columns, bint widen
+    list board, uint8_t* narrowed, Py_ssize_t rows, Py_ssize_t columns, Direction way
 ) except -1:
     """Copy the cells to contiguous bytes, or back. False at the first row that is not plain."""
     cdef:
@@ -347,35 +347,35 @@ cdef bint convert_lists(
             return False
         with cython.critical_section(row):
             plain = len(<list>row) == columns and convert_row(
-                <list>row, narrow + index * columns, widen, 0, 1, BOXED_TYPES
+                <list>row, narrowed + index * columns, way, 0, 1, BOXED_TYPES
             )
         if not plain:
             return False
     return True
 
 
-cdef bint try_convert(object cells, uint8_t[:, :, ::1] narrow, bint widen) except -1:
+cdef bint try_convert(object cells, uint8_t[:, :, ::1] narrowed, Direction way) except -1:
     cdef:
         Py_buffer view
         Array array
         bint done
     if type(cells) is list:
-        return convert_lists(cells, &narrow[0, 0, 0], narrow.shape[1], narrow.shape[2], widen)
-    if not get_buffer(cells, &view, PyBUF_RECORDS if widen else PyBUF_RECORDS_RO):
+        return convert_lists(cells, &narrowed[0, 0, 0], narrowed.shape[1], narrowed.shape[2], way)
+    if not get_buffer(cells, &view, PyBUF_RECORDS if way == OUTWARD else PyBUF_RECORDS_RO):
         return False
     done = (
         describe_array(&array, &view, False)
-        and view.len == narrow.shape[0] * narrow.shape[1] * narrow.shape[2] * view.itemsize
+        and view.len == narrowed.shape[0] * narrowed.shape[1] * narrowed.shape[2] * view.itemsize
     )
     with nogil:
-        done = done and convert_array(&array, &narrow[0, 0, 0], widen)
+        done = done and convert_array(&array, &narrowed[0, 0, 0], way)
     PyBuffer_Release(&view)
     return done
 
 
-def try_narrow(cells, narrow):
-    return try_convert(cells, narrow, False)
+def try_narrow(cells, narrowed):
+    return try_convert(cells, narrowed, INWARD)
 
 
-def try_widen(cells, narrow):
-    return try_convert(cells, narrow, True)
+def try_widen(cells, narrowed):
+    return try_convert(cells, narrowed, OUTWARD)

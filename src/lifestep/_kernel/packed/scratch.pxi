@@ -5,7 +5,7 @@ cdef struct Scratch:
     Sheet sheet
     uint8_t* buffers  # where the sheet's memory starts
     uint8_t* lanes  # room for interleaving
-    uint8_t* narrow  # room for `narrow_rows` rows as bytes, or NULL if the cells are bytes already
+    uint8_t* narrowed  # room for `narrow_rows` rows as bytes, or NULL if they are bytes already
     Py_ssize_t narrow_rows
     PyObject* converter  # NULL, or a Converter if only Python can reach the cells
     Py_ssize_t first_board  # the number of the sheet's first board in the batch
@@ -16,14 +16,14 @@ cdef bint step_whole(
 ) noexcept nogil:
     """Step boards that fit the sheet. False, with them untouched, if a cell is not 0 or 1."""
     cdef const Sheet* sheet = &scratch.sheet
-    if not transfer_rows(scratch, sheet.cells[0], array, 0, sheet.rows, True, 0):
+    if not transfer_rows(scratch, sheet.cells[0], array, 0, sheet.rows, INWARD, 0):
         return False
     mend(sheet, sheet.cells[0], 0, sheet.rows)
     if generations == 1:
         step_once(sheet, sheet.rows, 0)
     else:
         advance_sheet(sheet, 0, generations)
-    transfer_rows(scratch, sheet.cells[generations & 1], array, 0, sheet.rows, False, 0)
+    transfer_rows(scratch, sheet.cells[generations & 1], array, 0, sheet.rows, OUTWARD, 0)
     return True
 
 
@@ -88,7 +88,7 @@ cdef void pack_and_mend(
     cdef:
         const Sheet* sheet = &scratch.sheet
         uintptr_t ahead = <uintptr_t>array.cells + (top + rows) * array.strides[ROWS]
-    transfer_rows(scratch, sheet.cells[0] + first * sheet.stride, array, top, rows, True, ahead)
+    transfer_rows(scratch, sheet.cells[0] + first * sheet.stride, array, top, rows, INWARD, ahead)
     mend(sheet, sheet.cells[0], first, first + rows)
 
 
@@ -102,8 +102,8 @@ cdef void step_and_unpack(
         Py_ssize_t eighth = (rows * array.strides[ROWS]) >> 3
         uintptr_t second_share = next_rows + SHARE * eighth
         uintptr_t last_share = next_rows + (8 - SHARE) * eighth
-    step_once(sheet, rows, 0 if scratch.narrow else second_share)
-    transfer_rows(scratch, sheet.cells[1], array, top, rows, False, last_share)
+    step_once(sheet, rows, 0 if scratch.narrowed else second_share)
+    transfer_rows(scratch, sheet.cells[1], array, top, rows, OUTWARD, last_share)
 
 
 # The scratch sheet's memory.
@@ -139,22 +139,22 @@ cdef inline void place_sheet(Sheet* sheet, uint8_t* buffers) noexcept nogil:
 
 cdef inline bint transfer_rows(
     const Scratch* scratch, uint8_t* packed, const Array* array, Py_ssize_t top, Py_ssize_t rows,
-    bint packing, uintptr_t ahead,
+    Direction way, uintptr_t ahead,
 ) noexcept nogil:
     """Pack rows, leaving their seams unmended, or unpack them."""
-    if scratch.narrow:
-        return transfer_narrowed(scratch, packed, array, top, rows, packing)
+    if scratch.narrowed:
+        return transfer_narrowed(scratch, packed, array, top, rows, way)
     cdef:
         Array piece = part(array[0], ROWS, top, rows)
-        bint valid = transfer_bytes(scratch, packed, &piece, packing, ahead)
+        bint valid = transfer_bytes(scratch, packed, &piece, way, ahead)
     if valid or not array.is_bool:
         return valid
     tidy_bools(piece)
-    return transfer_bytes(scratch, packed, &piece, packing, ahead)
+    return transfer_bytes(scratch, packed, &piece, way, ahead)
 
 
 cdef bint transfer_bytes(
-    const Scratch* scratch, uint8_t* packed, const Array* array, bint packing, uintptr_t ahead
+    const Scratch* scratch, uint8_t* packed, const Array* array, Direction way, uintptr_t ahead
 ) noexcept nogil:
     cdef:
         const Sheet* sheet = &scratch.sheet
@@ -164,10 +164,10 @@ cdef bint transfer_bytes(
         Batch batch
     if sheet.interleaved:
         batch = Batch(cells, boards, rows, board_stride, row_stride, boards * board_stride)
-        if packing:
+        if way == INWARD:
             return pack_interleaved(sheet, packed, &batch, scratch.lanes)
         unpack_interleaved(sheet, packed, &batch, scratch.lanes)
-    elif packing:
+    elif way == INWARD:
         return pack_strips(sheet, packed, cells, rows, row_stride, ahead)
     else:
         unpack_strips(sheet, packed, cells, rows, row_stride, ahead)
@@ -176,36 +176,36 @@ cdef bint transfer_bytes(
 
 cdef bint transfer_narrowed(
     const Scratch* scratch, uint8_t* packed, const Array* array, Py_ssize_t top, Py_ssize_t rows,
-    bint packing,
+    Direction way,
 ) noexcept nogil:
-    """Go by way of `scratch.narrow`, a few rows at a time."""
+    """Go by way of `scratch.narrowed`, a few rows at a time."""
     cdef:
         Py_ssize_t height = scratch.narrow_rows, columns = scratch.sheet.columns
         Py_ssize_t pieces = divide_up(rows, height), index, down
-        Array piece, narrow
+        Array piece, narrowed
     for index in range(pieces):
         # Unpacking starts with the rows that were packed last, which may still be in cache.
-        down = height * (index if packing else pieces - 1 - index)
+        down = height * (index if way == INWARD else pieces - 1 - index)
         piece = part(array[0], ROWS, top + down, min(height, rows - down))
-        narrow = describe_bytes(scratch.narrow, piece.shape[ROWS], columns, columns)
-        narrow.shape[BOARDS] = piece.shape[BOARDS]
-        narrow.strides[BOARDS] = piece.shape[ROWS] * columns
-        if packing and not convert_piece(scratch, &piece, top + down, False):
+        narrowed = describe_bytes(scratch.narrowed, piece.shape[ROWS], columns, columns)
+        narrowed.shape[BOARDS] = piece.shape[BOARDS]
+        narrowed.strides[BOARDS] = piece.shape[ROWS] * columns
+        if way == INWARD and not convert_piece(scratch, &piece, top + down, INWARD):
             return False
-        transfer_bytes(scratch, packed + down * scratch.sheet.stride, &narrow, packing, 0)
-        if not packing:
-            convert_piece(scratch, &piece, top + down, True)
+        transfer_bytes(scratch, packed + down * scratch.sheet.stride, &narrowed, way, 0)
+        if way == OUTWARD:
+            convert_piece(scratch, &piece, top + down, OUTWARD)
     return True
 
 
 cdef inline bint convert_piece(
-    const Scratch* scratch, const Array* piece, Py_ssize_t top, bint widen
+    const Scratch* scratch, const Array* piece, Py_ssize_t top, Direction way
 ) noexcept nogil:
     if scratch.converter == NULL:
-        return convert_array(piece, scratch.narrow, widen)
+        return convert_array(piece, scratch.narrowed, way)
     with gil:
         return (<Converter>scratch.converter).convert(
-            scratch.first_board, top, piece, scratch.narrow, widen
+            scratch.first_board, top, piece, scratch.narrowed, way
         )
 
 
@@ -218,7 +218,7 @@ cdef class Converter:
     cdef object board, error
 
     cdef bint convert(
-        self, Py_ssize_t first, Py_ssize_t top, const Array* array, uint8_t* narrow, bint widen
+        self, Py_ssize_t first, Py_ssize_t top, const Array* array, uint8_t* narrowed, Direction way
     ) noexcept:
         cdef uint8_t[:, :, ::1] cells
         if self.error is not None:
@@ -226,13 +226,13 @@ cdef class Converter:
         try:
             boards = slice(first, first + array.shape[BOARDS])
             piece = Piece(boards, slice(top, top + array.shape[ROWS]))
-            copy = piece.blank(array.shape[COLUMNS]) if widen else self.board.narrow(piece)
+            copy = piece.blank(array.shape[COLUMNS]) if way == OUTWARD else self.board.narrow(piece)
             cells = copy
-            if widen:
-                memcpy(&cells[0, 0, 0], narrow, cell_count(array))
+            if way == OUTWARD:
+                memcpy(&cells[0, 0, 0], narrowed, cell_count(array))
                 self.board.widen(piece, copy)
             else:
-                memcpy(narrow, &cells[0, 0, 0], cell_count(array))
+                memcpy(narrowed, &cells[0, 0, 0], cell_count(array))
         except BaseException as error:
             self.error = error
         return self.error is None

@@ -51,7 +51,10 @@ cdef void wake_rows(const Sheet* sheet, Py_ssize_t first, Py_ssize_t last) noexc
 
 
 cdef void forget_changes(const Sheet* sheet, int buffer) noexcept nogil:
-    """After unwatched generations, any tile may have changed."""
+    """After unwatched generations, any tile may have changed.
+
+    The other buffer does hold the generation before, so the next watched step can set its flags.
+    """
     wake_rows(sheet, 0, sheet.rows)
     memset(sheet.awake[1 - buffer], 0, sheet.bands * sheet.words * sizeof(uint64_t))
 
@@ -81,7 +84,7 @@ cdef Plan make_plan(const Sheet* sheet, uint64_t clock, int64_t generations) noe
         Py_ssize_t half = sheet.bands * sheet.tiles // 2
         Py_ssize_t awake = count_awake(sheet, clock & 1, half)
         # Generation 1 is the first with an earlier one to compare with.
-        int64_t until_look = (1 - clock) % EPOCH
+        int64_t until_look = (EPOCH + 1 - clock % EPOCH) % EPOCH
     if awake == 0:
         return Plan(True, 0)
     if awake <= half:
@@ -139,7 +142,7 @@ cdef void step_awake_tiles(
             bit = lowest_bit(pending)
             pending &= pending - 1
             offset = (64 * word + bit) * VECTOR
-            changes.anywhere = changes.top = changes.bottom = splat(0)
+            changes.anywhere = changes.top = changes.latest = splat(0)
             step_column(logic, &changes, source + offset, target + offset, rows, stride, pitch)
             real = real_cells(sheet, offset)
             changes.anywhere = and_(changes.anywhere, real)
@@ -147,7 +150,7 @@ cdef void step_awake_tiles(
             changed.left |= <uint64_t>any_bit(and_(changes.anywhere, left_column)) << bit
             changed.right |= <uint64_t>any_bit(and_not(changes.anywhere, all_but_right)) << bit
             top |= <uint64_t>any_bit(and_(changes.top, real)) << bit
-            bottom |= <uint64_t>any_bit(and_(changes.bottom, real)) << bit
+            bottom |= <uint64_t>any_bit(and_(changes.latest, real)) << bit
         if not changed.inside:
             continue
         wake_around(sheet, band_flags(sheet, 1 - buffer, band), word, changed, changed.inside)

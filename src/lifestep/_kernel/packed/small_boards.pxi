@@ -120,15 +120,15 @@ cdef bint step_small_board(
 ) noexcept nogil:
     """Step a board with dead edges. False, with the board untouched, if a cell is not 0 or 1."""
     cdef:
-        uint8_t narrow[SQUARE_SIDE * SQUARE_SIDE]
+        uint8_t narrowed[SQUARE_SIDE * SQUARE_SIDE]
         Py_ssize_t columns = board.shape[COLUMNS]
-        Array copy = describe_bytes(narrow, board.shape[ROWS], columns, columns)
+        Array copy = describe_bytes(narrowed, board.shape[ROWS], columns, columns)
     if has_byte_rows(board) and step_small_bytes(board, generations, rule, skip):
         return True
     return (
-        convert_array(board, narrow, False)
+        convert_array(board, narrowed, INWARD)
         and step_small_bytes(&copy, generations, rule, skip)
-        and convert_array(board, narrow, True)
+        and convert_array(board, narrowed, OUTWARD)
     )
 
 

@@ -15,7 +15,7 @@ cdef enum:
     NARROWED_CELLS = 1 << 15  # the cells that are copied to bytes at a time
     INTERLEAVED_BYTES = 300_000  # the largest interleaved sheet for one generation
     WIDEST_ROW = 100_000  # the cells in a row of a sheet, with all their channels
-    MOST_CHANNELS = 512  # the channels on a sheet, if a row with all of them would be too wide
+    SHEET_CHANNELS = 512  # the most on a sheet, if a row with all of them would be too wide
 
 
 cdef struct Task:
@@ -23,7 +23,7 @@ cdef struct Task:
     const Rule* rule
     int wrap
     bint skip
-    const int64_t* limits  # each board's own count of generations, or NULL
+    const int64_t* durations  # each board's own count of generations, or NULL
     bint interleave
     PyObject* converter  # NULL, or a Converter if only Python can reach the cells
 
@@ -37,16 +37,16 @@ cdef struct Cut:
 cdef object ndarray = np.ndarray
 
 
-def try_step(board, int64_t generations, code, int wrap, bint skip, limits=None):
+def try_step(board, int64_t generations, code, int wrap, bint skip, durations=None):
     """Step the board and return True, or leave it untouched and return False."""
     cdef:
         Rule rule = read_rule(code)
         Task task = Task(generations, &rule, wrap, skip, NULL, False, NULL)
         bint done
     if type(board) is list:
-        done = limits is None and not rule.each and try_lists(<list>board, task)
+        done = durations is None and not rule.each and try_lists(<list>board, task)
     else:
-        done = type(board) is ndarray and try_array(board, task, limits)
+        done = type(board) is ndarray and try_array(board, task, durations)
     if done:
         raise_any_interrupt(generations)
     return done
@@ -60,26 +60,26 @@ cdef bint try_lists(list board, Task task) except -1:
     if may_share_rows(board) and repeated_rows(board):
         return False
     cdef:
-        uint8_t* narrow = <uint8_t*>PyMem_RawMalloc(rows * columns)
-        Array array = describe_bytes(narrow, rows, columns, columns)
+        uint8_t* narrowed = <uint8_t*>PyMem_RawMalloc(rows * columns)
+        Array array = describe_bytes(narrowed, rows, columns, columns)
     try:
-        if narrow == NULL or not convert_lists(board, narrow, rows, columns, False):
+        if narrowed == NULL or not convert_lists(board, narrowed, rows, columns, INWARD):
             return False
         if not try_cells(&array, task):
             return False
-        if not convert_lists(board, narrow, rows, columns, True):
+        if not convert_lists(board, narrowed, rows, columns, OUTWARD):
             raise RuntimeError("board changed while it was being stepped")
         return True
     finally:
-        PyMem_RawFree(narrow)
+        PyMem_RawFree(narrowed)
 
 
-cdef bint try_array(object board, Task task, object limits) except -1:
+cdef bint try_array(object board, Task task, object durations) except -1:
     cdef:
         const int64_t[::1] counts
         Py_buffer view
         Array array
-        bint any_order = limits is None and not task.rule.each
+        bint any_order = durations is None and not task.rule.each
     if not get_buffer(board, &view, PyBUF_RECORDS):
         return False
     try:
@@ -87,11 +87,11 @@ cdef bint try_array(object board, Task task, object limits) except -1:
             return False
         if task.rule.each and task.rule.boards != array.shape[BOARDS]:
             return False
-        if limits is not None:
-            counts = limits
+        if durations is not None:
+            counts = durations
             if counts.shape[0] != array.shape[BOARDS]:
                 return False
-            task.limits = &counts[0]
+            task.durations = &counts[0]
         return try_cells(&array, task)
     finally:
         PyBuffer_Release(&view)
@@ -99,15 +99,15 @@ cdef bint try_array(object board, Task task, object limits) except -1:
 
 cdef bint try_cells(Array* array, Task task) except -1:
     cdef:
-        double most_vectors = UNEVEN_VECTORS if task.limits else SLICE_VECTORS
+        double most_vectors = UNEVEN_VECTORS if task.durations else SLICE_VECTORS
         double updates = <double>cell_count(array) * max(task.generations, 1)
         int result
-    if task.limits and updates > 8.0 * VECTOR * most_vectors:
+    if task.durations and updates > 8.0 * VECTOR * most_vectors:
         return False
     if not orient(array, &task):
         return False
     task.interleave = should_interleave(array, task)
-    # A narrow row costs as much as one of 64 cells.
+    # A short row costs as much as one of 64 cells.
     if updates * max(1.0, 64.0 / array.shape[COLUMNS]) <= TINY_WORK:
         result = step_array(array, task, most_vectors)
     else:
@@ -150,7 +150,7 @@ cdef void transpose_boards(Array* array, Task* task) noexcept:
 
 cdef bint should_interleave(const Array* array, Task task) except -1:
     cdef Py_ssize_t rows = array.shape[ROWS], columns = array.shape[COLUMNS]
-    if array.shape[BOARDS] == 1 or array.shape[CHANNELS] > 1 or task.limits:
+    if array.shape[BOARDS] == 1 or array.shape[CHANNELS] > 1 or task.durations:
         return False
     if task.generations <= 1 and (rows + 2) * (columns + 2) * VECTOR > INTERLEAVED_BYTES:
         return False
@@ -184,7 +184,7 @@ cdef int step_array(const Array* array, Task task, double most_vectors) noexcept
     memory = allocate_scratch(&scratch, &piece, stack)
     if memory == NULL:
         return NO_MEMORY
-    if pieces == 1 and not (cut.streamed_rows or task.limits or task.rule.each):
+    if pieces == 1 and not (cut.streamed_rows or task.durations or task.rule.each):
         valid = step_piece(&scratch, array, cut, task)  # packing checks the cells
     else:
         # Every cell is checked before the first is written. A Converter's have been already.
@@ -205,8 +205,8 @@ cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Task task) 
     for along_boards in range(divide_up(array.shape[BOARDS], cut.boards)):
         scratch.first_board = along_boards * cut.boards
         own_rule = rule_of_sheet(all_rules, scratch.first_board, task.interleave)
-        if task.limits:
-            task.generations = task.limits[scratch.first_board]
+        if task.durations:
+            task.generations = task.durations[scratch.first_board]
         if task.generations <= 0:
             continue
         for along_channels in range(divide_up(array.shape[CHANNELS], cut.channels)):
@@ -233,7 +233,7 @@ cdef inline Cut choose_cut(const Array* array, Task task) noexcept nogil:
     cdef Cut cut = Cut(8 * VECTOR if task.interleave else 1, array.shape[CHANNELS], 0)
     if cut.channels > 1 and cut.channels * (array.shape[COLUMNS] + 16) > WIDEST_ROW:
         cut.channels = WIDEST_ROW // (array.shape[COLUMNS] + 16)
-        cut.channels = max(1, min(cut.channels, <Py_ssize_t>MOST_CHANNELS))
+        cut.channels = max(1, min(cut.channels, <Py_ssize_t>SHEET_CHANNELS))
     return cut
 
 
@@ -271,21 +271,21 @@ cdef inline uint8_t* allocate_scratch(
 ) noexcept nogil:
     """Returns `stack` if that is large enough, or else new memory, or NULL if there is none."""
     cdef:
-        Py_ssize_t buffers = buffers_bytes(&scratch.sheet), lanes = 0, narrow = 0, total
+        Py_ssize_t buffers = buffers_bytes(&scratch.sheet), lanes = 0, narrowed = 0, total
         uint8_t* memory = stack
     if scratch.sheet.interleaved:
         lanes = VECTOR * (max(<Py_ssize_t>LANE_CELLS, piece.shape[COLUMNS]) + 2 * VECTOR)
     if scratch.converter or not has_byte_rows(piece):
         scratch.narrow_rows = narrowed_rows(scratch, piece)
-        narrow = scratch.narrow_rows * piece.shape[BOARDS] * scratch.sheet.columns
-    total = buffers + lanes + narrow + VECTOR
+        narrowed = scratch.narrow_rows * piece.shape[BOARDS] * scratch.sheet.columns
+    total = buffers + lanes + narrowed + VECTOR
     if total > STACK_BYTES:
         memory = <uint8_t*>PyMem_RawMalloc(total)
         if memory == NULL:
             return NULL
     scratch.buffers = memory + (-<uintptr_t>memory & (VECTOR - 1))  # the next aligned address
     scratch.lanes = scratch.buffers + buffers
-    scratch.narrow = scratch.lanes + lanes if narrow else NULL
+    scratch.narrowed = scratch.lanes + lanes if narrowed else NULL
     if scratch.sheet.interleaved:
         memset(scratch.buffers, 0, buffers)  # its seams are never mended if the edges are dead
     return memory

@@ -320,21 +320,22 @@ cdef class Sheets:
             sheet = self.sheet(0)
             forget_changes(&sheet, self.clock & 1)
 
-    def advance(self, int64_t generations, limits=None, search=None):
+    def advance(self, int64_t generations, durations=None, search=None):
         cdef Sheets chased = search.target if search is not None and search.chase else None
         self.prepare()
         if chased is not None:
             chased.prepare()
-        self.advance_sheets(0, self.sheets, generations, limits, search)
+        self.advance_sheets(0, self.sheets, generations, durations, search)
         self.commit(generations)
         if chased is not None:
             chased.commit(generations)
 
     cpdef advance_sheets(
-        self, Py_ssize_t first, Py_ssize_t last, int64_t generations, object limits, object search
+        self, Py_ssize_t first, Py_ssize_t last, int64_t generations, object durations,
+        object search,
     ):
         cdef:
-            const int64_t[::1] limits_view
+            const int64_t[::1] durations_view
             const int64_t* counts = NULL
             int64_t[::1] met_at
             RawSearch raw = RawSearch(NULL, 1, 0, False)
@@ -343,10 +344,10 @@ cdef class Sheets:
             raise ValueError("these sheets cannot be advanced")
         if first == last:
             return
-        if limits is not None:
-            limits_view = limits
-            self.check_one_for_each_board(limits_view.shape[0])
-            counts = &limits_view[0]
+        if durations is not None:
+            durations_view = durations
+            self.check_one_for_each_board(durations_view.shape[0])
+            counts = &durations_view[0]
         if search is not None:
             target, met_at = search.target, search.met_at
             self.check_alike(target)
@@ -360,7 +361,7 @@ cdef class Sheets:
                 self.advance_each(first, last, generations, counts, target, raw)
 
     cdef void advance_each(
-        self, Py_ssize_t first, Py_ssize_t last, int64_t generations, const int64_t* limits,
+        self, Py_ssize_t first, Py_ssize_t last, int64_t generations, const int64_t* durations,
         Sheets target, RawSearch search,
     ) noexcept nogil:
         cdef:
@@ -371,27 +372,29 @@ cdef class Sheets:
         for number in range(first, last):
             sheet, done = self.sheet_to_step(number, &rule), 0
             if search.met_at:
-                done = self.advance_until_met(number, &sheet, generations, limits, target, search)
+                done = self.advance_until_met(
+                    number, &sheet, generations, durations, target, search
+                )
             if not search.chase:
-                self.advance_one(number, &sheet, done, generations - done, limits)
+                self.advance_one(number, &sheet, done, generations - done, durations)
 
     cdef void advance_one(
         self, Py_ssize_t number, const Sheet* sheet, int64_t done, int64_t generations,
-        const int64_t* limits,
+        const int64_t* durations,
     ) noexcept nogil:
         """Advance a sheet that is already `done` generations ahead of the clock."""
         cdef:
             int64_t left[8 * VECTOR]
             Py_ssize_t board, boards = self.boards_on(number)
-        if limits == NULL:
+        if durations == NULL:
             advance_sheet(sheet, self.clock + done, generations)
             return
         for board in range(boards):
-            left[board] = limits[number * self.per_sheet + board] - done
+            left[board] = durations[number * self.per_sheet + board] - done
         advance_sheet_unevenly(sheet, self.clock + done, generations, left, boards)
 
     cdef int64_t advance_until_met(
-        self, Py_ssize_t number, const Sheet* sheet, int64_t generations, const int64_t* limits,
+        self, Py_ssize_t number, const Sheet* sheet, int64_t generations, const int64_t* durations,
         Sheets target, RawSearch search,
     ) noexcept nogil:
         """Advance a sheet until all its boards have met their targets. Return how far that was."""
@@ -405,7 +408,7 @@ cdef class Sheets:
             vec met, waiting = boards_not_met(met_at, boards)
         while any_bit(waiting):
             stride = min(stride, generations - done)
-            self.advance_one(number, sheet, done, stride, limits)
+            self.advance_one(number, sheet, done, stride, durations)
             done += stride
             if search.chase:
                 advance_sheet(&other, target_clock, stride)

@@ -116,10 +116,10 @@ cdef void advance_sheet(const Sheet* sheet, uint64_t clock, int64_t generations)
 
 
 cdef void advance_sheet_unevenly(
-    const Sheet* sheet, uint64_t clock, int64_t generations, const int64_t* limits,
+    const Sheet* sheet, uint64_t clock, int64_t generations, const int64_t* durations,
     Py_ssize_t boards,
 ) noexcept nogil:
-    """Like advance_sheet, but each board stands still once it has taken its limit of steps."""
+    """Like advance_sheet, but each board stands still once it has taken its duration of steps."""
     cdef:
         int64_t fewest = generations, most = 0, done
         Py_ssize_t board, vector, offset
@@ -129,8 +129,8 @@ cdef void advance_sheet_unevenly(
         uint8_t* new
         bint asleep
     for board in range(boards):
-        fewest = min(fewest, max(0, limits[board]))
-        most = max(most, limits[board])
+        fewest = min(fewest, max(0, durations[board]))
+        most = max(most, durations[board])
     advance_sheet(sheet, clock, fewest)
     for done in range(fewest, generations):
         asleep = sheet.skip and not count_awake(sheet, (clock + done) & 1, 0)
@@ -145,7 +145,7 @@ cdef void advance_sheet_unevenly(
         # The boards that have finished are copied over what was just computed for them.
         memset(running, 0, VECTOR)
         for board in range(boards):
-            running[board >> 3] |= (limits[board] > done) << (board & 7)
+            running[board >> 3] |= (durations[board] > done) << (board & 7)
         mask = load(running)
         for vector in range(sheet_bytes(sheet) // VECTOR):
             offset = vector * VECTOR
