@@ -1,8 +1,15 @@
-"""Boxes: a range of rows and a range of columns."""
+"""Parts of boards.
+
+A *box* is a range of rows and a range of columns. A *block* is a box with its cells, at a bit each
+in no engine's layout. A *piece* is as many rows of a batch as need no large temporary.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lifestep._base.types import Cells, Coordinates, Counts
+from lifestep._base.types import Cells, Coordinates, Counts, Indices
 
 Box = tuple[range, range]
 NOWHERE: Box = range(0), range(0)
@@ -100,3 +107,48 @@ def clip(indices: range, start: int, length: int) -> tuple[slice, range]:
     last = extent(range(indices.start, start + length, indices.step))
     inside = indices[first:last]
     return slice(first, last), range(inside.start - start, inside.stop - start, inside.step)
+
+
+class Block(NamedTuple):
+    """A box, with each row as `numpy.packbits` gives it. Leading axes are a batch."""
+
+    box: Box
+    bits: Cells
+
+    @classmethod
+    def pack(cls, cells: Any, top: int = 0, left: int = 0) -> Self:
+        return cls(box_at(top, left, *cells.shape[-2:]), np.packbits(cells, axis=-1))
+
+    def cells(self, rows: slice = slice(None), columns: slice = slice(None)) -> Cells:
+        """Some or all of the cells, counted from the block's corner."""
+        start, stop, _ = columns.indices(len(self.box[1]))
+        first_byte, spare_bits = divmod(start, 8)
+        some = self.bits[..., rows, first_byte : -(-stop // 8)]
+        return np.unpackbits(some, axis=-1, count=spare_bits + stop - start)[..., spare_bits:]
+
+
+class Piece(NamedTuple):
+    """Whole rows of some boards."""
+
+    boards: slice
+    rows: slice
+
+    def board_numbers(self) -> Indices:
+        return np.arange(self.boards.start, self.boards.stop, dtype=np.intp)
+
+    def blank(self, columns: int) -> Cells:
+        boards, rows = self
+        return np.empty((boards.stop - boards.start, rows.stop - rows.start, columns), np.uint8)
+
+
+def pieces(shape: tuple[int, ...], cells: int, group: int = 1) -> Iterator[Piece]:
+    """Cut boards into pieces of about `cells`, never splitting a row or a `group` of boards."""
+    boards, rows, columns = shape
+    if not (rows and columns):
+        return
+    board_step = max(1, cells // (group * rows * columns)) * group
+    row_step = max(1, cells // (group * columns))
+    for board in range(0, boards, board_step):
+        some_boards = slice(board, min(board + board_step, boards))
+        for row in range(0, rows, row_step):
+            yield Piece(some_boards, slice(row, min(row + row_step, rows)))

@@ -1,20 +1,8 @@
-"""What can be done to cells: combining two sets of them, and turning one over."""
+"""The ways to turn or flip a board."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
-
-Operation = Callable[..., NDArray[Any]]  # as NumPy's bitwise ones; dead with dead stays dead
-
-
-def difference(
-    one: NDArray[Any], other: NDArray[Any], out: NDArray[Any] | None = None
-) -> NDArray[Any]:
-    shared: NDArray[Any] = np.bitwise_and(one, other, out=out)
-    shared ^= one
-    return shared
 
 
 class Symmetry(NamedTuple):

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.blocks import Block
-from lifestep._base.boxes import NOWHERE, Box, area, box_at, enclosing, extent, live_part
+from lifestep._base.boxes import NOWHERE, Block, Box, area, box_at, enclosing, extent, live_part
 from lifestep._base.types import Cells, Counts
 from lifestep._files.request import Request, size_text
 from lifestep._hashlife import algebra

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base import sizes
-from lifestep._base.blocks import Block
-from lifestep._base.boxes import NOWHERE, Box
+from lifestep._base.boxes import NOWHERE, Block, Box
 from lifestep._base.errors import RangeError
 from lifestep._base.symmetries import IDENTITY, TRANSPOSED, Symmetry
 from lifestep._base.types import Counts

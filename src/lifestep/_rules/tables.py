@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lifestep._base.arguments import as_array
 from lifestep._base.symmetries import Symmetry
-from lifestep._base.tensors import as_array
 from lifestep._base.types import Mask
 from lifestep._rules.codes import SURVIVAL, Code
 

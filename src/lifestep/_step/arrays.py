@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._base.tensors import as_array, is_tensor
+from lifestep._base.arguments import as_array, is_tensor
 from lifestep._base.types import Axes
 
 IMAGE_CHANNELS = 4  # a last axis no longer than this could be an image's colours

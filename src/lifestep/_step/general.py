@@ -7,10 +7,14 @@ import numpy as np
 
 from lifestep import _kernel
 from lifestep._base import sizes
-from lifestep._base.arguments import check_generations, generations_per_board
+from lifestep._base.arguments import (
+    check_generations,
+    generations_per_board,
+    is_tensor,
+    note_change,
+)
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import reporting
-from lifestep._base.tensors import is_tensor, note_change
 from lifestep._base.types import Axes, Counts, Progress
 from lifestep._kernel.interface import Engine
 from lifestep._kernel.settings import Settings

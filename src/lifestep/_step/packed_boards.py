@@ -8,8 +8,7 @@ from typing import Self, cast
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box
-from lifestep._base.pieces import Piece, pieces
+from lifestep._base.boxes import Box, Piece, pieces
 from lifestep._base.types import Cells, Counts
 from lifestep._kernel.interface import CompiledSheets, Search
 from lifestep._kernel.settings import Settings

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lifestep._base.arguments import check_shape, over_batch
-from lifestep._base.tensors import as_array
+from lifestep._base.arguments import as_array, check_shape, over_batch
 from lifestep._base.types import Cells
 
 _DRAWN_CELLS = 1 << 16

@@ -5,12 +5,14 @@ nodes. Anything else is read and written a piece at a time.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifestep._base.boxes import Box, area, box_at, enclosing, extent, overlap
 from lifestep._base.boxes import moved as moved_box
-from lifestep._base.symmetries import Symmetry, difference
+from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Cells, Indices, Operation
 from lifestep._hashlife import algebra as node_algebra
 from lifestep._hashlife.nodes import Nodes, level_around
@@ -28,6 +30,14 @@ _SPARSEST = 256  # a box with more dead cells to each live one goes by nodes
 # nothing. A growing rectangle is slow to load from nodes, so it goes by pieces for longer.
 _MOST_CELLS = 1 << 25
 _MOST_GROWING_CELLS = 1 << 30
+
+
+def difference(
+    one: NDArray[Any], other: NDArray[Any], out: NDArray[Any] | None = None
+) -> NDArray[Any]:
+    shared: NDArray[Any] = np.bitwise_and(one, other, out=out)
+    shared ^= one
+    return shared
 
 
 def combined(one: Universe, other: Universe, operation: Operation) -> Universe:

@@ -23,9 +23,9 @@ from lifestep._base.boxes import (
     enclosing,
     extent,
     live_part,
+    pieces,
 )
 from lifestep._base.errors import LimitError
-from lifestep._base.pieces import pieces
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
 from lifestep._kernel.layout import choose_layout
 from lifestep._kernel.settings import Settings

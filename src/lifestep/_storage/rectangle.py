@@ -6,9 +6,8 @@ from typing import Any, Self, cast
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, as_slice
+from lifestep._base.boxes import Box, as_slice, pieces
 from lifestep._base.interrupts import finish
-from lifestep._base.pieces import pieces
 from lifestep._base.progress import Report
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
 from lifestep._kernel.interface import CompiledSheets

@@ -11,9 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.blocks import Block
-from lifestep._base.boxes import Box, box_at, overlap
-from lifestep._base.pieces import Piece, pieces
+from lifestep._base.boxes import Block, Box, Piece, box_at, overlap, pieces
 from lifestep._base.progress import Report, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices
 from lifestep._hashlife.nodes import Nodes, level_around, rows_of_leaves

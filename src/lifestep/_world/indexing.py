@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from lifestep._base.arguments import MAX_CELLS
+from lifestep._base.arguments import MAX_CELLS, as_array, is_tensor
 from lifestep._base.boxes import Box, extent
-from lifestep._base.tensors import as_array, is_tensor
 from lifestep._base.types import Cells, Coordinates, Counts, Indices
 from lifestep._step.boards import bad_cell, first_bad_cell
 from lifestep._storage.universe import LONE_BOARD, Universe

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.arguments import check_shape
-from lifestep._base.blocks import Block
-from lifestep._base.boxes import box_at
+from lifestep._base.boxes import Block, box_at
 from lifestep._base.types import Axes
 from lifestep._hashlife.nodes import Nodes
 from lifestep._kernel.settings import Settings, world_settings

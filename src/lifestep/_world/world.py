@@ -15,14 +15,13 @@ from lifestep._base.arguments import (
     check_generations,
     check_shape,
     check_window,
+    note_change,
     whole_number,
 )
 from lifestep._base.boxes import extent
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import Report, reporting, silent
-from lifestep._base.symmetries import Operation, difference
-from lifestep._base.tensors import note_change
-from lifestep._base.types import Axes, Cells, Counts, Edges, Progress
+from lifestep._base.types import Axes, Cells, Counts, Edges, Operation, Progress
 from lifestep._kernel.settings import world_settings
 from lifestep._kernel.workers import ALONE, Workers, workers_for
 from lifestep._pictures.stills import notebook_png
@@ -31,6 +30,7 @@ from lifestep._rules.board_rules import Rules
 from lifestep._rules.rule import Rule
 from lifestep._step.arrays import axis_order, writable_array
 from lifestep._step.boards import ArrayBoard
+from lifestep._storage.algebra import difference
 from lifestep._storage.batch_settling import settle_batch
 from lifestep._storage.series import changes_per_cell, changes_per_generation, population_series
 from lifestep._storage.settling import Cycle, settle_board

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lifestep._base.blocks import Block
-from lifestep._base.boxes import box_at
+from lifestep._base.boxes import Block, box_at
 from lifestep._base.types import Edges
 from lifestep._step import step
 from lifestep._step.arrays import readable_array

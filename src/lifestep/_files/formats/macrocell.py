@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._base.blocks import Block
+from lifestep._base.boxes import Block
 from lifestep._base.types import Cells, Indices, Mask
 from lifestep._files.formats import headers
 from lifestep._files.formats.headers import Comments

@@ -32,8 +32,8 @@ from lifestep._rules.codes cimport *
 
 import numpy as np
 
-from lifestep._base.pieces import Piece
-from lifestep._base.rows import repeated_rows
+from lifestep._base.boxes import Piece
+from lifestep._kernel.shared_rows import repeated_rows
 from lifestep._kernel.layout import choose_layout, is_quicker_transposed, memory_symmetry
 
 # Generations of packed cells.
