@@ -34,7 +34,7 @@ __all__ = [
     "step",
     "write",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Pickles and tracebacks then name the public path, which outlives any rearrangement inside.
 for _class in Cycle, LimitError, RangeError, Rule, World:
