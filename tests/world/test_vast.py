@@ -46,7 +46,8 @@ def test_its_picture(scattered):
 
     lifestep.write(stream := io.BytesIO(), scattered, format="png")
     pixels = np.array(Image.open(stream))
-    assert (max(pixels.shape) <= 2048, np.count_nonzero(pixels)) == (True, 3)
+    # Each of the three far-flung parts is drawn as a mark of 12 x 12 pixels.
+    assert (max(pixels.shape) <= 2048, np.count_nonzero(pixels)) == (True, 3 * 12 * 12)
 
 
 def test_a_picture_of_more_cells_than_64_bits_can_count():

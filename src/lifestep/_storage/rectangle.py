@@ -59,12 +59,12 @@ class Rectangle(PackedBoards, Universe):
     def read(self, boards: Indices, window: Box) -> Cells:
         cells = np.empty((len(boards), len(window[0]), len(window[1])), np.uint8)
         if cells.size:
-            self.sheets.read(boards, *window, cells)
+            self.sheets.read(np.asarray(boards, np.intp), *window, cells)
         return cells
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
         if cells.size:
-            finish(partial(self.sheets.write, boards, *window, cells))
+            finish(partial(self.sheets.write, np.asarray(boards, np.intp), *window, cells))
 
     def take(self, boards: Indices) -> Self:
         """A new batch of the given boards."""
