@@ -2,6 +2,7 @@
 
 import itertools
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -281,3 +282,81 @@ def test_other_threads_run_during_a_jump():
     stop.set()
     thread.join()
     assert sum(start < moment < end for moment in ticks) > 2
+
+
+def scattered(count):
+    return tuple(np.random.default_rng(count).integers(0, 10**5, (2, count)))
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+@pytest.mark.parametrize(
+    ("index", "value"),
+    [
+        (scattered(100_000), 1),
+        (np.s_[0:100_000:300, 0:100_000:300], random_cells((334, 334))),
+        (np.s_[0:100_000, 0:100_000], 0),
+    ],
+    ids=["set", "write", "clear"],
+)
+def test_a_long_edit_of_tiles_can_be_stopped_and_shows_no_half_of_itself(index, value):
+    world = World(BLINKER, edges="open")
+    world[scattered(40_000)] = 1
+    before = world.copy()
+
+    def stop_inside_the_edit(number, frame):
+        if frame.f_code.co_name == "_edit" and world._universe._held.tiles is tiles:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            raise KeyboardInterrupt
+
+    tiles = world._universe._held.tiles
+    handler = signal.signal(signal.SIGVTALRM, stop_inside_the_edit)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.001, 0.001)
+        with pytest.raises(KeyboardInterrupt):
+            world[index] = value
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)
+    assert_array_equal(world.coordinates(), before.coordinates())
+    world[index] = value
+    swap_storage(before)
+    before[index] = value
+    assert (held(world), held(before)) == (Tiled, Tree)
+    assert_array_equal(world.coordinates(), before.coordinates())
+
+
+@pytest.mark.parametrize("ages", [(0, 0), (1, 2), (2, 3), (403, 401)])
+def test_operators_on_tiles_agree_with_the_rectangle_at_any_generation(ages):
+    def results(skip):
+        one, other = (
+            World(random_cells((90, 70), seed), edges="open", skip=skip).step(age)
+            for seed, age in enumerate(ages)
+        )
+        shifted = other.moved(-31, 13)
+        assert one == one.moved(5, 5).moved(-5, -5) != one.moved(0, 1)
+        return one ^ other, one | shifted, one & other, one - shifted, shifted
+
+    for ours, model in zip(results(True), results(False), strict=True):
+        assert ours.generation == model.generation
+        assert_array_equal(ours.step(37).coordinates(), model.step(37).coordinates())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+@pytest.mark.parametrize("action", ["world[places] = 1", "world.step(10**5)"])
+def test_tiles_that_the_system_has_no_memory_for_do_not_blame_max_cells(action):
+    script = f"""
+import resource, numpy as np
+from lifestep import World
+world = World(np.ones((2, 2), int), rule="B2/S", edges="open").step(2)
+places = tuple(np.random.default_rng(0).integers(0, 10**7, (2, 30_000)))
+world._universe._costs.start_trial = lambda *_: False
+size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (size + 2**22, size + 2**22))
+try:
+    {action}
+except MemoryError as error:
+    print(error, world.population > 0)
+"""
+    command = [sys.executable, "-c", script]
+    result = subprocess.run(command, check=True, capture_output=True, text=True)
+    assert result.stdout == "cannot allocate tiles True\n", result.stderr

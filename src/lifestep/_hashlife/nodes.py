@@ -145,6 +145,10 @@ class Nodes(NamedTuple):
 
     def population(self) -> int:
         counts = np.unpackbits(self.leaves.view(np.uint8), axis=1).sum(axis=1, dtype=np.int64)
+        return self.total(counts)
+
+    def total(self, counts: NDArray[Any]) -> int:
+        """Add up a count for each leaf, in every place where the leaf is used."""
         for level, nodes in enumerate(self.levels, LEAF_LEVEL + 1):
             if level == 32:  # from here on, a count may not fit 64 bits
                 counts = counts.astype(object)

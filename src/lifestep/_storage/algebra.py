@@ -1,7 +1,7 @@
 """New universes from old ones: combined, broadcast, moved or turned.
 
 Rectangles combine as they are packed. An open pattern that is a tree, vast or sparse goes by its
-nodes. Anything else is read and written a piece at a time.
+nodes, and any other in tiles goes tile by tile. The rest is read and written a piece at a time.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._base.boxes import Box, area, box_at, enclosing, extent, overlap
+from lifestep._base.boxes import Box, area, box_at, contains, enclosing, extent, overlap
 from lifestep._base.boxes import moved as moved_box
 from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Cells, Indices, Operation
@@ -21,6 +21,7 @@ from lifestep._storage import empty_universe
 from lifestep._storage.growing import Growing
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import Universe
+from lifestep._tiles import WRITABLE
 
 Read = Callable[[Indices, Box], Cells]  # as `Universe.read`, for a result that is not yet stored
 
@@ -54,6 +55,9 @@ def combined(one: Universe, other: Universe, operation: Operation) -> Universe:
         max_cells = one.settings.max_cells
         nodes = node_algebra.combined(one.to_nodes(), other.to_nodes(), operation, max_cells)
         return _from_nodes(nodes, like=one)
+    result = one.combined_as_tiles(other, operation) if _suits_tiles(box) else None
+    if result:
+        return result
 
     def read(boards: Indices, window: Box) -> Cells:
         return operation(one.read(boards, window), other.read(boards, window))
@@ -81,6 +85,10 @@ def moved(universe: Universe, down: int, across: int) -> Universe:
         return _from_nodes(nodes, like=universe)
     rows, columns = box
     are_rows_open, are_columns_open = settings.open
+    target = moved_box(box, down if are_rows_open else 0, across if are_columns_open else 0)
+    result = universe.moved_as_tiles(down, across) if _suits_tiles(target) else None
+    if result:
+        return result
 
     def read(boards: Indices, window: Box) -> Cells:
         wanted, _ = moved_box(window, -down, 0)
@@ -96,7 +104,6 @@ def moved(universe: Universe, down: int, across: int) -> Universe:
             return cells
         return np.roll(cells, across % len(columns), axis=2)
 
-    target = moved_box(box, down if are_rows_open else 0, across if are_columns_open else 0)
     return _from_pieces(read, universe.batch_shape, target, settings, universe.generation)
 
 
@@ -139,6 +146,10 @@ def _suits_nodes(box: Box, *universes: Universe) -> bool:
     population = sum(universe.populations().item() for universe in universes)
     most = _MOST_GROWING_CELLS if isinstance(universes[0], Growing) else _MOST_CELLS
     return area(box) > min(_SPARSEST * population, most, settings.max_cells // 4)
+
+
+def _suits_tiles(box: Box) -> bool:
+    return all(box) and contains(WRITABLE, box)
 
 
 def _from_nodes(nodes: Nodes, like: Universe) -> Universe:

@@ -10,7 +10,7 @@ import numpy as np
 from lifestep._base.boxes import Box, contains
 from lifestep._base.errors import LimitError
 from lifestep._base.progress import silent
-from lifestep._base.types import Cells, Coordinates, Counts, Indices
+from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
 from lifestep._hashlife.nodes import PLANE, Nodes
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -163,6 +163,27 @@ class Plane(Universe):
         twin._held, twin._costs = self._held.copy(), copy(self._costs)
         return twin
 
+    # New planes, made tile by tile.
+
+    def combined_as_tiles(self, other: Universe, operation: Operation) -> Universe | None:
+        theirs = other._held if isinstance(other, Plane) else other
+        if isinstance(self._held, Tiled) and isinstance(theirs, Tiled):
+            with suppress(LimitError):
+                return self._new_plane(self._held.combined(theirs, operation))
+        return None
+
+    def moved_as_tiles(self, down: int, across: int) -> Universe | None:
+        if isinstance(self._held, Tiled):
+            with suppress(LimitError):
+                return self._new_plane(self._held.moved(down, across))
+        return None
+
+    def _new_plane(self, tiled: Tiled) -> "Plane":
+        plane = Plane(self.settings)
+        plane._held = tiled
+        plane.generation = self.generation
+        return plane
+
     # The rest is the same in either storage.
 
     @property
@@ -198,6 +219,9 @@ class Plane(Universe):
     def to_nodes(self) -> Nodes:
         return self._held.to_nodes()
 
+    def equals(self, other: Universe) -> bool:
+        return self._held.equals(other._held if isinstance(other, Plane) else other)
+
     def fingerprint(self) -> int:
         return self._held.fingerprint()
 
@@ -208,6 +232,4 @@ def _slice_for(tiled: Tiled) -> int:
 
 def _count_leaves(nodes: Nodes) -> int:
     """With each counted in every place where it is used."""
-    one_cell_each = np.zeros_like(nodes.leaves)
-    one_cell_each[:, 0] = 1
-    return nodes._replace(leaves=one_cell_each).population()
+    return nodes.total(np.ones(len(nodes.leaves), np.int64))

@@ -1,6 +1,6 @@
 """The open plane as sleeping tiles, at a cost that follows the places where something happens."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from typing import Any, Self
 
@@ -18,24 +18,24 @@ from lifestep._base.boxes import (
     overlap,
 )
 from lifestep._base.errors import LimitError
-from lifestep._base.types import Cells, Coordinates, Counts, Indices
+from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
 from lifestep._hashlife.nodes import CENTRE, LEAF_LEVEL, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
 from lifestep._storage.tree import Tree
 from lifestep._storage.universe import Universe
-from lifestep._tiles import REACH, TILE_CELLS
+from lifestep._tiles import REACH, TILE_CELLS, WRITABLE
 from lifestep._tiles import cells as tile_cells
 from lifestep._tiles.tiles import Tiles
 
 SLICE_PASSES = 1 << 14  # between chances for Ctrl-C; few enough for a table on the scalar engine
 
-_WRITABLE: Box = (range(-REACH, REACH),) * 2
 _READABLE: Box = (range(1 - 4 * REACH, 4 * REACH),) * 2  # further than any cell can get
-_TALLEST = level_around(_WRITABLE) - LEAF_LEVEL - 1  # levels of a quadtree that lies within that
+_TALLEST = level_around(WRITABLE) - LEAF_LEVEL - 1  # levels of a quadtree that lies within that
 _LONGEST_SERIES = 1 << 18  # populations to record at once; sleeping tiles spend no passes on them
 _LARGEST_FILL = 1 << 22  # a tree fills any larger window with one value at next to no cost
-_MOST_SET = 1 << 17  # cells at once; the tree can answer Ctrl-C in the middle of more
+_MOST_SET = 1 << 17  # cells at once; more may well be scattered, and far smaller as a tree
+_MOST_IN_PLACE = 1 << 15  # tiles that one edit can change without holding up Ctrl-C
 _MOST_SORTED = 1 << 13  # live cells; more are listed sooner by a scan or a tree
 _SPARSE = 16  # a box with so many times the area of the tiles is not worth scanning
 
@@ -72,13 +72,16 @@ class Tiled(Universe):
             f"{self.settings.max_cells:,}; raise max_cells"
         )
 
+    def _no_room_in(self, tiles: Tiles) -> Exception:
+        return MemoryError("cannot allocate tiles") if tiles.out_of_memory else self._too_large()
+
     # Generations.
 
     def advance(self, most: int, workers: Workers, passes: int = SLICE_PASSES) -> int:
         """This may return 0, in the middle of a pass of very many tiles."""
         done = self.tiles.advance(most, passes)
         if not done and self.tiles.full:
-            raise self._too_large()
+            raise self._no_room_in(self.tiles)
         return done
 
     def record_some(self, series: Counts, every: int, passes: int) -> int:
@@ -86,6 +89,14 @@ class Tiled(Universe):
         return self.tiles.record(series[:_LONGEST_SERIES, 0], min(every, REACH), passes)
 
     # Reading and editing.
+
+    def _edit(self, most_tiles: int, edit: Callable[..., bool], *arguments: object) -> None:
+        """A long edit is made to a copy, so that Ctrl-C can stop it and leave the cells whole."""
+        is_long = most_tiles > _MOST_IN_PLACE
+        tiles = self.tiles.copy() if is_long else self.tiles
+        if not edit(tiles, *arguments, is_long):
+            raise self._no_room_in(tiles)
+        self.tiles = tiles
 
     def read(self, boards: Indices, window: Box) -> Cells:
         rows, columns = window
@@ -106,15 +117,15 @@ class Tiled(Universe):
             self.clear(window)
             return
         is_vast_fill = is_uniform(cells) and cells.size > _LARGEST_FILL
-        if is_vast_fill or cells.size > self.tiles.max_cells or not contains(_WRITABLE, window):
+        if is_vast_fill or cells.size > self.tiles.max_cells or not contains(WRITABLE, window):
             raise self._too_large()
-        if not tile_cells.write(self.tiles, window, cells[0]):
-            raise self._too_large()
+        self._edit(tile_cells.most_tiles(window), tile_cells.write, window, cells[0])
 
     def clear(self, window: Box) -> None:
         inside = overlap(window, _READABLE)
         if all(inside):
-            tile_cells.clear(self.tiles, inside)
+            most_tiles = min(tile_cells.most_tiles(inside), self.tiles.used)
+            self._edit(most_tiles, tile_cells.clear, inside)
 
     def get(self, coordinates: Coordinates) -> Any:
         if _is_one_cell(*coordinates):
@@ -126,22 +137,47 @@ class Tiled(Universe):
     def set(self, coordinates: Coordinates, values: Cells) -> None:
         row, column = coordinates
         if _is_one_cell(row, column):
-            has_fitted = tile_cells.set_cell(self.tiles, row, column, values.item())
-        else:
-            live = box_of_live(coordinates, values)
-            if values.size > _MOST_SET or not contains(_WRITABLE, live):
-                raise self._too_large()
-            rows, columns = (axis.ravel() for axis in _near_enough(coordinates))
-            has_fitted = tile_cells.set_cells(self.tiles, rows, columns, values, live)
-        if not has_fitted:
+            if not tile_cells.set_cell(self.tiles, row, column, values.item()):
+                raise self._no_room_in(self.tiles)
+            return
+        live = box_of_live(coordinates, values)
+        if values.size > _MOST_SET or not contains(WRITABLE, live):
             raise self._too_large()
+        rows, columns = (axis.ravel() for axis in _near_enough(coordinates))
+        self._edit(values.size, tile_cells.set_cells, rows, columns, values, live)
 
     def reserve(self, box: Box, limited: bool = True) -> None:
-        if not contains(_WRITABLE, box):
+        if not contains(WRITABLE, box):
             raise self._too_large()
         if not limited:
             needed = TILE_CELLS * tile_cells.most_tiles(box)
             self.tiles.max_cells = max(self.tiles.max_cells, 2 * needed)
+
+    # New patterns from old ones.
+
+    def _painted(self, other: "Tiled", brush: str, down: int = 0, across: int = 0) -> Self:
+        """A copy in which to "kill", "give life" to or "flip" the live cells of `other`, moved."""
+        twin = self.copy()
+        if not tile_cells.paint_with(twin.tiles, other.tiles, brush, down, across):
+            raise self._no_room_in(twin.tiles)
+        return twin
+
+    def combined(self, other: "Tiled", operation: Operation) -> Self:
+        if operation is np.bitwise_and:
+            return self._painted(self._painted(other, "kill"), "kill")
+        if operation is np.bitwise_or:
+            return self._painted(other, "give life")
+        return self._painted(other, "flip" if operation is np.bitwise_xor else "kill")
+
+    def moved(self, down: int, across: int) -> "Tiled":
+        return Tiled(self.settings)._painted(self, "give life", down, across)
+
+    def equals(self, other: Universe) -> bool:
+        if not isinstance(other, Tiled):
+            return super().equals(other)
+        if self.tiles.population() != other.tiles.population():
+            return False
+        return not self._painted(other, "kill").tiles.population()
 
     # What only a tree can do, or does better if the tiles are few and far apart.
 
@@ -171,7 +207,7 @@ class Tiled(Universe):
             raise self._too_large()
         tiles = Tiles(self.settings.code, self.settings.engine_name, self.settings.max_cells)
         if not tile_cells.add_quadtree(tiles, nodes.leaves, nodes.levels, CENTRE):
-            raise self._too_large()
+            raise self._no_room_in(tiles)
         tiles.generation = self.generation
         self.tiles = tiles
 
@@ -193,7 +229,7 @@ class Tiled(Universe):
 
 
 def _is_one_cell(row: object, column: object) -> bool:
-    return type(row) is type(column) is int and row in _WRITABLE[0] and column in _WRITABLE[1]
+    return type(row) is type(column) is int and row in WRITABLE[0] and column in WRITABLE[1]
 
 
 def _near_enough(coordinates: Coordinates) -> list[Counts]:

@@ -13,7 +13,7 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Block, Box, Piece, box_at, overlap, pieces
 from lifestep._base.progress import Report, silent
-from lifestep._base.types import Cells, Coordinates, Counts, Indices
+from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
 from lifestep._hashlife.nodes import Nodes, level_around, rows_of_leaves
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -166,6 +166,14 @@ class Universe(ABC):
             self.reserve(box, limited)
         for cells in nodes.live_cells():
             self.set(tuple(cells.T), np.ones(len(cells), np.uint8))
+
+    # A lone board as tiles. These return None unless all the cells are in tiles, and fit them.
+
+    def combined_as_tiles(self, other: "Universe", operation: Operation) -> "Universe | None":
+        return None
+
+    def moved_as_tiles(self, down: int, across: int) -> "Universe | None":
+        return None
 
     # The whole state
 

@@ -1,16 +1,22 @@
 """Moving cells between tiles and arrays. The caller keeps every place within twice `REACH`.
 
 An edit returns False, having changed no cell, unless there is room for all the tiles it might need.
+One that `may_stop` answers Ctrl-C and is then left half done, so it is for a copy of the tiles.
 """
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from lifestep._tiles.grid cimport (
+    FLIP,
+    GIVE_LIFE,
+    KILL,
     TILE_SIDE,
+    Brush,
     Patch,
     find_tile,
+    locate,
     make_room,
     moved_right,
     paint,
@@ -29,8 +35,11 @@ from lifestep._base.boxes import NOWHERE, extent
 cdef enum:
     LEAF_SIDE = 16
     MOST_LEVELS = 64
+    PATCH_TILES = 9  # the most that painting one makes, with those that take halos from them
 
 cdef uint32_t FIRST_CELL = 0x80000000u
+cdef uint8_t CELLS_OF_BYTE[256][8]
+CELLS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).tolist()
 
 
 cdef bint read_patch(Tiles tiles, Py_ssize_t index, Patch* patch) noexcept:
@@ -58,9 +67,12 @@ def box(Tiles tiles):
         Patch patch
         int at
     for index in range(tiles.tile_count() + tiles.glider_count()):
+        if index < tiles.tile_count():  # most tiles lie inside the box so far, and need no reading
+            locate(&tiles.grid, <uint32_t>(index + 1), &patch)
+            is_inside_rows = top <= patch.top and patch.top + TILE_SIDE <= bottom
+            if is_inside_rows and left <= patch.left and patch.left + TILE_SIDE <= right:
+                continue
         if not read_patch(tiles, index, &patch):
-            continue
-        if top <= patch.top <= bottom - TILE_SIDE and left <= patch.left <= right - TILE_SIDE:
             continue
         columns = 0
         for at in range(TILE_SIDE):
@@ -109,7 +121,7 @@ cpdef bint set_cell(Tiles tiles, int64_t row, int64_t column, bint alive) noexce
     if not tiles.prepare_edit(4 if alive else 0):
         return False
     patch.top, patch.left, patch.rows[0] = row, column, FIRST_CELL
-    paint(&tiles.grid, &patch, 1, alive)
+    paint(&tiles.grid, &patch, 1, GIVE_LIFE if alive else KILL)
     return True
 
 
@@ -123,7 +135,12 @@ def get_cells(Tiles tiles, const int64_t[:] rows, const int64_t[:] columns):
 
 
 def set_cells(
-    Tiles tiles, const int64_t[:] rows, const int64_t[:] columns, const uint8_t[:] cells, live
+    Tiles tiles,
+    const int64_t[:] rows,
+    const int64_t[:] columns,
+    const uint8_t[:] cells,
+    live,
+    bint may_stop,
 ):
     """`live` is a box around the cells that are brought to life."""
     cdef Py_ssize_t index
@@ -131,10 +148,12 @@ def set_cells(
         return False
     for index in range(cells.shape[0]):
         set_cell(tiles, rows[index], columns[index], cells[index])
+        if may_stop:
+            PyErr_CheckSignals()
     return True
 
 
-# Windows. On the way, a row of one is held as words of 32 cells, with a spare word at the end.
+# Windows.
 
 cdef struct Span:
     # The rows or the columns of a window.
@@ -160,7 +179,7 @@ def most_tiles(window):
 
 cdef most_along(Span span):
     cdef int64_t distance = (span.length - 1) * span.step
-    return min(2 * span.length, distance // TILE_SIDE + 3)
+    return min(2 * <object>span.length, distance // TILE_SIDE + 3)
 
 
 cdef int64_t count_before(Span span, int64_t end) noexcept:
@@ -199,103 +218,142 @@ cdef inline uint32_t spread(uint32_t bits, Span columns, Part part) noexcept:
     return row
 
 
-cdef inline uint32_t collect(uint32_t row, Span columns, Part part) noexcept:
-    """The reverse of `spread`."""
-    cdef int count = <int>(part.stop - part.first), at
-    cdef uint32_t bits = 0
-    if columns.step == 1:
-        return (row << part.offset) & ~(0xFFFFFFFFu >> count)
-    for at in range(count):
-        bits |= ((row << (part.offset + at * columns.step)) & FIRST_CELL) >> at
-    return bits
-
-
-cdef blank_words(Span rows, Span columns, dtype):
-    return np.zeros((rows.length, columns.length // 32 + 2), dtype)
+cdef inline void unpack_row(uint32_t bits, int64_t step, int count, uint8_t* cells) noexcept:
+    """Store a byte for each of so many cells, `step` apart from the top of a word."""
+    cdef int at
+    if count == TILE_SIDE:
+        for at in range(3):
+            memcpy(cells + 8 * at, CELLS_OF_BYTE[(bits >> (24 - 8 * at)) & 0xFF], 8)
+        memcpy(cells + 24, CELLS_OF_BYTE[bits & 0xFF], TILE_SIDE - 24)
+    elif bits:
+        for at in range(count):
+            cells[at] = (bits << (at * step)) >> 31
 
 
 def read(Tiles tiles, window):
     cdef:
         Span rows = as_span(window[0]), columns = as_span(window[1])
-        uint32_t[:, ::1] words = blank_words(rows, columns, np.uint32)
-        int64_t top, left, row, word
+        int64_t top, left, row
         Part down, across
-        uint64_t bits
+        uint32_t bits
         Patch patch
+        int count
+    array = np.zeros((rows.length, columns.length), np.uint8)
+    cdef uint8_t[:, ::1] cells = array
     tiles.unpark()
     lefts = corners(tiles, columns)
     for top in corners(tiles, rows):
         down = part_in(rows, top)
         for left in lefts:
+            PyErr_CheckSignals()
             if not read_at(tiles, top, left, &patch):
                 continue
             across = part_in(columns, left)
-            word = across.first >> 5
+            count = <int>(across.stop - across.first)
             for row in range(down.first, down.stop):
-                bits = collect(patch.rows[rows.start + row * rows.step - top], columns, across)
-                bits <<= 32 - (across.first & 31)
-                words[row, word] |= <uint32_t>(bits >> 32)
-                words[row, word + 1] |= <uint32_t>bits
-    packed = np.asarray(words).astype(">u4").view(np.uint8)
-    return np.unpackbits(packed, axis=1, count=columns.length)
+                bits = patch.rows[rows.start + row * rows.step - top] << across.offset
+                unpack_row(bits, columns.step, count, &cells[row, across.first])
+    return array
 
 
-cdef void kill(Tiles tiles, Span rows, Span columns, int64_t top, int64_t left) noexcept:
-    """Kill a window's cells in one tile."""
-    cdef Part down = part_in(rows, top), across = part_in(columns, left)
-    cdef int64_t row
-    cdef Patch patch
+cdef void kill(Tiles tiles, Span rows, Span columns, const Patch* tile) noexcept:
+    """Kill a window's cells in a tile that has been read."""
+    cdef Part down = part_in(rows, tile.top), across = part_in(columns, tile.left)
+    cdef int64_t row, at
+    cdef Patch killed
     if down.first == down.stop or across.first == across.stop:
         return
-    cdef uint32_t killed = spread(0xFFFFFFFFu, columns, across)
-    patch.top, patch.left = top, left
-    memset(patch.rows, 0, sizeof(patch.rows))
+    cdef uint32_t in_window = spread(0xFFFFFFFFu, columns, across)
+    killed.top, killed.left = tile.top, tile.left
+    memset(killed.rows, 0, sizeof(killed.rows))
     for row in range(down.first, down.stop):
-        patch.rows[rows.start + row * rows.step - top] = killed
-    paint(&tiles.grid, &patch, TILE_SIDE, False)
+        at = rows.start + row * rows.step - tile.top
+        killed.rows[at] = tile.rows[at] & in_window
+    paint(&tiles.grid, &killed, TILE_SIDE, KILL)
 
 
-def write(Tiles tiles, window, cells):
+cdef as_words(cells):
+    """Rows packed 32 cells to a word, with a spare word at the end of each."""
+    height, width = cells.shape
+    words = np.zeros((height, width // 32 + 2), ">u4")
+    words.view(np.uint8)[:, : (width + 7) // 8] = np.packbits(cells, axis=1)
+    return words.astype(np.uint32)
+
+
+def write(Tiles tiles, window, cells, bint may_stop):
     cdef:
         Span rows = as_span(window[0]), columns = as_span(window[1])
+        const uint32_t[:, ::1] words
+        int64_t first_packed = 0, stop_packed = 0
         int64_t top, left, row, word
         Part down, across
         uint64_t bits
         Patch patch
     if not tiles.prepare_edit(most_tiles(window)):
         return False
-    packed = blank_words(rows, columns, ">u4")
-    packed.view(np.uint8)[:, : (columns.length + 7) // 8] = np.packbits(cells, axis=1)
-    cdef const uint32_t[:, ::1] words = packed.astype(np.uint32)
     lefts = corners(tiles, columns)
     for top in corners(tiles, rows):
         down = part_in(rows, top)
+        if down.stop > stop_packed:  # all at once, unless that could hold up Ctrl-C
+            first_packed = down.first
+            stop_packed = down.stop if may_stop else rows.length
+            words = as_words(cells[first_packed:stop_packed])
         for left in lefts:
+            if may_stop:
+                PyErr_CheckSignals()
             if read_at(tiles, top, left, &patch):
-                kill(tiles, rows, columns, top, left)
+                kill(tiles, rows, columns, &patch)
             across = part_in(columns, left)
             patch.top, patch.left = top, left
             memset(patch.rows, 0, sizeof(patch.rows))
             word = across.first >> 5
             for row in range(down.first, down.stop):
-                bits = <uint64_t>words[row, word] << 32 | words[row, word + 1]
+                bits = <uint64_t>words[row - first_packed, word] << 32
+                bits |= words[row - first_packed, word + 1]
                 bits >>= 32 - (across.first & 31)
                 patch.rows[rows.start + row * rows.step - top] = spread(
                     <uint32_t>bits, columns, across
                 )
-            paint(&tiles.grid, &patch, TILE_SIDE, True)
+            paint(&tiles.grid, &patch, TILE_SIDE, GIVE_LIFE)
     return True
 
 
-def clear(Tiles tiles, window):
+def clear(Tiles tiles, window, bint may_stop):
     """Kill the cells in a window of any size."""
     cdef Span rows = as_span(window[0]), columns = as_span(window[1])
     cdef Py_ssize_t index
     cdef Patch patch
     tiles.prepare_edit(0)
     for index in range(tiles.tile_count()):
+        if may_stop:
+            PyErr_CheckSignals()
         if tiles.read_tile(index, &patch):
-            kill(tiles, rows, columns, patch.top, patch.left)
+            kill(tiles, rows, columns, &patch)
+    return True
+
+
+# Other tiles.
+
+BRUSHES = {"kill": KILL, "give life": GIVE_LIFE, "flip": FLIP}
+
+
+def paint_with(Tiles tiles, Tiles other, brush_name, int64_t down, int64_t across):
+    """Change the cells that live in `other`, moved. This may stop, or run out of room, halfway."""
+    cdef Brush brush = BRUSHES[brush_name]
+    cdef Py_ssize_t index
+    cdef Patch patch
+    other.unpark()
+    tiles.prepare_edit(0)
+    for index in range(other.tile_count()):
+        PyErr_CheckSignals()
+        if not other.read_tile(index, &patch):
+            continue
+        if brush != KILL and not make_room(&tiles.grid, PATCH_TILES):
+            return False
+        patch.top += down
+        patch.left += across
+        paint(&tiles.grid, &patch, TILE_SIDE, brush)
+    return True
 
 
 # Quadtrees, as the arrays that `lifestep._hashlife.nodes.Nodes` describes.
@@ -392,12 +450,12 @@ cdef bint add_node(
             ):
                 return False
         return True
-    if not make_room(&tiles.grid, 4):
+    if not make_room(&tiles.grid, PATCH_TILES):
         return False
     patch.top, patch.left = top, left
     for at in range(LEAF_SIDE):
         patch.rows[at] = <uint32_t>tree.leaves[LEAF_SIDE * <size_t>(number - 1) + at] << 16
-    paint(&tiles.grid, &patch, LEAF_SIDE, True)
+    paint(&tiles.grid, &patch, LEAF_SIDE, GIVE_LIFE)
     return True
 
 

@@ -6,6 +6,7 @@ from libc.string cimport memset
 
 from lifestep._rules.codes cimport SURVIVAL, in_table
 from lifestep._tiles.grid cimport (
+    GIVE_LIFE,
     HALO,
     MARGIN,
     STORED_ROWS,
@@ -161,7 +162,7 @@ cdef void look(Grid* grid, uint32_t number, int64_t clock, View* view) noexcept 
     view.clock = clock
     view.top = tile_start(tile.row) - (MARGIN if phase else HALO)
     view.left = tile_start(tile.column) - (MARGIN if phase else HALO)
-    grid.stepper.read_square(grid, tile, phase, 0, view.rows)
+    grid.stepper.read_square(grid, tile, phase, view.rows)
     grid.work += 1
 
 
@@ -326,7 +327,7 @@ cdef void unpark(Grid* grid, Parked* parked, Py_ssize_t index) noexcept nogil:
     parked.count -= 1
     parked.gliders[index] = parked.gliders[parked.count]
     grid.used -= PROMISED_TILES
-    paint(grid, &drawn, GLIDER_SIDE, True)
+    paint(grid, &drawn, GLIDER_SIDE, GIVE_LIFE)
 
 
 cdef void unpark_threatened(Grid* grid, Parked* parked) noexcept nogil:

@@ -24,6 +24,13 @@ cdef enum:
     UNCOUNTED = -1
 
 
+cdef enum Brush:
+    # What `paint` does to the cells that a patch marks.
+    KILL
+    GIVE_LIFE
+    FLIP
+
+
 cdef struct Tile:
     # By phase, the three tiles that give it a halo: up and left in phase 0, down and right in 1.
     uint32_t neighbours[2][3]
@@ -46,9 +53,8 @@ cdef struct Stepper:
     # What stepping.pyx does on one instruction set.
     uint8_t lanes[STORED_ROWS]  # where each row of a tile is stored
     void (*step_awake)(Grid* grid, Py_ssize_t stop, bint is_counted) noexcept nogil
-    void (*read_square)(
-        const Grid* grid, const Tile* tile, int phase, int generations, uint32_t* rows
-    ) noexcept nogil
+    void (*step_once)(const Grid*, const Tile*, int phase, uint32_t* cells) noexcept nogil
+    void (*read_square)(const Grid*, const Tile*, int phase, uint32_t* rows) noexcept nogil
 
 
 cdef struct Grid:
@@ -65,6 +71,7 @@ cdef struct Grid:
     Py_ssize_t used  # tiles that are not free, and those promised to parked gliders
     Py_ssize_t limit  # on `used`
     bint is_full  # a tile that should have been woken could not be made
+    bint is_out_of_memory  # room was last refused by the system, and not by `limit`
     uint32_t first_free
     uint32_t* buckets
     Py_ssize_t bucket_count
@@ -84,6 +91,11 @@ cdef inline int phase_at(int64_t clock) noexcept nogil:
 cdef inline int64_t shift_at(int64_t clock) noexcept nogil:
     """How far up and left the tiles lie. An odd generation is shown where the next will be."""
     return MARGIN * phase_at(clock + 1)
+
+
+cdef inline int first_border_row(int phase) noexcept nogil:
+    """Of the four stored rows that another tile takes as its halo."""
+    return MARGIN if phase else MARGIN + TILE_SIDE - HALO
 
 
 cdef inline int64_t tile_start(int64_t index) noexcept nogil:
@@ -108,7 +120,7 @@ cdef inline uint32_t moved_right(uint32_t cells, int64_t places) noexcept nogil:
 
 cdef bint make_room(Grid* grid, Py_ssize_t count) noexcept nogil
 cdef void clear_grid(Grid* grid) noexcept nogil
-cdef bint copy_grid(Grid* copy, const Grid* grid) noexcept nogil
+cdef bint copy_all_but_tiles(Grid* copy, const Grid* grid) noexcept nogil
 cdef void free_grid(Grid* grid) noexcept nogil
 
 cdef uint32_t find_tile(const Grid* grid, int64_t row, int64_t column) noexcept nogil
@@ -119,10 +131,11 @@ cdef uint32_t make_neighbour(Grid* grid, uint32_t number, int phase, int side) n
 cdef void empty_list(Grid* grid, int phase) noexcept nogil
 cdef void wake_all(Grid* grid) noexcept nogil
 
+cdef void locate(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil
 cdef bint read_cells(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil
 cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil
 cdef void make_clock_even(Grid* grid) noexcept nogil
-cdef void paint(Grid* grid, const Patch* patch, int height, bint alive) noexcept nogil
+cdef void paint(Grid* grid, const Patch* patch, int height, Brush brush) noexcept nogil
 
 
 cdef inline void wake(Grid* grid, uint32_t number, int phase) noexcept nogil:

@@ -45,11 +45,13 @@ cdef bint allocate(Grid* grid, Py_ssize_t capacity) noexcept nogil:
 cdef bint make_room(Grid* grid, Py_ssize_t count) noexcept nogil:
     """See that so many more tiles can be made. This may move them all."""
     if count > grid.limit - grid.used:
+        grid.is_out_of_memory = False
         return False
     cdef Py_ssize_t needed = grid.used + count + 1  # tile 0 is not counted as used
     if needed <= grid.capacity:
         return True
-    return allocate(grid, min(needed + needed // 2 + 16, grid.limit + 1))
+    grid.is_out_of_memory = not allocate(grid, min(needed + needed // 2 + 16, grid.limit + 1))
+    return not grid.is_out_of_memory
 
 
 cdef void clear_grid(Grid* grid) noexcept nogil:
@@ -68,7 +70,7 @@ cdef void clear_grid(Grid* grid) noexcept nogil:
     fill_buckets(grid)
 
 
-cdef bint copy_grid(Grid* copy, const Grid* grid) noexcept nogil:
+cdef bint copy_all_but_tiles(Grid* copy, const Grid* grid) noexcept nogil:
     """`copy` must hold no memory. It is left for `free_grid` even if this fails."""
     cdef int phase
     copy[0] = grid[0]
@@ -76,7 +78,6 @@ cdef bint copy_grid(Grid* copy, const Grid* grid) noexcept nogil:
     copy.buckets = copy.awake[0] = copy.awake[1] = copy.fresh = NULL
     if not allocate(copy, max(grid.length, grid.used + 1)):
         return False
-    memcpy(copy.tiles, grid.tiles, grid.length * sizeof(Tile))
     memcpy(copy.buckets, grid.buckets, grid.bucket_count * sizeof(uint32_t))
     memcpy(copy.fresh, grid.fresh, grid.fresh_count * sizeof(uint32_t))
     for phase in range(2):
@@ -207,7 +208,7 @@ cdef bint is_unneeded(const Grid* grid, const Tile* tile) noexcept nogil:
     for phase in range(2):
         if tile.is_awake[phase] or live_columns(tile.cells[phase], STORED_ROWS):
             return False
-        grid.stepper.read_square(grid, tile, phase, 0, square)
+        grid.stepper.read_square(grid, tile, phase, square)
         if live_columns(square, STORED_ROWS):
             return False
     return True
@@ -236,54 +237,66 @@ cdef void empty_list(Grid* grid, int phase) noexcept nogil:
     grid.awake_count[phase] = grid.stepped = 0
 
 
-cdef void wake_edited(Grid* grid, uint32_t number, const uint32_t* changed) noexcept nogil:
+cdef void wake_edited(
+    Grid* grid, uint32_t number, uint32_t changes, uint32_t border_changes
+) noexcept nogil:
     """Edited cells do not follow from the other phase, so the tile needs a pass in each."""
     cdef int phase = phase_at(grid.clock)
-    cdef const uint32_t* border_rows = changed if phase else changed + TILE_SIDE - HALO
-    cdef uint32_t border_changes = live_columns(border_rows, HALO)
     grid.tiles[number].populations[2 * phase] = UNCOUNTED
     forget_populations(grid)
     wake(grid, number, 0)
     wake(grid, number, 1)
-    wake_around(grid, number, phase, live_columns(changed, TILE_SIDE), border_changes)
+    wake_around(grid, number, phase, changes, border_changes)
 
 
 cdef void wake_all(Grid* grid) noexcept nogil:
     """Treat every live cell as new, now and after the next pass. So no tile can stay missing."""
     cdef:
-        uint32_t rows[TILE_SIDE]
-        Py_ssize_t number
         int phase = phase_at(grid.clock), row
+        const uint8_t* border_lanes = grid.stepper.lanes + first_border_row(phase)
+        uint32_t border
+        Py_ssize_t number
+        Tile* tile
     grid.is_full = False
     grid.stepped = 0
     for number in range(1, grid.length):
-        if grid.tiles[number].row != FREE:
-            for row in range(TILE_SIDE):
-                rows[row] = grid.tiles[number].cells[phase][grid.stepper.lanes[MARGIN + row]]
-            memset(grid.tiles[number].cells[1 - phase], 0, STORED_ROWS * sizeof(uint32_t))
-            wake_edited(grid, <uint32_t>number, rows)
+        tile = &grid.tiles[number]
+        if tile.row == FREE:
+            continue
+        border = 0
+        for row in range(HALO):
+            border |= tile.cells[phase][border_lanes[row]]
+        memset(tile.cells[1 - phase], 0, STORED_ROWS * sizeof(uint32_t))
+        wake_edited(grid, <uint32_t>number, live_columns(tile.cells[phase], STORED_ROWS), border)
 
 
 # Reading and editing cells.
+
+cdef void locate(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil:
+    """Store where a tile now lies. A free one is given row 0."""
+    cdef const Tile* tile = &grid.tiles[number]
+    patch.top = 0 if tile.row == FREE else tile_start(tile.row) - shift_at(grid.clock)
+    patch.left = tile_start(tile.column) - shift_at(grid.clock)
+
 
 cdef bint read_cells(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil:
     """Return whether any cell lives. If none does, the patch may be left as it was."""
     cdef:
         const Tile* tile = &grid.tiles[number]
-        uint32_t square[STORED_ROWS]
         int phase = phase_at(grid.clock), row
+        const uint32_t* cells = tile.cells[phase]
+        uint32_t odd_cells[STORED_ROWS]
     if tile.row == FREE or tile.populations[grid.clock & 3] == 0:
         return False
     if grid.clock & 1:  # odd generations are not stored
-        grid.stepper.read_square(grid, tile, phase, 1, square)
-        for row in range(TILE_SIDE):
-            patch.rows[row] = (square[MARGIN + row] & OWN_COLUMNS) << MARGIN
-    else:
-        for row in range(TILE_SIDE):
-            patch.rows[row] = tile.cells[phase][grid.stepper.lanes[MARGIN + row]] << MARGIN
-    patch.top = tile_start(tile.row) - shift_at(grid.clock)
-    patch.left = tile_start(tile.column) - shift_at(grid.clock)
-    return live_columns(patch.rows, TILE_SIDE) != 0
+        grid.stepper.step_once(grid, tile, phase, odd_cells)
+        cells = odd_cells
+    if not live_columns(cells, STORED_ROWS):
+        return False
+    for row in range(TILE_SIDE):
+        patch.rows[row] = cells[grid.stepper.lanes[MARGIN + row]] << MARGIN
+    locate(grid, number, patch)
+    return True
 
 
 cdef inline void forget_populations(Grid* grid) noexcept nogil:
@@ -323,24 +336,20 @@ cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil:
 
 cdef void make_clock_even(Grid* grid) noexcept nogil:
     """Store an odd generation as if a pass had ended with it, so that it can be edited."""
-    cdef:
-        int phase = phase_at(grid.clock), row
-        uint32_t square[STORED_ROWS]
-        uint32_t* cells
-        Py_ssize_t number
+    cdef int phase = phase_at(grid.clock)
+    cdef Py_ssize_t number
+    cdef Tile* tile
     for number in range(1, grid.length):
-        grid.stepper.read_square(grid, &grid.tiles[number], phase, 1, square)
-        cells = grid.tiles[number].cells[1 - phase]
-        for row in range(MARGIN, MARGIN + TILE_SIDE):
-            cells[grid.stepper.lanes[row]] = square[row] & OWN_COLUMNS
+        tile = &grid.tiles[number]
+        grid.stepper.step_once(grid, tile, phase, tile.cells[1 - phase])
     empty_list(grid, phase)
     grid.clock += 1
     grid.work += 2 * grid.length
     wake_all(grid)
 
 
-cdef void paint(Grid* grid, const Patch* patch, int height, bint alive) noexcept nogil:
-    """Bring to life, or kill, the cells in a patch's first rows. There must be room for the tiles.
+cdef void paint(Grid* grid, const Patch* patch, int height, Brush brush) noexcept nogil:
+    """Change the cells that a patch's first rows mark. There must be room for the tiles.
 
     The cells are those of the last even generation.
     """
@@ -348,32 +357,38 @@ cdef void paint(Grid* grid, const Patch* patch, int height, bint alive) noexcept
         int64_t top = patch.top + MARGIN * phase_at(grid.clock)
         int64_t left = patch.left + MARGIN * phase_at(grid.clock)
         int64_t row, column
+        uint32_t columns = live_columns(patch.rows, height)
         uint32_t part[TILE_SIDE]
         int down, across, at
     for row in range(tile_index(top), tile_index(top + height - 1) + 1):
         for column in range(tile_index(left), tile_index(left + 31) + 1):
             down, across = <int>(top - tile_start(row)), <int>(left - tile_start(column))
+            if not moved_right(columns, MARGIN + across) & OWN_COLUMNS:
+                continue
             memset(part, 0, sizeof(part))
             for at in range(max(0, -down), min(height, TILE_SIDE - down)):
                 part[down + at] = moved_right(patch.rows[at], MARGIN + across) & OWN_COLUMNS
             if live_columns(part, TILE_SIDE):
-                paint_tile(grid, row, column, part, alive)
+                paint_tile(grid, row, column, part, brush)
 
 
 cdef void paint_tile(
-    Grid* grid, int64_t row, int64_t column, const uint32_t* part, bint alive
+    Grid* grid, int64_t row, int64_t column, const uint32_t* part, Brush brush
 ) noexcept nogil:
     cdef uint32_t number = find_tile(grid, row, column)
     cdef int at
-    if alive and not number:
+    if brush != KILL and not number:
         number = make_tile(grid, row, column)
     if not number:
         return
     cdef uint32_t* cells = grid.tiles[number].cells[phase_at(grid.clock)]
     cdef const uint8_t* lanes = grid.stepper.lanes + MARGIN
     for at in range(TILE_SIDE):
-        if alive:
+        if brush == KILL:
+            cells[lanes[at]] &= ~part[at]
+        elif brush == GIVE_LIFE:
             cells[lanes[at]] |= part[at]
         else:
-            cells[lanes[at]] &= ~part[at]
-    wake_edited(grid, number, part)
+            cells[lanes[at]] ^= part[at]
+    cdef const uint32_t* border = part + first_border_row(phase_at(grid.clock)) - MARGIN
+    wake_edited(grid, number, live_columns(part, TILE_SIDE), live_columns(border, HALO))

@@ -27,6 +27,7 @@ from lifestep._tiles.grid cimport (
     Grid,
     Stepper,
     Tile,
+    first_border_row,
     phase_at,
     wake_around,
 )
@@ -46,10 +47,6 @@ cdef Square BORDER_LANES[2]  # by phase, in vector 0: the lanes with rows of ano
 
 cdef inline int first_halo_row(int phase) noexcept nogil:
     return TILE_SIDE if phase else 0
-
-
-cdef inline int first_border_row(int phase) noexcept nogil:
-    return MARGIN if phase else MARGIN + TILE_SIDE - HALO
 
 
 cdef inline bint holds_any_of_four(int vector, int first_row) noexcept nogil:
@@ -226,19 +223,33 @@ cdef void step_awake(Grid* grid, Py_ssize_t stop, bint is_counted) noexcept nogi
     grid.stepped = stop
 
 
-cdef void read_square(
-    const Grid* grid, const Tile* tile, int phase, int generations, uint32_t* rows
+cdef inline void gather_in_phase(
+    const Tile* tiles, const Tile* tile, int phase, Square* square
 ) noexcept nogil:
-    """A tile and its halo, some generations on, with the rows in their plain order."""
+    """As `gather`, which is quick only where the phase is a constant."""
+    if phase:
+        gather(tiles, tile, 1, square)
+    else:
+        gather(tiles, tile, 0, square)
+
+
+cdef void step_once(const Grid* grid, const Tile* tile, int phase, uint32_t* cells) noexcept nogil:
+    """Work out a tile's odd generation, laid out as its stored cells are."""
     cdef Logic logic
     cdef Square square
-    cdef int row
-    if phase:
-        gather(grid.tiles, tile, 1, &square)
-    else:
-        gather(grid.tiles, tile, 0, &square)
+    cdef int k
+    gather_in_phase(grid.tiles, tile, phase, &square)
     prepare_logic(&logic, &grid.rule)
-    advance_square(&logic, &grid.rule, &square, generations)
+    advance_square(&logic, &grid.rule, &square, 1)
+    for k in range(SQUARE_VECTORS):
+        store(<uint8_t*>cells + k * VECTOR, and_(square.vectors[k], OWN_CELLS.vectors[k]))
+
+
+cdef void read_square(const Grid* grid, const Tile* tile, int phase, uint32_t* rows) noexcept nogil:
+    """A tile and its halo, with the rows in their plain order."""
+    cdef Square square
+    cdef int row
+    gather_in_phase(grid.tiles, tile, phase, &square)
     for row in range(SQUARE_SIDE):
         rows[row] = square.lanes[lane_of(row)]
 
@@ -251,6 +262,7 @@ cdef void mark_rows(Square* mask, int first_row, int count, uint32_t columns) no
 
 cdef Stepper stepper
 stepper.step_awake = step_awake
+stepper.step_once = step_once
 stepper.read_square = read_square
 stepper.lanes = [lane_of(row) for row in range(SQUARE_SIDE)]
 STEPPER = PyCapsule_New(&stepper, NULL, NULL)

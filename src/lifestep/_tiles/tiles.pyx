@@ -1,6 +1,7 @@
 """A pattern in tiles, and the loop that runs it."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.string cimport memcpy
@@ -16,11 +17,12 @@ from lifestep._tiles.gliders cimport (
     unpark_threatened,
 )
 from lifestep._tiles.grid cimport (
+    GIVE_LIFE,
     MARGIN,
     Stepper,
     Tile,
     clear_grid,
-    copy_grid,
+    copy_all_but_tiles,
     count_tiles_cells,
     empty_list,
     free_grid,
@@ -40,6 +42,7 @@ from lifestep._tiles import REACH, TILE_CELLS, stepping_for
 
 cdef enum:
     TIDYING_SHARE = 12  # stepping gets so many times the work that tidying took
+    COPIED_AT_ONCE = 1 << 15  # tiles, between chances for Ctrl-C
 
 MOST_TILES = min(2**30, sys.maxsize // sizeof(Tile))  # their numbers have 32 bits
 cdef int64_t LAST_CLOCK = REACH  # so no cell gets further than twice that from the origin
@@ -66,16 +69,29 @@ cdef class Tiles:
         PyMem_RawFree(self.parked.gliders)
 
     def copy(self):
+        if self.grid.length > COPIED_AT_ONCE:
+            self.unpark()  # or else a signal handler that reads the cells might, halfway through
         cdef Tiles twin = Tiles(self.code, self.engine_name, 0)
         cdef size_t size = self.parked.count * sizeof(Glider)
+        cdef Py_ssize_t first, count
         free_grid(&twin.grid)
         twin.parked.gliders = <Glider*>PyMem_RawMalloc(size)
-        if not (copy_grid(&twin.grid, &self.grid) and twin.parked.gliders):
+        if not (copy_all_but_tiles(&twin.grid, &self.grid) and twin.parked.gliders):
             raise MemoryError("cannot allocate tiles")
         if size:
             memcpy(twin.parked.gliders, self.parked.gliders, size)
         twin.parked.count = self.parked.count
         twin.generation, twin.tidy_at, twin.sweep_at = self.generation, self.tidy_at, self.sweep_at
+        before = self.edits, self.grid.clock, self.grid.work
+        for first in range(0, twin.grid.length, COPIED_AT_ONCE):
+            if first:
+                PyErr_CheckSignals()
+            if before != (self.edits, self.grid.clock, self.grid.work):
+                raise RuntimeError(
+                    "a signal handler may read a World that is busy, but not change it"
+                )
+            count = min(twin.grid.length - first, <Py_ssize_t>COPIED_AT_ONCE)
+            memcpy(twin.grid.tiles + first, self.grid.tiles + first, count * sizeof(Tile))
         return twin
 
     cdef void clear(self) noexcept nogil:
@@ -85,6 +101,7 @@ cdef class Tiles:
 
     cdef bint prepare_edit(self, Py_ssize_t new_tiles) noexcept nogil:
         """Get ready for `paint`, and return whether there is room for so many more tiles."""
+        self.edits += 1
         unpark_all(&self.grid, &self.parked)
         if self.grid.clock & 1:
             make_clock_even(&self.grid)
@@ -97,7 +114,7 @@ cdef class Tiles:
         if not self.prepare_edit(8):
             return False
         patch.top, patch.left, patch.rows[0] = row, column, bits
-        paint(&self.grid, &patch, 1, True)
+        paint(&self.grid, &patch, 1, GIVE_LIFE)
         return True
 
     cdef int64_t run(self, int64_t generations, int64_t effort) noexcept nogil:
@@ -232,6 +249,11 @@ cdef class Tiles:
     @property
     def gliders(self):
         return self.glider_count()
+
+    @property
+    def out_of_memory(self):
+        """Whether it was the system that last refused room for tiles, and not `max_cells`."""
+        return self.grid.is_out_of_memory
 
     @property
     def full(self):
