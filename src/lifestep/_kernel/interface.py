@@ -123,7 +123,7 @@ class Engine(Protocol):
     VECTOR_BYTES: int
     SLICE_BYTES: int  # packed bytes to step between chances for Ctrl-C
     SKIPS_FROM: int  # the fewest generations for which skipping can pay
-    THREADED: bool  # whether its Sheets are CompiledSheets
+    COMPILED: bool  # whether its Sheets are CompiledSheets
     BAND_ROWS: int  # if so, the rows in a band
 
     def Sheets(self, layout: Layout, code: BatchCode, wrap: int, skip: bool) -> Sheets: ...  # noqa: N802
@@ -145,7 +145,7 @@ class Engine(Protocol):
         """
 
     def stream(self, board: Any, code: BatchCode, wrap: int) -> bool:
-        """One generation of a checked Board, in little memory. Only a THREADED engine has this."""
+        """One generation of a checked Board, in little memory. Only a COMPILED engine has this."""
 
     def try_narrow(self, cells: NDArray[Any] | list[Any], narrow: Cells) -> bool:
         """Check an array of boards, or a list of rows, and copy it to contiguous bytes."""

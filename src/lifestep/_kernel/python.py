@@ -32,7 +32,7 @@ from lifestep._rules.codes import (
 VECTOR_BYTES = 8
 SLICE_BYTES = 1 << 20
 SKIPS_FROM = 0
-THREADED = False
+COMPILED = False
 
 _PIECE_BYTES = 1 << 14  # Integers of this length stay in the cache.
 _MOST_COPIED_BYTES = 1 << 17  # Larger sheets are stepped in place, where Ctrl-C has to wait.

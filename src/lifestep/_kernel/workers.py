@@ -163,6 +163,6 @@ ALONE = Workers(1)
 
 
 def workers_for(settings: Settings) -> Workers:
-    if settings.workers == 1 or settings.engine_name == IN_CELL or not settings.engine.THREADED:
+    if settings.workers == 1 or settings.engine_name == IN_CELL or not settings.engine.COMPILED:
         return ALONE
     return Workers(thread_count(settings.workers))

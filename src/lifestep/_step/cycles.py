@@ -1,4 +1,4 @@
-"""Long runs, which skip to their end once every board has fallen into a cycle.
+"""Long runs, which jump to their end once every board has fallen into a cycle.
 
 This is Brent's method. A snapshot is taken whenever the run has doubled in length, and the boards
 are compared with it as they advance. A board that is back at its snapshot after n generations will
@@ -33,22 +33,24 @@ def run(
     A duration may exceed `generations`. If every board cycles, each is taken to the end of its own.
     """
     longest = generations if durations is None else int(durations.max())
-    may_skip = boards.settings.skip and longest > LONG_RUN and boards.layout.boards > 0
-    periods = np.full(boards.boards if may_skip else 0, -1, np.int64)
+    may_jump = boards.settings.skip and longest > LONG_RUN and boards.layout.boards > 0
+    periods = np.full(boards.boards if may_jump else 0, -1, np.int64)
     done, next_snapshot, search = 0, _FIRST_SNAPSHOT, None
     while done < generations:
         stop = generations
         left = None if durations is None else durations - done
-        if may_skip and boards.sheets.asleep():
-            if left is None:  # The engine needs no help, and no copy, to take any count at once.
-                may_skip, search = False, None
+        if may_jump and boards.sheets.asleep():
+            if left is None:  # The engine takes any count at once, with no copy.
+                boards.sheets.advance(generations - done)
+                report(generations)
+                return
             periods.fill(2)
-        if may_skip and periods.min() > 0:
+        if may_jump and periods.min() > 0:
             search = None  # This frees the snapshot.
-            _skip(boards, longest - done if left is None else left, periods, workers)
+            _jump_to_end(boards, longest - done if left is None else left, periods, workers)
             report(longest)
             return
-        if may_skip:
+        if may_jump:
             if done == next_snapshot:
                 next_snapshot, search = 2 * done, None
                 if _is_worth_a_snapshot(boards, done, longest - done):
@@ -62,7 +64,7 @@ def run(
 
 def _is_worth_a_snapshot(boards: PackedBoards, done: int, left: int) -> bool:
     """Whether searching would add little to the run if it failed, and save much if it did not."""
-    if left < 4 * done:  # Four fifths of any run thus go unwatched.
+    if left < 4 * done:  # So no search starts after the first fifth of a run.
         return False
     size = boards.layout.size
     bytes_to_step = left * size * (boards.sheets.awake_share() + _SLEEPING_COST)
@@ -70,13 +72,15 @@ def _is_worth_a_snapshot(boards: PackedBoards, done: int, left: int) -> bool:
     return bytes_to_step > LONG_RUN * size + boards.settings.engine.SLICE_BYTES // 2
 
 
-def _skip(boards: PackedBoards, counts: int | Counts, periods: Counts, workers: Workers) -> None:
+def _jump_to_end(
+    boards: PackedBoards, counts: int | Counts, periods: Counts, workers: Workers
+) -> None:
     """Advance each board by its count, given a multiple of its period.
 
     The work is done on a copy, so that an interruption leaves all the boards at one generation.
     """
     each = np.maximum(np.asarray(counts, np.int64), 0)
     later = boards.copy()
-    later.advance_each(each % periods, workers)
+    later.advance_unevenly(each % periods, workers)
     later.generation = boards.generation + int(each.max())
     boards.sheets = later.sheets

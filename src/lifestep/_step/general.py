@@ -110,7 +110,7 @@ def _choose_route(job: Job) -> Callable[[Job], None]:
     if job.durations is not None:
         return step_unevenly
     is_large = settings.layout(*board.shape).size > sizes.STREAMED_BYTES
-    if job.generations == 1 and is_large and settings.engine.THREADED:
+    if job.generations == 1 and is_large and settings.engine.COMPILED:
         return step_streamed
     return step_packed
 

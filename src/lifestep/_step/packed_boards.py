@@ -87,7 +87,7 @@ class PackedBoards:
             sheets.advance(most, durations, search)
         return most
 
-    def advance_each(self, counts: Counts, workers: Workers) -> None:
+    def advance_unevenly(self, counts: Counts, workers: Workers) -> None:
         """Advance each board by its own count. They are then at no one generation."""
         done, longest = 0, int(counts.max(initial=0))
         while done < longest:

@@ -48,7 +48,7 @@ def settle_batch(batch: Universe, limit: int, workers: Workers, report: Report) 
 
     # The states that were kept have only to be put in the right phase of their cycles.
     phases = (last - found.generations) % np.maximum(found.periods, 1)
-    found.states.advance_each(phases, workers)
+    found.states.advance_unevenly(phases, workers)
     now = batch.generation
     found.states.generation = now + last
     batch.become(found.states)
@@ -77,7 +77,7 @@ def _search_together(
         # Two runs that are a period apart first agree where the cycle starts.
         follower = batch.take(repeating)
         leader = follower.copy()
-        leader.advance_each(found.periods[repeating], workers)
+        leader.advance_unevenly(found.periods[repeating], workers)
         found.starts[repeating] = _first_meetings(follower, leader, limit, ALONE, chase=True)
 
 

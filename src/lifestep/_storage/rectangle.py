@@ -24,7 +24,7 @@ class Rectangle(PackedBoards, Universe):
     @property
     def compiled_sheets(self) -> CompiledSheets | None:
         """The sheets, if they hold any cells and their engine is compiled."""
-        is_compiled = self.settings.engine.THREADED
+        is_compiled = self.settings.engine.COMPILED
         return cast(CompiledSheets, self.sheets) if is_compiled and self.layout.boards else None
 
     def step(self, generations: int, workers: Workers, report: Report) -> None:

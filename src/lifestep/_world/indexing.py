@@ -34,7 +34,7 @@ def read(universe: Universe, index: Any) -> Any:
     window = _as_window(universe, entries)
     if window:
         return window.read()
-    if _is_whole_mask(universe, index):
+    if _is_cell_mask(index, _bounded_shape(universe)):
         return read(universe, ...)[index]
     return universe.get(_by_numpy(_bounded_shape(universe), entries))
 
@@ -51,7 +51,7 @@ def write(universe: Universe, index: Any, value: Any) -> None:
     window = _as_window(universe, entries)
     if window:
         window.write(value)
-    elif _is_whole_mask(universe, index):
+    elif _is_cell_mask(index, _bounded_shape(universe)):
         cells = read(universe, ...)
         cells[index] = _as_cells(value, (int(np.count_nonzero(index)),))
         write(universe, ..., cells)
@@ -140,6 +140,7 @@ def _as_window(universe: Universe, entries: tuple[Any, ...]) -> "_Window | None"
         return None
     if len(spelled) < len(entries):  # An ellipsis for no axes can still change NumPy's order.
         return None
+    # A mask or index array over the batch, as in `world[mask]`, becomes the numbers of its boards.
     boards = np.ravel_multi_index(_by_numpy(batch_shape, spelled[:-2]), batch_shape)
     return _Window(universe, np.asarray(boards), *spelled[-2:])
 
@@ -301,9 +302,8 @@ def _bounded_shape(universe: Universe) -> tuple[int, ...]:
     return (*universe.batch_shape, *map(len, universe.box()))
 
 
-def _is_whole_mask(universe: Universe, index: Any) -> bool:
+def _is_cell_mask(index: Any, shape: tuple[int, ...]) -> bool:
     """Such a mask is no smaller than the world unpacked, and far smaller than its coordinates."""
-    shape = _bounded_shape(universe)
     return isinstance(index, np.ndarray) and index.dtype == bool and index.shape == shape
 
 

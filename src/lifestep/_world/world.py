@@ -202,7 +202,11 @@ class World:
                 raise
 
     def step(self, generations: int = 1, *, progress: Progress = False) -> Self:
-        """Advance the world and return it. `progress` is as for `step`."""
+        """Advance the world and return it. `progress` is as for `step`.
+
+        A bounded board takes any count at once when it has fallen into a cycle, as does a regular
+        pattern on the open plane. Otherwise the time follows the count.
+        """
         if type(generations) is not int or not 0 <= generations <= MAX_GENERATIONS:
             generations = check_generations(generations)
         self._run(type(self._universe).step, generations, progress)

@@ -199,7 +199,7 @@ cdef void join_channels(const Sheet* sheet, uint8_t* row, Py_ssize_t count) noex
 cdef void mend(
     const Sheet* sheet, uint8_t* cells, Py_ssize_t first, Py_ssize_t last
 ) noexcept nogil:
-    """Bring the seams and ghost rows up to date after rows first to last were written."""
+    """Bring the seams and ghost rows up to date after `range(first, last)` was written."""
     cdef uint8_t* row = cells + first * sheet.stride
     if sheet.pitch == 1 and sheet.wrap_columns:  # a constant drops the wrapping from the loops
         join_strips(sheet, row, last - first, 1)

@@ -180,7 +180,7 @@ cdef class Sheets:
                 else:
                     copy_strips_window(form, self.present(number), &window, places[first])
                 if writing:
-                    self.touch_rows(number, window.rows.start, window.rows.last + 1)
+                    self.touch_rows(number, window.rows.start, window.rows.final + 1)
                 first = last
         PyMem_RawFree(lanes)
 
@@ -355,12 +355,12 @@ cdef class Sheets:
             elapsed = self.generation - search.since
             raw = RawSearch(&met_at[0], search.every, elapsed, search.chase)
         if 8.0 * self.sheets * sheet_bytes(&self.form) * generations <= TINY_WORK:
-            self.advance_each(first, last, generations, counts, target, raw)
+            self.advance_range(first, last, generations, counts, target, raw)
         else:
             with nogil:
-                self.advance_each(first, last, generations, counts, target, raw)
+                self.advance_range(first, last, generations, counts, target, raw)
 
-    cdef void advance_each(
+    cdef void advance_range(
         self, Py_ssize_t first, Py_ssize_t last, int64_t generations, const int64_t* durations,
         Sheets target, RawSearch search,
     ) noexcept nogil:
@@ -401,18 +401,18 @@ cdef class Sheets:
         cdef:
             Py_ssize_t boards = self.boards_on(number)
             int64_t* met_at = search.met_at + number * self.per_sheet
-            int64_t done = 0, stride = search.every - search.elapsed % search.every
+            int64_t done = 0, interval = search.every - search.elapsed % search.every
             uint64_t target_clock = target.clock
             Rule rule
             Sheet other = target.sheet_to_step(number, &rule)
             vec met, waiting = boards_not_met(met_at, boards)
         while any_bit(waiting):
-            stride = min(stride, generations - done)
-            self.advance_one(number, sheet, done, stride, durations)
-            done += stride
+            interval = min(interval, generations - done)
+            self.advance_one(number, sheet, done, interval, durations)
+            done += interval
             if search.chase:
-                advance_sheet(&other, target_clock, stride)
-                target_clock += stride
+                advance_sheet(&other, target_clock, interval)
+                target_clock += interval
             if (search.elapsed + done) % search.every == 0:
                 met = equal_boards(
                     sheet, (self.clock + done) & 1, other.cells[target_clock & 1], waiting
@@ -422,7 +422,7 @@ cdef class Sheets:
                     waiting = and_not(waiting, met)
             if done == generations:
                 break
-            stride = search.every
+            interval = search.every
         return done
 
     def record_populations(self, int64_t[:, ::1] series, int64_t every):

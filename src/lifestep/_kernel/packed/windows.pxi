@@ -2,8 +2,8 @@
 # Needs: sheet.pxi, packing.pxi.
 
 cdef struct Slice:
-    # Ascending rows or columns.
-    Py_ssize_t start, step, count, last
+    # Ascending rows or columns. `final` is the last one that is included.
+    Py_ssize_t start, step, count, final
 
 
 cdef struct Window:
@@ -18,7 +18,7 @@ cdef Slice slice_within(object indices, Py_ssize_t length) except *:
     cdef Slice chosen = Slice(indices.start, 1, len(indices), indices[len(indices) - 1])
     if chosen.count > 1:
         chosen.step = indices.step
-    if not (chosen.step > 0 and 0 <= chosen.start and chosen.last < length):
+    if not (chosen.step > 0 and 0 <= chosen.start and chosen.final < length):
         raise IndexError("the window is not on these sheets")
     return chosen
 
