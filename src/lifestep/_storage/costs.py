@@ -16,7 +16,7 @@ from lifestep._storage.tree import Tree
 from lifestep._storage.universe import Universe
 from lifestep._tiles.tiles import Tiles
 
-_NODE = 3  # to work out one node of the tree
+_NODE = 2  # to work out one node of the tree
 _LEAST_TRIAL = 6000  # to make a small tree, and run its first slices
 _COPYING = 30  # for each tile, to move it into a tree that remembers nothing about it
 _LEARNING = 2000  # for each tile, in a first trial: a machine repays only once its parts are known
@@ -27,7 +27,7 @@ _BOLDER = 4  # but they need not, if the next allowance would be so many times t
 # An allowance is at least these shares of what tiles have cost so far, and of what is to come.
 _PAST_SHARE = 1 / 64
 _FUTURE_SHARE = 1 / 256
-_FUTURE_SHARE_IF_GROWING = 1 / 16  # the present price then understates what is to come
+_FUTURE_SHARE_IF_GROWING = 1 / 8  # the present price then understates what is to come
 
 _LEAST_SLICE = 1024  # nodes to work out before the tree is judged
 _SHORT_JUMP = 128  # generations, in the last chance that a losing tree is given
