@@ -12,7 +12,7 @@ from oracle import evolve
 
 from lifestep import Rule, World, census, identify, loads, soup
 from lifestep._analysis import analyst, objects, orbits
-from lifestep._analysis.inputs import stored
+from lifestep._analysis.inputs import copy_and_settings
 from lifestep._analysis.study import Study
 from lifestep._base.progress import silent
 
@@ -127,7 +127,7 @@ def test_the_fallback_agrees():
 @given(seeds, st.sampled_from(["Life", "HighLife", "2x2", "Just Friends", "B2/S34H", "B2/S013V"]))
 def test_objects_run_apart_give_the_cells_that_they_give_together(seed, rule):
     world = World(soup((9, 9), 0.4, rng=seed), rule=rule, edges="open")
-    study = Study(stored(world, None)[0], 300, silent)
+    study = Study(copy_and_settings(world, None)[0], 300, silent)
     fate = study.fate()
     if fate.kind in ("empty", "unknown", "linear growth"):
         return

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from oracle import evolve
 
 from lifestep import Identity, Rule, World, identify, loads, soup
-from lifestep._analysis import analyst, series, study
+from lifestep._analysis import analyst, study
+from lifestep._analysis.populations import predicted, steady_period
 from lifestep._base.progress import silent
 from lifestep._files import apgcode
 
@@ -87,9 +88,9 @@ def test_a_gun_that_fires_into_a_far_eater_is_an_oscillator(kernel):
 
 def test_a_gun_whose_ships_change_in_population():
     populations = np.array([sum(9 + 3 * (t % 2) for _ in range(t // 30)) for t in range(900)])
-    assert series.steady_period(populations) == 30
-    assert series.foretold(populations[:400], 30, 877) == populations[877]
-    assert series.steady_period(np.arange(900) ** 2) == 0
+    assert steady_period(populations) == 30
+    assert predicted(populations[:400], 30, 877) == populations[877]
+    assert steady_period(np.arange(900) ** 2) == 0
 
 
 def test_many_periods_at_once(kernel):

@@ -1,12 +1,13 @@
 """What a pattern is, and what it leaves behind.
 
-An *island* is a part of a pattern that nothing else comes near. Its *orbit* is its phases when it
-runs alone, if it repeats. A pattern is *ash* once every island has an orbit and no two will meet.
-An island holds one or more *objects*, which are what a census counts.
+A pattern's *envelope* is every cell that lives while it is watched. An *island* is a part of the
+pattern whose envelope comes near no other. An island's *orbit* is its phases when it runs alone, if
+it repeats. A pattern is *ash* once every island has an orbit and no two will meet. An island holds
+one or more *objects*, which are what a census counts.
 
 A small pattern is first given to the compiled *survey*, which proves in microseconds that most
 soups become ash. Whatever that leaves in doubt gets a *study*, which takes any pattern on any
-engine. The two give the same answers.
+engine. The two give the same answers. Start reading at analyst.py, which chooses between them.
 """
 
 from lifestep._analysis.identity import Identity, common_names, identify

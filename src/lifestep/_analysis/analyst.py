@@ -3,21 +3,22 @@
 from functools import lru_cache
 from typing import cast
 
+import numpy as np
+
 from lifestep._analysis.inputs import Pattern, on_the_plane
 from lifestep._analysis.objects import Catalogue
 from lifestep._analysis.orbits import Orbit, record_orbit
-from lifestep._analysis.study import Fate, Study, settled
+from lifestep._analysis.study import Fate, Study, fate_of_islands
 from lifestep._base.progress import Report
 from lifestep._files import apgcode
 from lifestep._kernel.settings import Settings
 from lifestep._rules.rule import Rule
 from lifestep._rules.tables import BLOCKS, CENTRE
-from lifestep._storage.universe import Universe
 from lifestep._tiles import has_tiles
 
 
 class Analyst:
-    """For one thread. `limit` is the latest start to look for, and `report` may raise."""
+    """Each thread needs its own. `limit` is the latest start to look for; `report` may raise."""
 
     def __init__(self, settings: Settings, limit: int, report: Report) -> None:
         self._settings = settings
@@ -34,9 +35,9 @@ class Analyst:
     def fate(self, pattern: Pattern) -> tuple[Fate, str | None]:
         """What becomes of a pattern, and its apgcode if it repeats as a whole."""
         orbit = None
-        survey = None if isinstance(pattern, Universe) else self._survey
+        survey = self._survey if isinstance(pattern, np.ndarray) else None
         if survey and survey.prove(pattern, self._limit, wants_start=True):
-            fate = settled(survey.start, *survey.motion())
+            fate = fate_of_islands(survey.start, *survey.motion())
             if fate.repeats:
                 orbit = Orbit(survey.phases(fate.period), fate.displacement)
         else:
@@ -46,11 +47,13 @@ class Analyst:
                 orbit = record_orbit(study.present, fate.period, self._report)
         if orbit:
             return fate, apgcode.encode(*orbit, self._rule, self._report)
-        return fate, apgcode.EMPTY if fate.kind == "empty" else None
+        if fate.kind == "empty":
+            return fate, apgcode.EMPTY
+        return fate, None
 
     def objects(self, pattern: Pattern, catalogue: Catalogue) -> list[str]:
         """The apgcode of each object that a pattern leaves, or else its kind."""
-        survey = None if isinstance(pattern, Universe) else self._survey
+        survey = self._survey if isinstance(pattern, np.ndarray) else None
         if survey and survey.prove(pattern, self._limit):
             codes, new_islands = survey.look_up(catalogue.known)
             for island in new_islands:
@@ -68,7 +71,7 @@ class Analyst:
             for orbit, places in ash.islands:
                 codes += catalogue.codes(orbit, self._report) * len(places)
             return codes
-        # Its islands may take one another's places, as those of a large ship do.
+        # The whole repeats though its islands do not, as when those of a large ship change places.
         whole = record_orbit(study.present, fate.period, self._report)
         if whole:
             return catalogue.codes(whole, self._report)
@@ -81,5 +84,7 @@ class Analyst:
 
 @lru_cache(maxsize=256)
 def _fewest_parents(rule: Rule) -> int:
-    births = BLOCKS[rule.table & (BLOCKS & CENTRE == 0)]
+    """The fewest live neighbours with which a cell can be born."""
+    is_dead = (BLOCKS & CENTRE) == 0
+    births = BLOCKS[is_dead & rule.table]
     return min((block.bit_count() for block in births.tolist()), default=9)

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._analysis.cells import universe_with
-from lifestep._analysis.islands import REACH, Trail
+from lifestep._analysis.cell_lists import universe_with
+from lifestep._analysis.islands import REACH, Envelope
 from lifestep._analysis.orbits import Orbit, first_return, record_orbit
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts, Mask
@@ -58,23 +58,26 @@ def find_ash(universe: Universe, watch: int, report: Report) -> Ash | None:
     It is watched both before and after. What comes before joins a ship to the sparks that it has
     dropped, which would otherwise be islands that never repeat.
     """
-    trail = Trail(universe, report)
-    cells = trail.watch(watch)
+    envelope = Envelope(universe, report)
+    cells = envelope.watch(watch)
     if not len(cells):
         return None
-    trail.watch(watch)
+    envelope.watch(watch)
     islands = []
-    for alike in trail.islands(cells).values():
+    for alike in envelope.islands(cells).values():
         alone = universe_with(alike[0] - alike[0][0], universe.settings)
         repeat = first_return(alone, range(1, watch + 1), report)
         orbit = record_orbit(alone, repeat[0], report) if repeat else None
         if orbit is None:
             return None
         islands.append(Copies(orbit, np.array([island[0] for island in alike])))
-    return None if _may_meet(islands, watch, report) else Ash(islands, universe.generation + watch)
+    if _may_meet(islands, watch, report):
+        return None
+    return Ash(islands, universe.generation + watch)
 
 
 def _may_meet(islands: list[Copies], watch: int, report: Report) -> bool:
+    """Whether any two islands might come within reach, judging by their boxes and velocities."""
     by_velocity: dict[Velocity, list[Copies]] = defaultdict(list)
     for copies in islands:
         by_velocity[_velocity(copies.orbit)].append(copies)
@@ -88,6 +91,7 @@ def _may_meet(islands: list[Copies], watch: int, report: Report) -> bool:
     groups.sort(key=lambda group: len(group[1]))
     for (velocity, few), (other_velocity, many) in combinations(groups, 2):
         direction = _closing_direction(velocity, other_velocity)
+        # One box around the larger group rules out most of the smaller group at once.
         around_many = np.stack([many[:, 0].min(0), many[:, 1].max(0)])
         for box in few[_reaches(few, around_many, direction)]:
             if _reaches(box, many, direction).any():

@@ -9,38 +9,38 @@ from math import gcd, lcm
 
 import numpy as np
 
-from lifestep._analysis import series
-from lifestep._analysis.cells import BLOCK, live_cells, universe_with
-from lifestep._analysis.islands import Trail, clusters
+from lifestep._analysis.cell_lists import BLOCK, live_cells, universe_with
+from lifestep._analysis.islands import Envelope, clusters
 from lifestep._analysis.orbits import first_return, stepped
+from lifestep._analysis.populations import predicted
 from lifestep._base.boxes import extent
 from lifestep._base.progress import Report
 from lifestep._base.types import Cells, Counts
 from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
 
-_FORESIGHT = 1024  # the look ahead is so many times the pattern's age and size together
+_LOOK_AHEAD = 1024  # times the sum of the pattern's age and size
 _LONGEST_STRIDE = 1 << 60
 _MOST_IN_TURN = 32  # sources that take turns, and so divide the population's period
-TRAIL_STRIDE = 4  # generations in which no ship can leave a wide gap in its trail
+ENVELOPE_STRIDE = 4  # generations in which no ship can leave a wide gap in its envelope
 
 
-def first_surprise(
+def steady_until(
     universe: Universe, populations: Counts, period: int, report: Report
 ) -> int | None:
-    """Look far ahead for a population that is not as foretold, and return the last time that was.
+    """The last time at which the population is seen to be as predicted, or None if it always is.
 
-    The populations end with the universe's own. Only a quadtree can afford to look so far.
+    The last of the populations is the universe's own. Only a quadtree can afford to look so far.
     """
     time = len(populations) - 1
-    end = _FORESIGHT * (time + max(map(extent, universe.box())))
+    end = _LOOK_AHEAD * (time + max(map(extent, universe.box())))
     state = universe.copy()
     while time < end:
         stride = 8 << time.bit_length()  # a quadtree is quickest at large powers of two
         later = time + state.advance(min(stride, _LONGEST_STRIDE), ALONE)
         report(0)
         if later > time:
-            expected = series.foretold(populations, period, later)
+            expected = predicted(populations, period, later)
             if state.populations().item() != expected:
                 return time
         time = later
@@ -51,14 +51,15 @@ def source_period(universe: Universe, steady_period: int, watch: int, report: Re
     """The least time in which every gun and puffer repeats, if they all are seen to.
 
     A source is an island that does not repeat alone. `watch` must be at least the period of the
-    population, so that the trail joins each source to its latest output.
+    population, so that the envelope joins each source to its latest output.
     """
-    trail = Trail(universe, report)
-    cells = trail.watch(2 * watch, TRAIL_STRIDE)
-    present = trail.state
+    envelope = Envelope(universe, report)
+    cells = envelope.watch(2 * watch, ENVELOPE_STRIDE)
+    present = envelope.state
     later = stepped(present, lcm(steady_period, 12), report)
     periods = []
-    for island, *_ in trail.islands(cells).values():
+    for alike in envelope.islands(cells).values():
+        island = alike[0]
         if _repeats_alone(island, present, watch, report):
             continue
         # What a puffer has left behind does not move with it, so only what changes is followed.
@@ -66,7 +67,8 @@ def source_period(universe: Universe, steady_period: int, watch: int, report: Re
         changes = (_blocks(present, island) != _blocks(later, island)).any(1)
         parts = clusters(island[changes], watch, report) if changes.any() else []
         puffers = [part for part in parts if not _repeats_alone(part, present, watch, report)]
-        for source in puffers or [island[~changes]]:
+        gun = island[~changes]
+        for source in puffers or [gun]:
             period = _period_of(source, bool(puffers), present, steady_period, report)
             if period is None:
                 return None
@@ -95,10 +97,11 @@ def _period_of(
     if not len(source):
         return None
     blocks = _blocks(present, source)
-    sample = source[:: 1 + len(source) // 16]
+    sample = source[:: 1 + len(source) // 16]  # a few cells, to rule out most shifts cheaply
     state = present.copy()
     for period in range(1, _MOST_IN_TURN * steady_period + 1):
-        if period // gcd(period, steady_period) > _MOST_IN_TURN:
+        sources_in_turn = period // gcd(period, steady_period)
+        if sources_in_turn > _MOST_IN_TURN:
             continue
         state.step(present.generation + period - state.generation, ALONE, report)
         shifts = np.zeros((1, 2), np.int64)

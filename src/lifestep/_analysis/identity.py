@@ -1,4 +1,4 @@
-"""`identify`."""
+"""`identify`: what kind of thing a pattern becomes, and when."""
 
 from contextlib import closing
 from functools import partial
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lifestep._analysis.analyst import Analyst
-from lifestep._analysis.inputs import Chunk, chunks, patterns_in, stored
+from lifestep._analysis.inputs import Chunk, chunks, copy_and_settings, patterns_in
 from lifestep._analysis.study import DEFAULT_LIMIT, Fate
 from lifestep._base.arguments import check_generations, thread_count, whole_number
 from lifestep._base.progress import Report, reporting
@@ -79,7 +79,7 @@ def identify(
     """
     limit = check_generations(max_generations, "max_generations")
     threads = thread_count(whole_number(workers, "workers", least=None))
-    universe, settings = stored(pattern, rule)
+    universe, settings = copy_and_settings(pattern, rule)
     with reporting(progress, universe.boards, " patterns") as report:
         if not universe.batch_shape:
             (alone,) = patterns_in(universe, settings)
@@ -104,6 +104,7 @@ def _fates(limit: int, chunk: Chunk, report: Report) -> list[tuple[Fate, str | N
 def _as_arrays(found: list[tuple[Fate, str | None]], shape: tuple[int, ...]) -> Identity:
     fates = [fate for fate, _ in found]
     periods = [fate.period for fate in fates]
+    # The common period of many oscillators can be too large for int64.
     whole_numbers = np.int64 if max(periods, default=0) < 2**63 else object
     return Identity(
         np.array([fate.kind for fate in fates], np.str_).reshape(shape),

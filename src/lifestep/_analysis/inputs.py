@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lifestep._analysis.cells import live_cells, universe_with
+from lifestep._analysis.cell_lists import live_cells, universe_with
 from lifestep._base import sizes
 from lifestep._base.boxes import area, corner, extent
 from lifestep._base.types import Counts
@@ -26,7 +26,7 @@ _SMALL_POPULATION, _SMALL_SIDE = 1 << 13, 1 << 20
 _MOST_IN_A_CHUNK = 128
 
 
-def stored(source: object, rule: str | Rule | None) -> tuple[Universe, Settings]:
+def copy_and_settings(source: object, rule: str | Rule | None) -> tuple[Universe, Settings]:
     """A copy of a source, which may be a batch, and the settings for its patterns on the plane.
 
     A `Universe`, which only the command line gives, is taken as patterns whatever its edges.
@@ -84,7 +84,10 @@ def sources_in(patterns: Any) -> tuple[Iterable[object], int | None]:
 
 
 def _is_row(first: Any) -> bool:
-    """A lone cell counts too: it is a mistake, which the check of a board will explain."""
+    """Whether the first item of a list is a row, so that the list is one board and not several.
+
+    A lone cell counts too: it is a mistake, which the check of a board will explain.
+    """
     if isinstance(first, list | tuple):
         return not first or (not isinstance(first[0], list | tuple) and np.ndim(first[0]) == 0)
     return isinstance(first, Number) or getattr(first, "ndim", 2) < 2
@@ -103,6 +106,7 @@ def patterns_in(universe: Universe, settings: Settings) -> Iterator[Pattern]:
     at_a_time = max(1, min(_MOST_IN_A_CHUNK, sizes.PIECE_CELLS // max(1, area(box))))
     for first in range(0, universe.boards, at_a_time):
         boards = np.arange(first, min(first + at_a_time, universe.boards), dtype=np.intp)
+        # The live cells of all these boards are listed together, and then cut up by board.
         alive = np.flatnonzero(universe.read(boards, box).view(np.bool_))
         places = np.divmod(alive % area(box), len(box[1]))
         cells = np.stack(places, axis=1, dtype=np.int64)
@@ -129,7 +133,7 @@ class Chunk(NamedTuple):
 
 
 def chunks(sources: Iterable[tuple[Universe, Settings]]) -> Iterator[Chunk]:
-    """The first are short, so that a few slow patterns are still shared among threads."""
+    """Group patterns. Early chunks are short, so that threads share even a few slow patterns."""
     chunk = None
     count = 0
     for universe, settings in sources:
@@ -141,7 +145,7 @@ def chunks(sources: Iterable[tuple[Universe, Settings]]) -> Iterator[Chunk]:
             chunk.patterns.append(pattern)
             count += 1
             is_full = len(chunk.patterns) >= min(_MOST_IN_A_CHUNK, chunk.first // 4)
-            if is_full or isinstance(pattern, Universe):
+            if is_full or isinstance(pattern, Universe):  # large patterns must not pile up
                 yield chunk
                 chunk = None
     if chunk:

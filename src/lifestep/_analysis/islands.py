@@ -1,8 +1,8 @@
 """Cutting a pattern into islands.
 
-The pattern is watched for a while, and its *trail* is every cell that lives in that time. Parts of
-the trail that are more than two cells apart have no neighbour in common, so each did just what it
-would have done alone. Those parts are the islands.
+The pattern is watched for a while, and its *envelope* is every cell that lives in that time. Parts
+of the envelope that are more than two cells apart have no neighbour in common, so each did just
+what it would have done alone. Those parts are the islands.
 """
 
 from collections import defaultdict
@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lifestep._analysis.cells import live_cells, shape_of
+from lifestep._analysis.cell_lists import live_cells, shape_of
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts, Indices
 from lifestep._kernel.workers import ALONE
@@ -19,12 +19,15 @@ from lifestep._storage.universe import Universe
 REACH = 2  # cells that are no further apart have a neighbour in common
 
 _KEY_ROW = 1 << 32  # a step down adds this to a key, and a step to the right adds 1
+_MOST_KEYED = 1 << 30  # the furthest row or column that a key can hold
+
+# The steps from a key to those of the later cells that are within reach.
 _NEAR_KEYS = [1, 2, *(down * _KEY_ROW + across for down in (1, 2) for across in range(-2, 3))]
-_MOST_KEYED = 1 << 30
+
 _CELLS_BETWEEN_MERGES = 1 << 18
 
 
-class Trail:
+class Envelope:
     """A copy of a pattern, and every cell that has been seen alive in it."""
 
     def __init__(self, universe: Universe, report: Report) -> None:
@@ -45,6 +48,7 @@ class Trail:
         return cells
 
     def _merge(self) -> Counts:
+        """Drop repeated cells, and return the rest in row order."""
         cells = np.concatenate(self._seen)
         _, distinct = np.unique(_keys_of(cells), return_index=True)
         self._seen, self._unmerged = [cells[distinct]], 0
@@ -64,12 +68,12 @@ def clusters(cells: Counts, distance: int, report: Report) -> list[Counts]:
     return _split(cells, _labels(np.unique(squares, axis=0), squares, report))
 
 
-def _labels(trail: Counts, cells: Counts, report: Report) -> Indices:
-    """For each of some cells of a trail, a number for the part of the trail that it is in."""
-    keys, wanted = np.split(_keys_of(np.concatenate([trail, cells])), [len(trail)])
+def _labels(envelope: Counts, cells: Counts, report: Report) -> Indices:
+    """For some cells of an envelope, a number that says which part of it each is in."""
+    keys, wanted = np.split(_keys_of(np.concatenate([envelope, cells])), [len(envelope)])
     labels = np.arange(len(keys))
     for step in _NEAR_KEYS:
-        labels = _joined(labels, *_search(keys, keys + step))
+        labels = _joined(labels, *_find(keys, keys + step))
         report(0)
     return labels[keys.searchsorted(wanted)]
 
@@ -86,12 +90,13 @@ def _keys_of(cells: Counts) -> Counts:
 
 
 def _closed_up(places: Counts) -> Counts:
+    """Renumber rows or columns, so that every gap that is out of reach is only just so."""
     used, order = np.unique(places, return_inverse=True)
     gaps = np.diff(used, prepend=used[0]).view(np.uint64)  # a gap can be too wide for int64
     return np.minimum(gaps, REACH + 1).cumsum().astype(np.int64)[order]
 
 
-def _search(keys: Counts, wanted: Counts) -> tuple[Indices, Indices]:
+def _find(keys: Counts, wanted: Counts) -> tuple[Indices, Indices]:
     """Which of the wanted keys are among the sorted ones, and where they are there."""
     places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
     (found,) = (keys[places] == wanted).nonzero()

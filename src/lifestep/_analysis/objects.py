@@ -1,8 +1,8 @@
 """Cutting an island into objects that would do the same apart, and naming them.
 
-A cell belongs with the neighbours that it came from, which makes *pieces*. Where several pieces
-border a cell that is about to be dead, some of them may need the others to keep it so. An object is
-a group of pieces that needs no other.
+A live cell and its live neighbours of the generation before are in one *piece*. Pieces can still
+interact: one might give birth to a cell if another were not there to crowd it out. Then the first
+*needs* the second. An object is a group of pieces that needs no other.
 """
 
 from collections import defaultdict
@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lifestep._analysis.cells import BLOCK, shape_of
+from lifestep._analysis.cell_lists import BLOCK, shape_of
 from lifestep._analysis.orbits import Orbit, orbit_among
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts
@@ -24,14 +24,15 @@ from lifestep._rules.tables import BLOCKS, CENTRE
 _ROW = 1 << 65
 
 Pieces = dict[int, int]  # the piece at each live place of one phase, in row order
-Groups = list[int]  # for each piece, a lower one of its group, or else itself
+Groups = list[int]  # for union-find: each piece names a lower one of its group, or else itself
 
 # The pieces around a cell that is about to be dead, each with its bits of that cell's block.
 Site = tuple[tuple[int, int], ...]
 
-_MOST_VISITS = 1 << 18  # to sites, after which the search stops telling choices apart
+_MOST_VISITS = 1 << 18  # to sites, after which the search merges pieces instead of choosing
 _MOST_SHAPES = 1 << 17  # that a catalogue remembers
-_SMALL_POPULATION, _PHASES_NOTED = 100, 4
+_SMALL_POPULATION = 100  # larger islands seldom come twice
+_PHASES_NOTED = 4
 
 
 class Catalogue:
@@ -46,7 +47,7 @@ class Catalogue:
         self.known: dict[bytes, list[str]] = {}
 
     def codes(self, island: Orbit, report: Report) -> list[str]:
-        """The apgcodes of an island's objects. Of equally fine ways to cut it, the least."""
+        """The apgcodes of an island's objects. Between equally fine cuts, the least codes win."""
         known = self.known.get(shape_of(island.phases[0]))
         if known:
             return known
@@ -79,7 +80,7 @@ class Catalogue:
 def separations(island: Orbit, rule: Rule, report: Report) -> list[list[Orbit]]:
     """Every way to cut an island into the most objects."""
     phases = [*island.phases, island.cells_at(island.period)]
-    neighbours, table = _as_lists(rule)
+    neighbours, table = _neighbours_and_table(rule)
     pieces = _pieces(phases, neighbours, report)
     distinct = set(pieces[0].values())
     if len(distinct) == 1:
@@ -97,7 +98,7 @@ def separations(island: Orbit, rule: Rule, report: Report) -> list[list[Orbit]]:
 
 
 @lru_cache(maxsize=256)
-def _as_lists(rule: Rule) -> tuple[list[tuple[int, int]], list[bool]]:
+def _neighbours_and_table(rule: Rule) -> tuple[list[tuple[int, int]], list[bool]]:
     """The step to each place of the block that matters to a rule, with its bit; and the table."""
     table = rule.table
     neighbours = []
@@ -131,7 +132,7 @@ def _pieces(
 def _merge(groups: Groups, pieces: Iterable[int]) -> int:
     """Put some pieces in one group, and return its lowest."""
     passed = list(pieces)
-    for piece in passed:  # this also reaches those that it appends
+    for piece in passed:  # the list grows, until it holds every piece on the way to each root
         if groups[piece] != piece:
             passed.append(groups[piece])
     lowest = min(passed)
@@ -179,6 +180,7 @@ def _sites(pieces: list[Pieces], neighbours: list[tuple[int, int]], report: Repo
 
 
 def _objects(phases: list[Counts], pieces: list[Pieces], groups: Groups) -> list[Orbit]:
+    """The orbit of each group of pieces."""
     objects = defaultdict(list)
     for cells, phase in zip(phases, pieces, strict=True):
         members = defaultdict(list)
@@ -200,14 +202,15 @@ def _groupings(count: int, sites: list[Site], table: list[bool]) -> Iterator[Gro
             continue
         tried.add(tuple(groups))
         visits += len(sites)
-        is_hurried = visits > _MOST_VISITS
+        is_out_of_time = visits > _MOST_VISITS
         needs = list(_needs(groups, sites, table))
         if not needs:
             yield groups
-            if is_hurried:
+            if is_out_of_time:
                 return
             continue
-        forced = [[needy, *others] for needy, others in needs if len(others) == 1 or is_hurried]
+        # A group that only one other can stop must merge with it. Otherwise each choice is tried.
+        forced = [[needy, *others] for needy, others in needs if len(others) == 1 or is_out_of_time]
         if forced:
             waiting.append(_with_merges(groups, forced))
         else:

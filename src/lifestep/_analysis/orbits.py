@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestep._analysis.cells import live_cells, shape_of
+from lifestep._analysis.cell_lists import live_cells, shape_of
 from lifestep._base.boxes import extent
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts

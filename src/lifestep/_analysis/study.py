@@ -5,35 +5,46 @@ Its populations suggest when to look, and only comparing cells proves that it re
 
 from bisect import bisect_left
 from collections.abc import Callable
-from math import isqrt, lcm
+from math import lcm
 from typing import NamedTuple
 
 import numpy as np
 
-from lifestep._analysis import growth, series
+from lifestep._analysis import growth
 from lifestep._analysis.ash import Ash, find_ash
-from lifestep._analysis.cells import live_cells
+from lifestep._analysis.cell_lists import live_cells
 from lifestep._analysis.orbits import Displacement, first_return, stepped
+from lifestep._analysis.populations import (
+    first_agreeing,
+    gains,
+    is_level,
+    likely_period,
+    steady_from,
+    steady_period,
+)
 from lifestep._base.boxes import extent
 from lifestep._base.errors import LimitError, RangeError
 from lifestep._base.progress import Report
+from lifestep._base.types import Counts
 from lifestep._hashlife import quadtree_for
 from lifestep._kernel.workers import ALONE
+from lifestep._storage.series import population_series
+from lifestep._storage.settling import divisors
 from lifestep._storage.universe import Universe
 
 DEFAULT_LIMIT = 100_000
 
-_SHORT = 64  # generations
-_LEAST_WATCH, _LONGEST_WATCH = 12, 4096
+_SHORT = 64  # the fewest generations between looks at the populations
+_LEAST_WATCH, _LONGEST_WATCH = 12, 4096  # generations in which every live cell is listed
 _MOST_WATCHED_CELLS = 1 << 23
 
-# A pattern may have four times its first population for nothing. It is given up if it has many
-# cells more at any time, or fewer more on average over all the generations that are allowed.
-_MOST_GAINED, _MEAN_GAINED = 1 << 18, 1 << 12
+# A pattern is given up if it has too many cells beyond four times its first population.
+_MOST_GAINED = 1 << 18  # at any time
+_MEAN_GAINED = 1 << 12  # on average, over all the generations that are allowed
 
-# Work is counted in steps of one live cell. Watching costs so much more for each cell, and so much
-# for each generation.
-_WATCHED_CELL, _WATCHED_GENERATION = 64, 1 << 14
+# The unit of work is one generation of one live cell. These are the costs of watching.
+_WATCHED_CELL = 64
+_WATCHED_GENERATION = 1 << 14
 
 
 class Fate(NamedTuple):
@@ -52,7 +63,7 @@ class Fate(NamedTuple):
 UNKNOWN = Fate("unknown")
 
 
-def settled(start: int, period: int, displacements: set[Displacement]) -> Fate:
+def fate_of_islands(start: int, period: int, displacements: set[Displacement]) -> Fate:
     """The fate of islands that never meet, given how far they move in their common period."""
     if not displacements:
         return Fate("empty", start, 1)
@@ -65,7 +76,10 @@ def settled(start: int, period: int, displacements: set[Displacement]) -> Fate:
 
 
 class Study:
-    """`universe` is an open one, which is left as it is. `report` may raise, to stop the work."""
+    """`universe` is an open one, which is left as it is. `report` may raise, to stop the work.
+
+    Each `_as_` method tries one explanation of the pattern, and returns None to keep running.
+    """
 
     def __init__(self, universe: Universe, limit: int, report: Report) -> None:
         self._first = universe
@@ -103,39 +117,47 @@ class Study:
         while self._time < horizon:
             self._advance(min(_SHORT + self._time // 8, horizon - self._time))
             if self._population == 0:
-                return Fate("empty", series.first_agreeing(self._populations, 0), 1)
+                return Fate("empty", first_agreeing(self._populations, 0), 1)
             if self._work_left < 0 or self._population > self._most_cells:
                 return UNKNOWN
             fate = self._as_periodic() or self._as_growth() or self._as_mixed_periods()
             if fate:
                 return fate
-        if series.likely_period(self._populations, _SHORT):
+        if likely_period(self._populations, _SHORT):
             return self._as_ash(self._time // 4) or UNKNOWN
         return UNKNOWN
 
     def _advance(self, generations: int) -> None:
-        populations = np.zeros((generations, 1), np.int64)
-        done = 0
-        while done < generations:
-            done += self.present.record(populations[done:], 1, ALONE)
-            self._report(0)
-        self._populations = np.concatenate([self._populations, populations[:, 0]])
-        self._work_left -= generations * self._population
+        later = self._next_populations(self.present, generations)
+        self._populations = np.concatenate([self._populations, later])
+
+    def _next_populations(self, universe: Universe, generations: int) -> Counts:
+        """Advance a universe, and return its population after each generation."""
+        later = population_series(universe, generations, ALONE, self._report, every=1)[1:, 0]
+        self._work_left -= generations * universe.populations().item()
+        return later
 
     def _as_periodic(self) -> Fate | None:
         """Try each period that the populations suggest, for the whole and then for its islands."""
         lengths = _SHORT, self._time // 2
-        periods = {series.likely_period(self._populations, length) for length in lengths}
+        periods = {likely_period(self._populations, length) for length in lengths}
         for period in sorted(periods - {0}):
+            if not self._will_population_repeat(period):
+                continue
             # A ship is often its own mirror image half way, and a glider's population never varies.
             fate = self._as_repeating(4 * period) or self._as_ash(4 * period)
             if fate:
                 return fate
         return None
 
+    def _will_population_repeat(self, period: int) -> bool:
+        """This is far cheaper than watching cells, and rules out most false periods."""
+        later = self._next_populations(self.present.copy(), period)
+        return np.array_equal(later, self._populations[-period:])
+
     def _as_mixed_periods(self) -> Fate | None:
         """Many oscillators together may take far longer to repeat than any of them does."""
-        if self._time < self._next_long_watch or not series.is_level(self._populations):
+        if self._time < self._next_long_watch or not is_level(self._populations):
             return None
         self._next_long_watch = 2 * self._time + 4 * _SHORT
         return self._as_ash(self._time // 4)
@@ -143,9 +165,7 @@ class Study:
     def _as_repeating(self, multiple: int) -> Fate | None:
         """Whether the whole pattern repeats, with a period that divides `multiple`."""
         self._work_left -= multiple * self._population
-        small = [n for n in range(1, isqrt(multiple) + 1) if multiple % n == 0]
-        divisors = sorted({*small, *(multiple // n for n in small)})
-        repeat = first_return(self.present, divisors, self._report)
+        repeat = first_return(self.present, divisors(multiple), self._report)
         if repeat is None:
             return None
         period, displacement = repeat
@@ -153,8 +173,8 @@ class Study:
         def repeats(state: Universe) -> bool:
             return first_return(state, [period], self._report) is not None
 
-        earliest = series.first_agreeing(series.gains(self._populations, period), 0)
-        return settled(self._start(earliest, repeats), period, {displacement})
+        earliest = first_agreeing(gains(self._populations, period), 0)
+        return fate_of_islands(self._start(earliest, repeats), period, {displacement})
 
     def find_ash(self, watch: int) -> Ash | None:
         """The islands, if they prove to be ash in as much of the watch as can be afforded."""
@@ -175,35 +195,36 @@ class Study:
         def is_made_of_them(state: Universe) -> bool:
             return np.array_equal(live_cells(state), ash.cells_at(state.generation))
 
+        # Running the islands backwards gives the populations that it would have had as ash.
         expected = ash.populations_at(np.arange(-self._time, 1, dtype=np.int64))
-        start = self._start(series.first_agreeing(self._populations, expected), is_made_of_them)
+        start = self._start(first_agreeing(self._populations, expected), is_made_of_them)
         period = lcm(*(orbit.period for orbit, _ in ash.islands))
         displacements = set()
         for orbit, _ in ash.islands:
             laps = period // orbit.period
             displacements.add((laps * orbit.displacement[0], laps * orbit.displacement[1]))
-        return settled(start, period, displacements)
+        return fate_of_islands(start, period, displacements)
 
     def _as_growth(self) -> Fate | None:
         if self._time < self._next_growth_check:
             return None
         populations = self._populations
-        steady = series.steady_period(populations[self._time // 2 :])
-        if not steady or series.gains(populations, steady)[-steady:].min() <= 0:
+        steady = steady_period(populations[self._time // 2 :])
+        if not steady or gains(populations, steady)[-steady:].min() <= 0:
             return None
         if not quadtree_for(self.present.settings.engine_name):
-            # It cannot look ahead, so it only waits for the growth to run into the rest.
+            # This engine cannot look ahead. It waits a while, in case the growth hits something.
             patience = _LONGEST_WATCH + 16 * max(map(extent, self._first.box()))
             return UNKNOWN if self._time > patience else None
         self._next_growth_check = 2 * self._time
         if not self._is_steady_far_ahead:
-            surprise = growth.first_surprise(self.present, populations, steady, self._report)
-            if surprise is not None:
-                self._next_growth_check = max(surprise, 2 * self._time)
-                return UNKNOWN if surprise > self._limit else None
+            until = growth.steady_until(self.present, populations, steady, self._report)
+            if until is not None:
+                self._next_growth_check = max(until, 2 * self._time)
+                return UNKNOWN if until > self._limit else None
             self._is_steady_far_ahead = True
         watch = max(steady, _SHORT)
-        cost = 2 * watch // growth.TRAIL_STRIDE * _WATCHED_CELL * self._population
+        cost = 2 * watch // growth.ENVELOPE_STRIDE * _WATCHED_CELL * self._population
         # This is nearly always the last work of a study, so it may take more than the usual share.
         if cost > 4 * self._most_work or self._population > _MOST_WATCHED_CELLS:
             return UNKNOWN
@@ -211,7 +232,7 @@ class Study:
         period = growth.source_period(self.present, steady, watch, self._report)
         if period is None:
             return None
-        return Fate("linear growth", series.steady_from(populations, steady), period)
+        return Fate("linear growth", steady_from(populations, steady), period)
 
     def _start(self, earliest: int, holds: Callable[[Universe], bool]) -> int:
         """The first time from which something holds, as it does at present."""

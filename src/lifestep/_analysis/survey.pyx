@@ -1,9 +1,12 @@
 """Proving quickly that a small pattern becomes ash, as most soups do.
 
-The pattern runs on sleeping tiles until its population repeats. Then it is *filmed*: its live cells
-are listed in a few consecutive generations, the *frames*. The rest is the proof of ash.py, with two
-differences. Every island must be in the last frame as it was in the first, which saves running each
-alone. And objects that barely touch are separate islands, which saves cutting them apart later.
+1. The pattern runs on sleeping tiles until its population repeats.
+2. Its live cells are recorded in a few consecutive generations, the *frames*.
+3. The envelope of the frames is cut into islands.
+4. It is ash if every island is in the last frame as it was in the first, and no two will meet.
+
+That is the proof of ash.py, except that no island is run alone. Also, objects that are close but
+cannot interact are separate islands here, which saves cutting them apart later.
 
 All memory has a fixed size, and a pattern that needs more is left to a study.
 """
@@ -30,14 +33,14 @@ cdef extern from *:
 
 
 cdef enum:
-    INTERVAL = 12  # generations between samples of the population, a multiple of most periods
+    INTERVAL = 24  # generations between samples of the population, a multiple of most periods
     MOST_SAMPLES = 1 << 14
     LONGEST_LAG = 128  # in samples
-    FIRST_FILM = 4  # generations, which is enough for gliders and for most oscillators
+    FIRST_RECORDING = 4  # generations, which is enough for gliders and for most oscillators
     MOST_FRAMES = 1 << 12
-    MOST_FILMED = 1 << 17  # cells in all frames together
+    MOST_RECORDED = 1 << 17  # cells in all frames together
     MOST_POPULATION = 1 << 13
-    EFFORT = 1 << 18  # passes of one tile, which take some hundredths of a second
+    MOST_PASSES = 1 << 18  # of one tile each, which together take some hundredths of a second
     PAST_THE_LIMIT = 256  # generations, since ash is seen only a while after it starts
     REACH = 2  # cells that are no further apart have a neighbour in common
     ORIGIN = 1 << 30  # is added to rows and columns, so that none is negative
@@ -54,31 +57,31 @@ ctypedef int64_t Key
 
 cdef struct Island:
     int32_t period
-    Key move  # in the whole film
-    int32_t down, across  # the same move
-    int32_t top, bottom, left, right  # of its trail
+    Key move  # from the first frame to the last
+    int32_t down, across  # the same move, in rows and columns
+    int32_t top, bottom, left, right  # of its envelope
 
 
 cdef struct Memory:
-    int32_t samples[MOST_SAMPLES]
+    int32_t samples[MOST_SAMPLES]  # the population at each multiple of INTERVAL
 
     # The cells of frame t are those from frame_starts[t] to frame_starts[t + 1].
     int32_t frame_starts[MOST_FRAMES + 2]
-    Key filmed[MOST_FILMED]
-    int32_t island_of[MOST_FILMED]
+    Key recorded[MOST_RECORDED]
+    int32_t island_of[MOST_RECORDED]
 
     # The same cells by island and then by frame; see `phase_of`.
-    int32_t phase_starts[MOST_FILMED + 2]
-    Key grouped[MOST_FILMED]
+    int32_t phase_starts[MOST_RECORDED + 2]
+    Key grouped[MOST_RECORDED]
     Island islands[MOST_POPULATION]
 
-    # The trail is a hash set. Its cells are numbered from 1, and a slot with 0 is free.
-    int32_t slots[4 * MOST_FILMED]
-    Key trail[MOST_FILMED + 1]
-    int32_t joined_to[MOST_FILMED + 1]  # a lower cell of the same island, or else itself
-    int32_t island_number[MOST_FILMED + 1]
+    # The envelope is a hash set. Its cells are numbered from 1, and a slot with 0 is free.
+    int32_t slots[4 * MOST_RECORDED]
+    Key envelope[MOST_RECORDED + 1]
+    int32_t parent[MOST_RECORDED + 1]  # for union-find: a lower cell of its island, or else itself
+    int32_t island_number[MOST_RECORDED + 1]
 
-    int64_t spare[2 * MOST_POPULATION]
+    int64_t scratch[2 * MOST_POPULATION]
 
 
 cdef inline Key key_of(int64_t row, int64_t column) noexcept nogil:
@@ -95,7 +98,9 @@ cdef inline int32_t column_of(Key key) noexcept nogil:
 
 cdef int compare_keys(const void* one, const void* other) noexcept nogil:
     cdef Key difference = (<const Key*>one)[0] - (<const Key*>other)[0]
-    return -1 if difference < 0 else difference > 0
+    if difference < 0:
+        return -1
+    return 1 if difference > 0 else 0
 
 
 cdef inline int32_t list_patch(const Patch* patch, Key* keys) noexcept nogil:
@@ -115,7 +120,7 @@ cdef inline int32_t list_patch(const Patch* patch, Key* keys) noexcept nogil:
 
 
 cdef bint will_reach(const Island* ship, const Island* other) noexcept nogil:
-    """As `_reaches` in ash.py."""
+    """Whether a ship will ever be within reach of another island; `_reaches` in ash.py says how."""
     cdef:
         int64_t down = ship.down - other.down, across = ship.across - other.across
         int64_t least_down = other.top - ship.bottom - REACH
@@ -151,9 +156,9 @@ cdef class Survey:
     cdef:
         Tiles tiles
         Memory* memory
-        int64_t time  # of the tiles
-        int64_t film_start  # the time of frame 0
-        int32_t last_frame, island_count, trail_count, slot_mask
+        int64_t time  # the generation that the tiles are at
+        int64_t frames_from  # the generation of frame 0
+        int32_t last_frame, island_count, envelope_size, slot_mask
         int fewest_parents
         readonly int64_t start
 
@@ -169,13 +174,16 @@ cdef class Survey:
         PyMem_RawFree(self.memory)
 
     def prove(self, const int64_t[:, ::1] cells, limit, bint wants_start=False):
-        """Whether cells that lie within 2**20 of the origin prove to be ash from `limit` on."""
+        """Whether some cells prove to be ash by generation `limit`. False means only not proved.
+
+        They must lie within 2**20 of the origin. Finding `start` takes a second run.
+        """
         cdef:
             int64_t latest = min(limit, INTERVAL * (MOST_SAMPLES - 1))
             bint is_ash
         with nogil:
             is_ash = self.load(cells) and self.run_until_ash(latest + PAST_THE_LIMIT)
-            if is_ash and (wants_start or self.film_start > latest):
+            if is_ash and (wants_start or self.frames_from > latest):
                 is_ash = self.load(cells) and self.find_start() and self.start <= latest
         return is_ash
 
@@ -194,7 +202,7 @@ cdef class Survey:
         cdef int32_t* starts = self.memory.frame_starts
         cdef int32_t frame
         return [
-            as_cells(self.memory.filmed + starts[frame], starts[frame + 1] - starts[frame])
+            as_cells(self.memory.recorded + starts[frame], starts[frame + 1] - starts[frame])
             for frame in range(period)
         ]
 
@@ -212,11 +220,11 @@ cdef class Survey:
         return codes, orbits
 
     cdef bytes shape_of(self, int32_t island):
-        """As `shape_of` in cells.py."""
+        """The same bytes as `shape_of` in cell_lists.py gives for the first phase."""
         cdef:
             int32_t count, at
             Key* keys = self.phase_of(island, 0, &count)
-            int64_t* pairs = self.memory.spare
+            int64_t* pairs = self.memory.scratch
         for at in range(count):
             pairs[2 * at] = row_of(keys[at]) - row_of(keys[0])
             pairs[2 * at + 1] = column_of(keys[at]) - column_of(keys[0])
@@ -233,9 +241,10 @@ cdef class Survey:
             phases.append(as_cells(keys, count))
         return phases, (island.down // laps, island.across // laps)
 
-    # Running. A method that returns a truth gives False if the pattern is too much for a survey.
+    # Running. Each of these methods returns False if the pattern is too much for a survey.
 
     cdef bint load(self, const int64_t[:, ::1] cells) noexcept nogil:
+        """Put cells in the tiles, a word at a time."""
         cdef:
             Py_ssize_t at = 0
             int64_t row, left
@@ -255,7 +264,7 @@ cdef class Survey:
     cdef bint advance(self, int64_t generations) noexcept nogil:
         """Go no further than the next sample, and take it if it is due."""
         cdef int64_t population
-        if self.tiles.run(generations, EFFORT - self.tiles.work()) < generations:
+        if self.tiles.run(generations, MOST_PASSES - self.tiles.work()) < generations:
             return False
         self.time += generations
         if self.time % INTERVAL:
@@ -272,19 +281,21 @@ cdef class Survey:
             int32_t failures = 0, lag
             Verdict verdict
         while self.time < horizon and self.advance(INTERVAL - self.time % INTERVAL):
-            lag = self.repeating_lag() if self.time >= next_try else 0
+            if self.time < next_try:
+                continue
+            lag = self.repeating_lag()
             if not lag:
                 continue
-            self.film_start, self.last_frame = self.time, -1
+            self.frames_from, self.last_frame = self.time, -1
             self.memory.frame_starts[0] = 0
-            if not self.film_until(FIRST_FILM):
+            if not self.record_until(FIRST_RECORDING):
                 return False
-            verdict = self.judge()
+            verdict = self.verdict()
             if verdict == STILL_CHANGES:
                 # The cells may take several times as long as the population does to repeat.
-                if not self.film_until(INTERVAL * lag * (failures + 1)):
+                if not self.record_until(INTERVAL * lag * (failures + 1)):
                     return False
-                verdict = self.judge()
+                verdict = self.verdict()
             if verdict == IS_ASH:
                 return True
             failures += 1
@@ -304,17 +315,18 @@ cdef class Survey:
                 return lag
         return 0
 
-    cdef bint film_until(self, int32_t last_frame) noexcept nogil:
+    cdef bint record_until(self, int32_t last_frame) noexcept nogil:
         cdef int32_t* starts = self.memory.frame_starts
-        cdef int32_t frame
+        cdef int32_t frame, count
         if last_frame > MOST_FRAMES:
             return False
         for frame in range(self.last_frame + 1, last_frame + 1):
             if frame and not self.advance(1):
                 return False
-            if self.tiles.count_cells() > min(MOST_POPULATION, MOST_FILMED - starts[frame]):
+            if self.tiles.count_cells() > min(MOST_POPULATION, MOST_RECORDED - starts[frame]):
                 return False
-            starts[frame + 1] = starts[frame] + self.list_cells(self.memory.filmed + starts[frame])
+            count = self.list_cells(self.memory.recorded + starts[frame])
+            starts[frame + 1] = starts[frame] + count
         self.last_frame = last_frame
         return True
 
@@ -331,57 +343,58 @@ cdef class Survey:
             count += list_patch(&patch, keys + count)
         return count
 
-    # The trail.
+    # The envelope.
 
-    cdef void clear_trail(self, int32_t most_cells) noexcept nogil:
+    cdef void clear_envelope(self, int32_t most_cells) noexcept nogil:
         cdef int32_t slots = 16
         while slots < 2 * most_cells:
             slots *= 2
         memset(self.memory.slots, 0, slots * sizeof(int32_t))
-        self.slot_mask, self.trail_count = slots - 1, 0
+        self.slot_mask, self.envelope_size = slots - 1, 0
 
     cdef inline int32_t* slot_for(self, Key key) noexcept nogil:
         """The slot that holds a cell's number, or the free one that would."""
         cdef:
             int32_t* slots = self.memory.slots
-            uint64_t at = <uint64_t>key * 0x9E3779B97F4A7C15ULL >> 44
-        while slots[at & self.slot_mask] and self.memory.trail[slots[at & self.slot_mask]] != key:
-            at += 1
-        return &slots[at & self.slot_mask]
+            uint64_t hashed = <uint64_t>key * 0x9E3779B97F4A7C15ULL >> 44  # Fibonacci hashing
+            uint64_t at = hashed & self.slot_mask
+        while slots[at] and self.memory.envelope[slots[at]] != key:
+            at = (at + 1) & self.slot_mask
+        return &slots[at]
 
-    cdef inline int32_t add_to_trail(self, Key key) noexcept nogil:
+    cdef inline int32_t add_to_envelope(self, Key key) noexcept nogil:
         """Return the cell's number."""
         cdef int32_t* slot = self.slot_for(key)
         if not slot[0]:
-            self.trail_count += 1
-            slot[0] = self.trail_count
-            self.memory.trail[self.trail_count] = key
-            self.memory.joined_to[self.trail_count] = self.trail_count
+            self.envelope_size += 1
+            slot[0] = self.envelope_size
+            self.memory.envelope[self.envelope_size] = key
+            self.memory.parent[self.envelope_size] = self.envelope_size
         return slot[0]
 
-    cdef inline int32_t lowest_joined(self, int32_t cell) noexcept nogil:
-        cdef int32_t* joined_to = self.memory.joined_to
-        while joined_to[cell] != cell:
-            joined_to[cell] = joined_to[joined_to[cell]]  # this shortens the way for next time
-            cell = joined_to[cell]
+    cdef inline int32_t root_of(self, int32_t cell) noexcept nogil:
+        cdef int32_t* parent = self.memory.parent
+        while parent[cell] != cell:
+            parent[cell] = parent[parent[cell]]  # this shortens the way for next time
+            cell = parent[cell]
         return cell
 
     cdef inline void join(self, int32_t cell, int down, int across) noexcept nogil:
         """Join a cell to one that is so far from it, if there is one and they can interact."""
-        cdef Key key = self.memory.trail[cell]
+        cdef Key key = self.memory.envelope[cell]
         cdef int32_t other = self.slot_for(key + key_of(down, across))[0]
         if not other:
             return
-        cell, other = self.lowest_joined(cell), self.lowest_joined(other)
+        cell, other = self.root_of(cell), self.root_of(other)
         if cell != other and self.can_interact(key, down, across):
-            self.memory.joined_to[max(cell, other)] = min(cell, other)
+            self.memory.parent[max(cell, other)] = min(cell, other)
 
     cdef bint can_interact(self, Key key, int down, int across) noexcept nogil:
         """Whether two cells touch, or share a neighbour with enough others to be born."""
         cdef int row, column
         if down <= 1 and -1 <= across <= 1:
             return True
-        for row in range(down - 1, 2):
+        for row in range(down - 1, 2):  # these ranges are where their neighbourhoods overlap
             for column in range(max(0, across) - 1, min(0, across) + 2):
                 if self.count_around(key + key_of(row, column)) >= self.fewest_parents:
                     return True
@@ -397,61 +410,69 @@ cdef class Survey:
 
     # Islands.
 
-    cdef Verdict judge(self) noexcept nogil:
+    cdef Verdict verdict(self) noexcept nogil:
         cdef Island* islands = self.memory.islands
         cdef int32_t one, other
         self.find_islands()
-        if <int64_t>self.island_count * (self.last_frame + 1) > MOST_FILMED:
+        if <int64_t>self.island_count * (self.last_frame + 1) > MOST_RECORDED:
             return STILL_CHANGES  # some island must be missing from some frame
         self.group_cells()
         for one in range(self.island_count):
             if not self.find_period(one):
                 return STILL_CHANGES
         for one in range(self.island_count):
-            for other in range(self.island_count if islands[one].move else 0):
-                if islands[one].move != islands[other].move:
-                    if will_reach(&islands[one], &islands[other]):
-                        return MAY_MEET
+            if not islands[one].move:
+                continue
+            for other in range(self.island_count):
+                if islands[one].move == islands[other].move:
+                    continue
+                if will_reach(&islands[one], &islands[other]):
+                    return MAY_MEET
         return IS_ASH
 
     cdef void find_islands(self) noexcept nogil:
-        """Number the islands, find the box of each, and note which holds each filmed cell."""
+        """Number the islands, find the box of each, and note which holds each recorded cell."""
         cdef:
             Memory* memory = self.memory
-            int32_t filmed = memory.frame_starts[self.last_frame + 1], at, cell, across
-        self.clear_trail(filmed)
-        for at in range(filmed):
-            memory.island_of[at] = self.add_to_trail(memory.filmed[at])
-        for cell in range(1, self.trail_count + 1):
+            int32_t recorded = memory.frame_starts[self.last_frame + 1], at, cell, across
+        self.clear_envelope(recorded)
+        for at in range(recorded):
+            memory.island_of[at] = self.add_to_envelope(memory.recorded[at])
+        # Cells that touch are joined first, so that few pairs need the slow part of `can_interact`.
+        for cell in range(1, self.envelope_size + 1):
             self.join(cell, 0, 1)
-            self.join(cell, 0, 2)
-            for across in range(-REACH, REACH + 1):
+            for across in range(-1, 2):
                 self.join(cell, 1, across)
+        for cell in range(1, self.envelope_size + 1):
+            self.join(cell, 0, 2)
+            self.join(cell, 1, -2)
+            self.join(cell, 1, 2)
+            for across in range(-2, 3):
                 self.join(cell, 2, across)
         self.island_count = 0
-        for cell in range(1, self.trail_count + 1):
+        for cell in range(1, self.envelope_size + 1):
             self.add_to_island(cell)
-        for at in range(filmed):
+        for at in range(recorded):
             memory.island_of[at] = memory.island_number[memory.island_of[at]]
 
     cdef inline void add_to_island(self, int32_t cell) noexcept nogil:
-        """Every lower cell of the trail must have been added already."""
+        """Every lower cell of the envelope must have been added already."""
         cdef:
             Memory* memory = self.memory
-            int32_t row = row_of(memory.trail[cell]), column = column_of(memory.trail[cell])
+            int32_t row = row_of(memory.envelope[cell]), column = column_of(memory.envelope[cell])
             Island* island
-        if memory.joined_to[cell] == cell:
+        if memory.parent[cell] == cell:
             memory.island_number[cell] = self.island_count
             memory.islands[self.island_count] = Island(0, 0, 0, 0, row, row, column, column)
             self.island_count += 1
         else:
-            memory.island_number[cell] = memory.island_number[memory.joined_to[cell]]
+            memory.island_number[cell] = memory.island_number[memory.parent[cell]]
             island = &memory.islands[memory.island_number[cell]]
             island.top, island.bottom = min(island.top, row), max(island.bottom, row)
             island.left, island.right = min(island.left, column), max(island.right, column)
 
     cdef void group_cells(self) noexcept nogil:
-        """A counting sort of the filmed cells, by island and then by frame."""
+        """A counting sort of the recorded cells, by island and then by frame."""
         cdef:
             Memory* memory = self.memory
             int32_t frames = self.last_frame + 1, groups = self.island_count * frames
@@ -467,7 +488,7 @@ cdef class Survey:
         for frame in range(frames):
             for at in reversed(range(memory.frame_starts[frame], memory.frame_starts[frame + 1])):
                 group = memory.island_of[at] * frames + frame
-                memory.grouped[ends[group]] = memory.filmed[at]
+                memory.grouped[ends[group]] = memory.recorded[at]
                 ends[group] += 1
 
     cdef inline Key* phase_of(self, int32_t island, int32_t frame, int32_t* count) noexcept nogil:
@@ -484,6 +505,7 @@ cdef class Survey:
         return keys
 
     cdef bint is_back(self, int32_t island, int32_t frame) noexcept nogil:
+        """Whether an island has the same shape in some frame as in the first."""
         cdef:
             int32_t count, later_count, at
             Key* first = self.phase_of(island, 0, &count)
@@ -513,49 +535,53 @@ cdef class Survey:
         island.across = column_of(last) - column_of(first)
         return True
 
-    # The start of the ash. The pattern is run again, and compared with the film played backwards.
+    # The start of the ash. The pattern is run again, and compared with the islands run backwards.
 
     cdef bint find_start(self) noexcept nogil:
         cdef:
-            int64_t sample = self.film_start // INTERVAL, time
+            int64_t sample = self.frames_from // INTERVAL, time
             const int32_t* samples = self.memory.samples
+        # The ash starts after the last sample that is not as the islands would have it.
         while sample >= 0 and samples[sample] == self.population_if_ash(sample * INTERVAL):
             sample -= 1
         self.start = max(0, sample * INTERVAL + 1)
         if self.tiles.run(self.start, INT64_MAX) < self.start:
             return False
-        for time in range(self.start, self.film_start):
+        for time in range(self.start, self.frames_from):
             if self.tiles.count_cells() != self.population_if_ash(time):
                 self.start = time + 1
-            elif self.start == time and not self.is_as_ash(time):
+            elif self.start == time and not self.matches_islands(time):
                 self.start = time + 1
             if not self.tiles.run(1, INT64_MAX):
                 return False
         return True
 
-    cdef inline int64_t laps_before_film(self, int64_t time) noexcept nogil:
-        return (self.film_start - time + self.last_frame - 1) // self.last_frame
+    cdef inline int64_t laps_from(self, int64_t time) noexcept nogil:
+        """How many lengths of the recording it takes to get from an earlier time into it."""
+        return (self.frames_from - time + self.last_frame - 1) // self.last_frame
 
     cdef inline const int32_t* frame_bounds(self, int64_t time) noexcept nogil:
         """The start and end of the frame that is a whole number of laps after some time."""
-        cdef int64_t later = time + self.laps_before_film(time) * self.last_frame
-        return self.memory.frame_starts + (later - self.film_start)
+        cdef int64_t later = time + self.laps_from(time) * self.last_frame
+        return self.memory.frame_starts + (later - self.frames_from)
 
     cdef int32_t population_if_ash(self, int64_t time) noexcept nogil:
         cdef const int32_t* bounds = self.frame_bounds(time)
         return bounds[1] - bounds[0]
 
-    cdef bint is_as_ash(self, int64_t time) noexcept nogil:
+    cdef bint matches_islands(self, int64_t time) noexcept nogil:
         """Whether the tiles hold just the islands, moved back. The populations must be equal."""
         cdef:
             Memory* memory = self.memory
             const int32_t* bounds = self.frame_bounds(time)
-            int64_t laps = self.laps_before_film(time)
+            int64_t laps = self.laps_from(time)
             int32_t at
-        self.clear_trail(bounds[1] - bounds[0])
+            Key move
+        self.clear_envelope(bounds[1] - bounds[0])
         for at in range(bounds[0], bounds[1]):
-            self.add_to_trail(memory.filmed[at] - laps * memory.islands[memory.island_of[at]].move)
-        for at in range(self.list_cells(memory.spare)):
-            if not self.slot_for(memory.spare[at])[0]:
+            move = memory.islands[memory.island_of[at]].move
+            self.add_to_envelope(memory.recorded[at] - laps * move)
+        for at in range(self.list_cells(memory.scratch)):
+            if not self.slot_for(memory.scratch[at])[0]:
                 return False
         return True

@@ -1,4 +1,4 @@
-"""`census`."""
+"""`census`: counting the objects that patterns leave."""
 
 from collections import Counter
 from collections.abc import Generator, Iterable
@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, Self, cast
 
 from lifestep._analysis.analyst import Analyst
-from lifestep._analysis.inputs import Chunk, chunks, sources_in, stored
+from lifestep._analysis.inputs import Chunk, chunks, copy_and_settings, sources_in
 from lifestep._analysis.objects import Catalogue
 from lifestep._analysis.study import DEFAULT_LIMIT
 from lifestep._base.arguments import check_generations, thread_count, whole_number
@@ -113,4 +113,4 @@ def census_parts(
         return part
 
     with Workers(threads) as pool:
-        yield from pool.map(count, chunks(stored(source, rule) for source in sources))
+        yield from pool.map(count, chunks(copy_and_settings(source, rule) for source in sources))

@@ -27,6 +27,12 @@ _ROWS = [
 # What is written for a column that has life: the gap before it, and then its digit.
 _COLUMNS = np.array([[gap + digit for digit in _DIGITS] for gap in _GAPS], "S3")
 
+_TRANSPOSE = np.array([[0, 1], [1, 0]], np.int64)
+_QUARTER_TURN = np.array([[0, -1], [1, 0]], np.int64)
+_SIXTH_TURN = np.array(
+    [[0, -1], [1, 1]], np.int64
+)  # of a hexagonal grid, sheared into a square one
+
 _MOST_POPULATION = 1 << 16
 _MOST_AREA = 1 << 27  # of the box, times the period
 _CELLS_AT_A_TIME = 1 << 14
@@ -38,7 +44,8 @@ def as_rle(code: str) -> str:
     if not text or "y" in columns:
         raise ValueError("the apgcode is cut short")
     rle = "$".join(strip.translate(row) for strip in columns.split("z") for row in _ROWS)
-    if prefix[1] == "s" and prefix[2:] != str(population := rle.count("o")):
+    population = rle.count("o")
+    if prefix[1] == "s" and prefix[2:] != str(population):
         raise ValueError(f"the apgcode says {prefix[2:]} cells, and holds {population}")
     return f"x = 0, y = 0\n{rle}!"
 
@@ -80,29 +87,35 @@ def _precedence(text: str) -> tuple[int, str]:
 
 def _texts(phases: list[Counts], matrices: Counts, most_area: int) -> list[str] | None:
     """The text of each phase in each orientation, unless a box is larger than `most_area`."""
-    populations = np.array([len(phase) for phase in phases] * len(matrices))
+    # An image is one phase in one orientation. The cells of all of them are worked on together.
+    populations = np.array([len(phase) for phase in phases] * len(matrices), np.intp)
     starts = populations.cumsum() - populations
     image = np.arange(len(populations), dtype=np.int64).repeat(populations)
     cells = (np.concatenate(phases) @ matrices).reshape(-1, 2)
-    cells -= np.minimum.reduceat(cells, starts)[image]
-    sides = np.maximum.reduceat(cells.view(np.uint64), starts) + 1.0
-    if sides.prod(1).max() > most_area:
+    rows, columns = cells.T.copy()
+    rows -= np.minimum.reduceat(rows, starts).repeat(populations)
+    columns -= np.minimum.reduceat(columns, starts).repeat(populations)
+    # The sides can be too long for int64, and their product too large for uint64.
+    heights = np.maximum.reduceat(rows.view(np.uint64), starts) + 1.0
+    widths = np.maximum.reduceat(columns.view(np.uint64), starts) + 1.0
+    if (heights * widths).max() > most_area:
         return None
-    rows, width = map(int, sides.max(0))
+    height, width = int(heights.max()), int(widths.max())
 
     # Lay the strips of all the images end to end, and find the columns of them that have life.
-    strip, bit = np.divmod(cells[:, 0], _STRIP_ROWS)
-    keys = np.sort(((image * rows + strip) * width + cells[:, 1]) << 3 | bit)
-    places = keys >> 3
-    (firsts,) = _advances(places).nonzero()
-    digits = np.add.reduceat(1 << (keys & 7), firsts)
+    strip, bit = np.divmod(rows, _STRIP_ROWS)
+    places = (image * height + strip) * width + columns
+    keys = np.sort(places << 3 | bit)  # each cell's bit goes along with its place
+    places, bit = keys >> 3, keys & 7
+    (firsts,) = _rises(places).nonzero()
+    digits = np.add.reduceat(1 << bit, firsts)
     strip, column = np.divmod(places[firsts], width)
-    image, strip = np.divmod(strip, rows)
+    image, strip = np.divmod(strip, height)
 
     # Before each column may come the end of an image, the ends of strips, and long gaps.
-    is_new_image = _advances(image) > 0
-    new_strips = np.where(is_new_image, strip, _advances(strip))
-    gaps = np.where(is_new_image | (new_strips > 0), column, _advances(column) - 1)
+    is_new_image = _rises(image) > 0
+    new_strips = np.where(is_new_image, strip, _rises(strip))
+    gaps = np.where(is_new_image | (new_strips > 0), column, _rises(column) - 1)
     long_gaps, gaps = np.divmod(gaps, _LONGEST_GAP)
     tokens = np.empty((len(firsts), 4), "S3")
     tokens[:, :3] = " ", "z", _GAPS[-1]
@@ -113,11 +126,11 @@ def _texts(phases: list[Counts], matrices: Counts, most_area: int) -> list[str] 
     return padded.translate(None, b"\0").decode().split()
 
 
-def _advances(values: Counts) -> Counts:
+def _rises(values: Counts) -> Counts:
     """How much more each value is than the one before it. For the first, that is 1."""
-    advances = np.ones_like(values)
-    advances[1:] = values[1:] - values[:-1]
-    return advances
+    rises = np.ones_like(values)
+    rises[1:] = values[1:] - values[:-1]
+    return rises
 
 
 @lru_cache(maxsize=256)
@@ -126,13 +139,12 @@ def orientations(rule: Rule) -> Counts:
 
     They are among the eight of a square, or among the twelve of a hexagon if that gives more.
     """
-    transpose = np.array([[0, 1], [1, 0]], np.int64)
     block = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)]
     hexagon = [(row, column) for row, column in block if row * column >= 0]
     found = []
-    for turn, turns, places in ([[0, -1], [1, 0]], 4, block), ([[0, -1], [1, 1]], 6, hexagon):
-        matrices = [np.linalg.matrix_power(np.array(turn, np.int64), n) for n in range(turns)]
-        matrices += [matrix @ transpose for matrix in matrices]
+    for turn, turns, places in (_QUARTER_TURN, 4, block), (_SIXTH_TURN, 6, hexagon):
+        matrices = [np.linalg.matrix_power(turn, n) for n in range(turns)]
+        matrices += [matrix @ _TRANSPOSE for matrix in matrices]
         found.append([matrix for matrix in matrices if _leaves_alone(rule, matrix, places)])
     return np.array(max(found, key=len))
 
@@ -140,6 +152,7 @@ def orientations(rule: Rule) -> Counts:
 def _leaves_alone(rule: Rule, matrix: Counts, places: list[tuple[int, int]]) -> bool:
     """Whether a rule heeds only these places of the block, and does the same if they are turned."""
     table = rule.table
+    # The centre is bit 4 of a block, a row down is 3 bits lower, and a column across is 1 lower.
     old_bits = 4 - np.array(places) @ (3, 1)
     new_bits = 4 - np.array(places) @ matrix @ (3, 1)
     states = np.arange(len(table))[:, None] >> old_bits & 1

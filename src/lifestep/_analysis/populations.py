@@ -6,12 +6,12 @@ from lifestep._base.types import Counts
 
 
 def likely_period(populations: Counts, length: int) -> int:
-    """How long ago the last `length` changes were last made from the same population, or 0."""
+    """The least lag at which the latest `length` changes and the population both repeat, or 0."""
     changes = np.diff(populations)[::-1].tobytes()  # bytes have a quick search, and arrays do not
     size = populations.itemsize
     latest = changes[: length * size]
     at = changes.find(latest, 1)
-    while at > 0 and at % size:
+    while at > 0 and at % size:  # a match must start at a whole number
         at = changes.find(latest, at + 1)
     period = max(0, at // size)
     return period if populations[-1] == populations[-1 - period] else 0
@@ -30,6 +30,7 @@ def first_agreeing(one: Counts, other: Counts | int) -> int:
 
 
 def gains(populations: Counts, period: int) -> Counts:
+    """How much the population rises in the period after each time."""
     return populations[period:] - populations[:-period]
 
 
@@ -53,7 +54,7 @@ def steady_period(populations: Counts) -> int:
     return 0
 
 
-def foretold(populations: Counts, period: int, time: int) -> int:
+def predicted(populations: Counts, period: int, time: int) -> int:
     """The population at a later time, if it stays steady."""
     laps, phase = divmod(time - len(populations), period)
     before, last = int(populations[phase - 2 * period]), int(populations[phase - period])
