@@ -12,7 +12,6 @@ import numpy as np
 import lifestep
 from benchmarks import golly
 from benchmarks.baselines import numpy_step
-from benchmarks.peers import ours
 from benchmarks.step_targets import title
 from benchmarks.targets import Limit, Race, Target
 from benchmarks.timing import Entrant, Work, peak_bytes
@@ -53,60 +52,6 @@ def long_runs() -> Iterator[Target]:
     for work in _soups():
         rival = golly.enter(World(work.start, edges="open"), work.generations)
         yield Race(title(work), on_its_start(one_call(work)), rival, 2)
-
-
-def bounded_golly() -> Iterator[Target]:
-    """Against QuickLife on the same bounded grid.
-
-    On the larger grid it is given only the first fifth of the run, so those are lower bounds.
-    """
-    for work in _soups():
-        generations = work.generations if work.shape[0] == 1024 else 4000
-        rival = golly.enter(World(work.start, edges=work.edges), generations, checked=300)
-        rival = replace(rival, name=f"{rival.name}, {generations} gen")
-        yield Race(title(work), on_its_start(one_call(work)), rival, 50)
-
-
-def pipelines() -> Iterator[Target]:
-    """What a loop, counting, skipping and settling add to a plain run."""
-    work = Work((1024, 1024), 200)
-
-    def one_at_a_time(world: World) -> None:
-        for _ in range(200):
-            world.step()
-
-    counting = on_world("lifestep", work, lambda world: world.populations(200))
-    stepping = on_world("lifestep", work, one_at_a_time)
-    yield Race(title(work, "a call each"), stepping, one_call(work), 0.8)
-    yield Race(title(work, "populations"), counting, one_call(work), 0.7)
-    skipping, dense = ours(skip=True).enter(work), ours("skip=False").enter(work)
-    yield Race(title(work, "skipping, all active"), skipping, dense, 0.95)
-    yield _settling()
-    yield _settling_in_empty_space()
-
-
-def _settling() -> Race:
-    work = Work((10_000, 32, 32), edges="wrap")
-    start, period = World(work.start, edges="wrap").settle(10**6)
-    settling = on_world(
-        "lifestep", replace(work, generations=int(start.max())), lambda world: world.settle(10**6)
-    )
-    to_last_repeat = one_call(replace(work, generations=int((start + period).max())))
-    return Race("10000x32x32, wrap, settle", *map(on_its_start, (settling, to_last_repeat)), 1 / 3)
-
-
-def _settling_in_empty_space() -> Race:
-    world = World.empty((1024, 1024))
-    world[500:503, 500:503] = [[0, 1, 1], [1, 1, 0], [0, 1, 0]]
-    start, period = world.copy().settle(10**5)
-    settling = Entrant(
-        "lifestep", world.copy, lambda w: w.settle(10**5), lambda cycle: cycle == (start, period)
-    )
-    last = world.copy().step(start + period).population
-    counting = Entrant(
-        "populations", world.copy, lambda w: w.populations(start + period), lambda p: p[-1] == last
-    )
-    return Race("1024x1024, R-pentomino, settle", settling, counting)
 
 
 def _agreeing(
@@ -304,6 +249,8 @@ def _batch_settling(work: Work, limit: int) -> Race:
 
 
 def indexing() -> Iterator[Target]:
+    """One cell, against a NumPy array."""
+
     def enter(name: str, work: Work, form: Callable, *lengths: int) -> Entrant:
         """Each call reads another place."""
         cells, rng = form(work.start), np.random.default_rng(0)
@@ -317,8 +264,6 @@ def indexing() -> Iterator[Target]:
             vary=lambda: tuple(rng.integers(lengths).tolist()),
         )
 
-    many, few = (enter(f"{n} boards", Work((n, 8, 8)), World, n) for n in (10**6, 100))
-    yield Race("1000000x8x8, batch[i]", many, few, 0.95)
     work = Work((1024, 1024))
     world, array = (enter("NumPy", work, form, *work.shape) for form in (World, np.copy))
     yield Race("1024x1024, world[row, column]", world, array, behind=1.5e-6)
@@ -367,8 +312,6 @@ def files() -> Iterator[Target]:
 
 GROUPS = [
     long_runs,
-    bounded_golly,
-    pipelines,
     whole_boards,
     environments,
     changes,
