@@ -64,14 +64,14 @@ cdef inline void fetch_cells(const uint8_t* cells, Py_ssize_t ahead, int size) n
 
 
 cdef inline void widen_vectors(
-    uint8_t* cells, const uint8_t* narrowed, Py_ssize_t count, cell_t one, Py_ssize_t ahead
+    uint8_t* cells, const uint8_t* narrowed, Py_ssize_t count, cell_t one
 ) noexcept nogil:
+    """It prefetches nothing, since memory that is overwritten whole need never be read."""
     cdef:
         vec masks[8]
         vec ones = repeated(one)
         int at, size = sizeof(cell_t)
     for _ in range(count):
-        fetch_cells(cells, ahead, size)
         spread(load(narrowed), masks, size)
         for at in range(size):
             store(cells + at * VECTOR, and_(masks[at], ones))
@@ -136,7 +136,7 @@ cdef inline bint convert_run_of(
         if cell_t is uint8_t:
             copy_vectors(cells, narrowed, vectors, OUTWARD, array.ahead)
         else:
-            widen_vectors(<uint8_t*>cells, narrowed, vectors, one, array.ahead)
+            widen_vectors(<uint8_t*>cells, narrowed, vectors, one)
         for at in range(vectors * VECTOR, count):
             cells[at * step] = one * narrowed[at * gap]
         return True
