@@ -305,18 +305,18 @@ def test_a_long_edit_of_tiles_can_be_stopped_and_shows_no_half_of_itself(index, 
 
     def stop_inside_the_edit(number, frame):
         if frame.f_code.co_name == "_edit" and world._universe._held.tiles is tiles:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            signal.setitimer(signal.ITIMER_REAL, 0)
             raise KeyboardInterrupt
 
     tiles = world._universe._held.tiles
-    handler = signal.signal(signal.SIGVTALRM, stop_inside_the_edit)
+    handler = signal.signal(signal.SIGALRM, stop_inside_the_edit)
+    timer = signal.setitimer(signal.ITIMER_REAL, 0.0005, 0.0005)
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.001, 0.001)
         with pytest.raises(KeyboardInterrupt):
             world[index] = value
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, handler)
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler)
     assert_array_equal(world.coordinates(), before.coordinates())
     world[index] = value
     swap_storage(before)

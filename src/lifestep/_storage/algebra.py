@@ -1,7 +1,8 @@
 """New universes from old ones: combined, broadcast, moved or turned.
 
-Rectangles combine as they are packed. An open pattern that is a tree, vast or sparse goes by its
-nodes, and any other in tiles goes tile by tile. The rest is read and written a piece at a time.
+Rectangles combine as they are packed. An open pattern in tiles goes tile by tile if it is small or
+dense. One that is a tree, vast or sparse goes by its nodes. The rest is read and written a piece at
+a time.
 """
 
 from collections.abc import Callable
@@ -26,6 +27,7 @@ from lifestep._tiles import WRITABLE
 Read = Callable[[Indices, Box], Cells]  # as `Universe.read`, for a result that is not yet stored
 
 _FEW_CELLS = 1 << 14  # a box of no more is quicker by pieces, however few are alive
+_FEW_LIVE = 1 << 14  # no more are quicker by tiles, however large their box
 _SPARSEST = 256  # a box with more dead cells to each live one goes by nodes
 # So does any box of more cells. Nodes cost a soup a few times more, but a regular pattern next to
 # nothing. A growing rectangle is slow to load from nodes, so it goes by pieces for longer.
@@ -51,13 +53,13 @@ def combined(one: Universe, other: Universe, operation: Operation) -> Universe:
         box = overlap(one.box(), other.box())
     else:
         box = enclosing(one.box(), other.box())
+    result = one.combined_as_tiles(other, operation) if _suits_tiles(box, one, other) else None
+    if result:
+        return result
     if _suits_nodes(box, one, other):
         max_cells = one.settings.max_cells
         nodes = node_algebra.combined(one.to_nodes(), other.to_nodes(), operation, max_cells)
         return _from_nodes(nodes, like=one)
-    result = one.combined_as_tiles(other, operation) if _suits_tiles(box) else None
-    if result:
-        return result
 
     def read(boards: Indices, window: Box) -> Cells:
         return operation(one.read(boards, window), other.read(boards, window))
@@ -80,15 +82,15 @@ def broadcast(universe: Universe, batch_shape: tuple[int, ...], settings: Settin
 def moved(universe: Universe, down: int, across: int) -> Universe:
     """Cells go round each bounded axis, whether or not it wraps."""
     settings, box = universe.settings, universe.box()
+    are_rows_open, are_columns_open = settings.open
+    target = moved_box(box, down if are_rows_open else 0, across if are_columns_open else 0)
+    result = universe.moved_as_tiles(down, across) if _suits_tiles(target, universe) else None
+    if result:
+        return result
     if _suits_nodes(box, universe):
         nodes = node_algebra.moved(universe.to_nodes(), down, across, settings.max_cells)
         return _from_nodes(nodes, like=universe)
     rows, columns = box
-    are_rows_open, are_columns_open = settings.open
-    target = moved_box(box, down if are_rows_open else 0, across if are_columns_open else 0)
-    result = universe.moved_as_tiles(down, across) if _suits_tiles(target) else None
-    if result:
-        return result
 
     def read(boards: Indices, window: Box) -> Cells:
         wanted, _ = moved_box(window, -down, 0)
@@ -148,8 +150,12 @@ def _suits_nodes(box: Box, *universes: Universe) -> bool:
     return area(box) > min(_SPARSEST * population, most, settings.max_cells // 4)
 
 
-def _suits_tiles(box: Box) -> bool:
-    return all(box) and contains(WRITABLE, box)
+def _suits_tiles(box: Box, *universes: Universe) -> bool:
+    """Tiles share nothing, so a large pattern that is built by doubling must go over to nodes."""
+    if not (all(universes[0].settings.open) and all(box) and contains(WRITABLE, box)):
+        return False
+    population = sum(universe.populations().item() for universe in universes)
+    return population <= _FEW_LIVE or not _suits_nodes(box, *universes)
 
 
 def _from_nodes(nodes: Nodes, like: Universe) -> Universe:

@@ -103,7 +103,7 @@ def list_live(Tiles tiles):
                     pairs[count, 0], pairs[count, 1] = patch.top + row, patch.left + column
                     count += 1
                 bits, column = bits << 1, column + 1
-    return np.asarray(pairs)
+    return np.asarray(pairs, np.int64)
 
 
 # Single cells.

@@ -9,6 +9,7 @@ from lifestep._tiles.grid cimport (
     GIVE_LIFE,
     HALO,
     MARGIN,
+    PASS_GENERATIONS,
     STORED_ROWS,
     Tile,
     find_tile,
@@ -128,7 +129,7 @@ cdef inline bint is_on_path(
 ) noexcept nogil:
     """Whether a glider is ever in a tile's squares, from the last pass on."""
     cdef int64_t top, left
-    top, left = box_at(glider, clock - MARGIN)
+    top, left = box_at(glider, clock - PASS_GENERATIONS)
     top -= tile_start(tile_row) + TILE_CENTRE
     left -= tile_start(tile_column) + TILE_CENTRE
     return ever_within(TILE_REACH, top, left, glider.down, glider.across)
@@ -222,14 +223,14 @@ cdef bint holds_only_gliders(Grid* grid, uint32_t number, Flock* flock) noexcept
         if flock.count == LARGEST_FLOCK or not recognise(&view, first, &flock.gliders[member]):
             return False
         flock.count += 1
-    look(grid, number, grid.clock - MARGIN, &view)
+    look(grid, number, grid.clock - PASS_GENERATIONS, &view)
     for member in range(flock.count):
         rub_out(&view, &flock.gliders[member])
     return first_live(view.rows, STORED_ROWS) < 0
 
 
 cdef bint follow_path(Grid* grid, const Glider* glider, Flock* flock) noexcept nogil:
-    """Whether a glider has only its flock in its way. With no flock, remove the tiles there."""
+    """The walk that the next two functions share. The second gives it no flock."""
     cdef int64_t top, left, row, column, near_column
     cdef uint32_t number
     top, left = box_at(glider, grid.clock)
@@ -251,6 +252,15 @@ cdef bint follow_path(Grid* grid, const Glider* glider, Flock* flock) noexcept n
         if not grid.first_column - 3 <= column <= grid.last_column + 3:
             return True
     return False
+
+
+cdef bint is_path_free(Grid* grid, const Glider* glider, Flock* flock) noexcept nogil:
+    """Whether a glider has only gliders in its way. They join its flock."""
+    return follow_path(grid, glider, flock)
+
+
+cdef void remove_tiles_on_path(Grid* grid, const Glider* glider) noexcept nogil:
+    follow_path(grid, glider, NULL)
 
 
 cdef bint meets_any(
@@ -275,7 +285,7 @@ cdef bint find_flock(
         return False
     while member < flock.count:  # it may grow as their paths are followed
         glider = &flock.gliders[member]
-        if meets_any(grid, glider, flock.gliders, member) or not follow_path(grid, glider, flock):
+        if meets_any(grid, glider, flock.gliders, member) or not is_path_free(grid, glider, flock):
             return False
         if meets_any(grid, glider, parked.gliders, parked.count):
             return False
@@ -293,7 +303,7 @@ cdef void park(Grid* grid, Parked* parked, const Flock* flock) noexcept nogil:
         return
     parked.gliders = <Glider*>longer
     for member in range(flock.count):
-        follow_path(grid, &flock.gliders[member], NULL)
+        remove_tiles_on_path(grid, &flock.gliders[member])
         parked.gliders[parked.count + member] = flock.gliders[member]
     parked.count = count
     grid.used += PROMISED_TILES * flock.count

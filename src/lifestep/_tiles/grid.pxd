@@ -7,7 +7,8 @@ from lifestep._rules.codes cimport Rule
 
 cdef enum:
     TILE_SIDE = 28
-    MARGIN = 2  # the generations in a pass, and so the cells that a square loses on every side
+    PASS_GENERATIONS = 2
+    MARGIN = PASS_GENERATIONS  # the cells that a square loses on every side in a pass
     HALO = 2 * MARGIN
     STORED_ROWS = TILE_SIDE + HALO
     INSET = 6  # of the origin in its tile, so that a small pattern there starts in one and not four

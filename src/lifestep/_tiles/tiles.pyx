@@ -18,7 +18,7 @@ from lifestep._tiles.gliders cimport (
 )
 from lifestep._tiles.grid cimport (
     GIVE_LIFE,
-    MARGIN,
+    PASS_GENERATIONS,
     Stepper,
     Tile,
     clear_grid,
@@ -124,7 +124,7 @@ cdef class Tiles:
             int64_t start = grid.clock, end = start + min(generations, LAST_CLOCK - start)
             int64_t first_work = grid.work, effort_left
             Py_ssize_t awake
-            bint is_counted
+            bint is_last_pass, is_counted
         if grid.is_full:  # removing empty tiles may make room for those that were missed
             self.unpark()
             remove_empty_tiles(grid)
@@ -139,7 +139,8 @@ cdef class Tiles:
                 if effort_left <= 0:
                     break
                 # Counting is cheap during a pass, so it is done if the counts may be wanted next.
-                is_counted = end - grid.clock <= MARGIN or grid.work + awake >= self.tidy_at
+                is_last_pass = end - grid.clock <= PASS_GENERATIONS
+                is_counted = is_last_pass or grid.work + awake >= self.tidy_at
                 grid.stepper.step_awake(
                     grid, grid.stepped + min(awake - grid.stepped, effort_left), is_counted
                 )
