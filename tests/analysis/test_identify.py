@@ -153,6 +153,13 @@ def test_stray_objects_do_not_change_the_period_of_a_gun():
         assert identify(gun | stray)[:3] == ("linear growth", 60, 30)
 
 
+def test_an_oscillator_that_is_slower_than_its_population_is_not_a_gun():
+    left, right = "2bo4bo$2ob4ob2o$2bo4bo$16bo$17b2o$16b2o!", "2bo4bo$2ob4ob2o$2bo4bo!"
+    shuttle = loads(left) | loads(right).moved(19, 40)  # a glider between two pentadecathlons
+    assert identify(shuttle)[:3] == ("oscillator", 0, 180)
+    assert identify(loads("Gosper gun") | shuttle.moved(-300, 700))[:3] == ("linear growth", 0, 30)
+
+
 def test_puffers_that_leave_one_body_in_two_directions():
     rule, cells = "Life without Death", soup((180, 16, 16), rng=1)[179]
     assert identify(cells, rule=rule)[:3] == ("linear growth", 141, 12)

@@ -73,7 +73,11 @@ def source_period(universe: Universe, steady_period: int, watch: int, report: Re
             if period is None:
                 return None
             periods.append(period)
-    return lcm(*periods) if periods else None
+    if not periods:
+        return None
+    if max(periods) > watch:  # an oscillator that is slower than the watch looks like a gun
+        return source_period(universe, steady_period, max(periods), report)
+    return lcm(*periods)
 
 
 def _repeats_alone(cells: Counts, like: Universe, longest: int, report: Report) -> bool:

@@ -8,7 +8,6 @@ interact: one might give birth to a cell if another were not there to crowd it o
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -85,8 +84,6 @@ def separations(island: Orbit, rule: Rule, report: Report) -> list[list[Orbit]]:
     distinct = set(pieces[0].values())
     if len(distinct) == 1:
         return [[island]]
-    if not any(_has_needs(*pair, neighbours, table) for pair in pairwise(pieces)):
-        return [_objects(phases, pieces, list(range(len(phases[0]))))]
     sites = _sites(pieces[:-1], neighbours, report)
     groupings = list(_groupings(len(phases[0]), sites, table))
     counts = [len({groups[piece] for piece in distinct}) for groups in groupings]
@@ -146,23 +143,6 @@ def _flatten(groups: Groups) -> Groups:
     for piece, lower in enumerate(groups):
         groups[piece] = groups[lower]
     return groups
-
-
-def _has_needs(
-    before: Pieces, after: Pieces, neighbours: list[tuple[int, int]], table: list[bool]
-) -> bool:
-    """Whether the pieces would make more cells apart than they do together."""
-    places_by_piece = defaultdict(list)
-    for place, piece in before.items():
-        places_by_piece[piece].append(place)
-    population = 0
-    for places in places_by_piece.values():
-        blocks: dict[int, int] = defaultdict(int)
-        for place in places:
-            for step, bit in neighbours:
-                blocks[place - step] |= bit
-        population += sum(table[block] for block in blocks.values())
-    return population > len(after)
 
 
 def _sites(pieces: list[Pieces], neighbours: list[tuple[int, int]], report: Report) -> list[Site]:

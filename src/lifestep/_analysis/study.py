@@ -152,8 +152,12 @@ class Study:
 
     def _will_population_repeat(self, period: int) -> bool:
         """This is far cheaper than watching cells, and rules out most false periods."""
-        later = self._next_populations(self.present.copy(), period)
-        return np.array_equal(later, self._populations[-period:])
+        state, last_period = self.present.copy(), self._populations[-period:]
+        for first in range(0, period, _SHORT):
+            expected = last_period[first : first + _SHORT]
+            if not np.array_equal(self._next_populations(state, len(expected)), expected):
+                return False
+        return True
 
     def _as_mixed_periods(self) -> Fate | None:
         """Many oscillators together may take far longer to repeat than any of them does."""
