@@ -120,8 +120,7 @@ def contents(shop: Workshop) -> str:
     shipped = {
         name.removeprefix("src/")
         for name in in_sdist
-        if name.startswith("src/")
-        and name.endswith((".py", ".pyi", ".pxd", "py.typed"))
+        if name.startswith("src/") and name.endswith((".py", ".pyi", ".pxd", "py.typed"))
     }
     expect(
         {name for name in in_wheel if not name.endswith(".so")} ^ shipped, set(), "wheel's files"
