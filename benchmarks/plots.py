@@ -82,6 +82,8 @@ def _label_ends(axes: Any, lines: list[Any]) -> None:
             textcoords=("offset points", "data"),
             color=line.get_color(),
             verticalalignment="center",
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
+            zorder=4,
             arrowprops={"arrowstyle": "-", "color": "0.7", "linewidth": 0.6, "relpos": (0, 0.5)},
         )
 

@@ -198,13 +198,14 @@ def headers(shop: Workshop) -> str:
 def iso_c(shop: Workshop) -> str:
     """MSVC cannot be run here, so GCC is told to accept nothing beyond the standard."""
     # CPython's own slots hold functions as `void*`, and every compiler that builds it allows that.
+    # Cython's table of names is longer than the standard's 4,095 characters, and MSVC takes 65,535.
     allowed = "ISO C forbids conversion of function pointer to object pointer type"
     for architecture in VECTOR_MODULES:
         compiler = "gcc" if architecture == HOST else cross_compiler(architecture)
         log = run(
             *(shop.tools, "setup.py", "build_ext"),
             cwd=shop.source(),
-            CC=f"{compiler} -std=c11 -pedantic -Wvla -fsyntax-only",
+            CC=f"{compiler} -std=c11 -pedantic -Wvla -Wno-overlength-strings -fsyntax-only",
             LDSHARED="true",
             LIFESTEP_REQUIRE_COMPILED="1",
             _PYTHON_HOST_PLATFORM=f"linux-{architecture}",
@@ -324,7 +325,7 @@ def no_compiler(shop: Workshop) -> str:
     expect(output.splitlines()[-1], "python", "the default engine")
     expect(output.count("using the slow pure-Python fallback"), 1, "warnings")
     shop.install(python, *CIBUILDWHEEL["test-requires"])
-    tests = ["-m", "pytest", "--noconftest", "tests/test_against_fallback.py"]
+    tests = ["-m", "pytest", "-o", "addopts=", "--noconftest", "tests/test_against_fallback.py"]
     # With the warning silenced, the missing modules alone must fail the test.
     output = run(python, *tests, cwd=source, fails=True, LIFESTEP_ENGINE="python")
     expect_text("::test_the_compiled_module_is_installed[scalar]", output)
