@@ -67,22 +67,18 @@ def pages() -> dict[Path, str]:
     }
     overview, readme = DOCS / "performance.md", DOCS.parent / "README.md"
     return {
-        readme: _filled(readme, headlines=_headlines(record, "docs/study")),
-        overview: _filled(
-            overview, headlines=_headlines(record, "study"), pages=_contents(by_page)
-        ),
+        readme: _filled(readme, "headlines", _headlines(record)),
+        overview: _filled(overview, "pages", _contents(by_page)),
         FOLDER / "results.md": report.tables(_read(FOLDER / "results.json")),
         **{FOLDER / f"{page}.md": _page(page, groups) for page, groups in by_page.items()},
     }
 
 
-def _filled(page: Path, **parts: str) -> str:
-    """A page with new text between each part's marks."""
-    text = page.read_text("utf-8")
-    for name, part in parts.items():
-        before, after = text.split(mark := f"<!-- {name} -->\n")
-        text = f"{before}{mark}{part}\n{after[after.index('<!-- end') :]}"
-    return text
+def _filled(page: Path, name: str, text: str) -> str:
+    """A page with new text between the marks of that name."""
+    mark = f"<!-- {name} -->\n"
+    before, after = page.read_text("utf-8").split(mark)
+    return f"{before}{mark}{text}\n{after[after.index('<!-- end') :]}"
 
 
 def _results(group: dict[str, Any]) -> list[Result]:
@@ -106,7 +102,7 @@ def _page(page: str, groups: Record) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _headlines(record: Record, folder: str) -> str:
+def _headlines(record: Record) -> str:
     """Each gives the least and the greatest ratio of its rows."""
     rows = []
     for work, rival, groups, pattern in HEADLINES:
@@ -116,7 +112,7 @@ def _headlines(record: Record, folder: str) -> str:
         ends = dict.fromkeys(
             f"{ratio:.{int(ratio < 10)}f}x" for ratio in (min(ratios), max(ratios))
         )
-        link = f"[{work}]({folder}/{record[names[0]]['page']}.md#{names[0]})"
+        link = f"[{work}](docs/study/{record[names[0]]['page']}.md#{names[0]})"
         rows.append([link, " to ".join(ends), rival])
     return markdown(["Work", "Speed-up", "Strongest rival"], ["---", "--:", "---"], *rows)
 
