@@ -328,7 +328,7 @@ def no_compiler(shop: Workshop) -> str:
     tests = ["-m", "pytest", "-o", "addopts=", "--noconftest", "tests/test_against_fallback.py"]
     # With the warning silenced, the missing modules alone must fail the test.
     output = run(python, *tests, cwd=source, fails=True, LIFESTEP_ENGINE="python")
-    expect_text("::test_the_compiled_module_is_installed[scalar]", output)
+    expect_text("::test_the_compiled_module_is_installed[_kernel.scalar]", output)
     for variable in "CIBUILDWHEEL", "LIFESTEP_REQUIRE_COMPILED":
         build = [shop.tools, "-m", "build", "--wheel", "--no-isolation", shop.source()]
         expect_text(missing.name, run(*build, fails=True, CC=missing, **{variable: "1"}))

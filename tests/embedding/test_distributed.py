@@ -114,11 +114,12 @@ def holds_a_later_round(dask_worker):
 def test_a_worker_killed_during_the_run(client):
     cells = random_cells((3072, 3072))
     before = client.run(os.getpid)
-    victim = min(before)
+    client.run(holds_a_later_round)  # The first call imports this file, and could outlast the run.
     array = da.from_array(cells, chunks=1024)
     future = client.compute(lifestep.distributed.step(array, 3000, edges="wrap"))
-    while not client.run(holds_a_later_round, workers=[victim])[victim]:
+    while not any((holding := client.run(holds_a_later_round)).values()):
         assert not future.done()
+    victim = max(holding, key=holding.get)
         time.sleep(0.005)
     os.kill(before[victim], 9)
     assert np.array_equal(future.result(), lifestep.step(cells, 3000, edges="wrap"))

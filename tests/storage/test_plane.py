@@ -360,3 +360,13 @@ except MemoryError as error:
     command = [sys.executable, "-c", script]
     result = subprocess.run(command, check=True, capture_output=True, text=True)
     assert result.stdout == "cannot allocate tiles True\n", result.stderr
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "i4", "u4", "u8"])
+def test_index_arrays_of_any_integer_type(dtype):
+    world = World.empty(edges="open")
+    rows, columns = np.array([[3, 100], [127, 0]], dtype)
+    world[rows, columns] = 1
+    assert world.coordinates().tolist() == [[3, 127], [100, 0]]
+    assert world[rows, columns].tolist() == [1, 1]
+    assert world[columns, rows].tolist() == [0, 0]

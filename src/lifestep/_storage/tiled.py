@@ -235,7 +235,10 @@ def _is_one_cell(row: object, column: object) -> bool:
 def _near_enough(coordinates: Coordinates) -> list[Counts]:
     """As int64 arrays of one shape. A place too far out for that becomes another that is dead."""
     first, last = _READABLE[0][0], _READABLE[0][-1]
-    axes = np.broadcast_arrays(*coordinates)
-    return [
-        np.where((axis >= first) & (axis <= last), axis, last).astype(np.int64) for axis in axes
-    ]
+    axes = []
+    for given in np.broadcast_arrays(*coordinates):
+        is_near = (given >= first) & (given <= last)
+        axis = np.full(given.shape, last, np.int64)  # The given type may be too narrow for `last`.
+        axis[is_near] = given[is_near]
+        axes.append(axis)
+    return axes

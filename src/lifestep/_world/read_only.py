@@ -24,7 +24,7 @@ class ReadOnlyCells(np.ndarray[Any, Any]):
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         """Leave the result of a ufunc as a plain array or scalar."""
-        return array if array.ndim else array[()]
+        return np.asarray(array) if array.ndim else array[()]
 
 
 def read_only(cells: NDArray[Any]) -> NDArray[Any]:
