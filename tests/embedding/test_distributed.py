@@ -119,8 +119,8 @@ def test_a_worker_killed_during_the_run(client):
     future = client.compute(lifestep.distributed.step(array, 3000, edges="wrap"))
     while not any((holding := client.run(holds_a_later_round)).values()):
         assert not future.done()
-    victim = max(holding, key=holding.get)
         time.sleep(0.005)
+    victim = max(holding, key=holding.get)
     os.kill(before[victim], 9)
     assert np.array_equal(future.result(), lifestep.step(cells, 3000, edges="wrap"))
     client.wait_for_workers(2)
