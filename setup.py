@@ -119,7 +119,7 @@ setup(
         extension("_kernel.in_cell", "_kernel/in_cell.pyx"),
         extension("_kernel.cpu", "_kernel/cpu.pyx"),
         *(extension(f"_tiles.{name}", f"_tiles/{name}.pyx") for name in TILE_MODULES),
-        extension("_analysis.survey", "_analysis/survey.pyx"),
+        extension("_analysis.quick_proof", "_analysis/quick_proof.pyx"),
         extension("capi", "capi.pyx"),
     ],
 )

@@ -64,7 +64,7 @@ def vector_modules():
         *(f"_tiles.stepping_{name}" for name in ("scalar", *vector_modules())),
         "_tiles.tiles",
         "_tiles.cells",
-        "_analysis.survey",
+        "_analysis.quick_proof",
     ],
 )
 def test_the_compiled_module_is_installed(module):
@@ -229,7 +229,7 @@ def fates(name, rule):
 
 @each_kernel
 @pytest.mark.parametrize("rule", ["B3/S23", "B36/S125", "B3/S2-i34q"])
-def test_the_survey(name, rule):
+def test_the_quick_proof(name, rule):
     identities, objects = fates(name, rule)
     assert (identities, objects) == fates("python", rule)
     assert len(objects) > 1

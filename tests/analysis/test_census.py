@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from oracle import evolve
 
 from lifestep import Rule, World, census, identify, loads, soup
-from lifestep._analysis import analyst, objects, orbits
+from lifestep._analysis import classifier, objects, orbits
+from lifestep._analysis.fate import FateFinder
 from lifestep._analysis.inputs import copy_and_settings
-from lifestep._analysis.study import Study
 from lifestep._base.progress import silent
 
 R_ASH = {
@@ -28,14 +28,14 @@ R_ASH = {
 QUAD = "xs34_4aar0rq1e8gzx64260bd"  # it is stable in four parts, but not in two or three
 
 
-def without_the_survey(monkeypatch):
-    monkeypatch.setattr(analyst, "has_tiles", lambda _: False)
+def without_the_quick_proof(monkeypatch):
+    monkeypatch.setattr(classifier, "has_tiles", lambda _: False)
 
 
-@pytest.fixture(params=["survey", "study"])
+@pytest.fixture(params=["quick proof", "fate finder"])
 def either_way(request, monkeypatch):
-    if request.param == "study":
-        without_the_survey(monkeypatch)
+    if request.param == "fate finder":
+        without_the_quick_proof(monkeypatch)
 
 
 def test_the_r_pentomino(either_way):
@@ -83,7 +83,7 @@ def test_what_does_not_become_ash_counts_under_its_kind(kernel):
 
 
 def test_what_is_too_large_to_name_is_still_counted(monkeypatch):
-    without_the_survey(monkeypatch)
+    without_the_quick_proof(monkeypatch)
     world = loads("pulsar") | loads("block").moved(0, 30)
     monkeypatch.setattr(objects.apgcode, "_MOST_POPULATION", 50)
     assert census(world) == {"xs4_33": 1, "ov_p3": 1}
@@ -112,7 +112,7 @@ def test_neither_the_way_nor_the_engine_nor_the_workers_matter(monkeypatch, kern
     found = census(
         [World(cells, edges="open", engine=kernel) for cells in soups], workers=2, **options
     )
-    without_the_survey(monkeypatch)
+    without_the_quick_proof(monkeypatch)
     assert list(found.items()) == list(census(soups, **options).items())
     assert len(found) > 1
 
@@ -127,11 +127,11 @@ def test_the_fallback_agrees():
 @given(seeds, st.sampled_from(["Life", "HighLife", "2x2", "Just Friends", "B2/S34H", "B2/S013V"]))
 def test_objects_run_apart_give_the_cells_that_they_give_together(seed, rule):
     world = World(soup((9, 9), 0.4, rng=seed), rule=rule, edges="open")
-    study = Study(copy_and_settings(world, None)[0], 300, silent)
-    fate = study.fate()
+    finder = FateFinder(copy_and_settings(world, None)[0], 300, silent)
+    fate = finder.fate()
     if fate.kind in ("empty", "unknown", "linear growth"):
         return
-    ash = study.ash or study.find_ash(fate.period)
+    ash = finder.ash or finder.find_ash(fate.period)
     generations, apart, codes = 2 * max(orbit.period for orbit, _ in ash.islands), [], Counter()
     for island, places in ash.islands:
         ways = objects.separations(island, Rule(rule), silent)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from oracle import evolve
 
 from lifestep import Identity, Rule, World, identify, loads, soup
-from lifestep._analysis import analyst, study
+from lifestep._analysis import classifier, fate
 from lifestep._analysis.populations import predicted, steady_period
 from lifestep._base.progress import silent
 from lifestep._files import apgcode
@@ -122,7 +122,7 @@ def test_a_vast_still_life_has_no_code(kernel):
 
 @pytest.mark.parametrize("rule", ["B2/S", "B1/S012345678"])
 def test_an_explosion_is_given_up(kernel, monkeypatch, rule):
-    monkeypatch.setattr(study, "_MOST_GAINED", 20_000)
+    monkeypatch.setattr(fate, "_MOST_GAINED", 20_000)
     assert (
         identify(World(random_cells((16, 16)), edges="open", engine=kernel), rule=rule) == UNKNOWN
     )
@@ -197,7 +197,7 @@ def test_a_batch_gives_what_each_board_gives_by_either_way(monkeypatch, rule):
     found = identify(soups, workers=2, **options)
     assert [field.shape for field in found] == [(2, 20)] * 3 + [(2, 20, 2), (2, 20)]
     assert len(set(found.kind.flat)) > 1
-    monkeypatch.setattr(analyst, "has_tiles", lambda _: False)
+    monkeypatch.setattr(classifier, "has_tiles", lambda _: False)
     for at in np.ndindex(2, 20):
         kind, start, period, displacement, code = (field[at] for field in found)
         assert identify(soups[at], **options) == (kind, start, period, tuple(displacement), code)

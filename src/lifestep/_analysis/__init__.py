@@ -5,13 +5,13 @@ pattern whose envelope comes near no other. An island's *orbit* is its phases wh
 it repeats. A pattern is *ash* once every island has an orbit and no two will meet. An island holds
 one or more *objects*, which are what a census counts.
 
-A small pattern is first given to the compiled *survey*, which proves in microseconds that most
-soups become ash. Whatever that leaves in doubt gets a *study*, which takes any pattern on any
-engine. The two give the same answers. Start reading at analyst.py, which chooses between them.
+A small pattern is first given to the compiled quick_proof.pyx, which shows in microseconds that
+most soups become ash. Whatever that leaves in doubt goes to fate.py, which takes any pattern on any
+engine. The two give the same answers. Start reading at classifier.py, which chooses between them.
 """
 
+from lifestep._analysis.fate import DEFAULT_LIMIT
 from lifestep._analysis.identity import Identity, common_names, identify
-from lifestep._analysis.study import DEFAULT_LIMIT
 from lifestep._analysis.tally import Census, census, census_parts
 
 __all__ = [

@@ -16,7 +16,7 @@ from lifestep._analysis.cell_lists import universe_with
 from lifestep._analysis.islands import REACH, Envelope
 from lifestep._analysis.orbits import Orbit, first_return, record_orbit
 from lifestep._base.progress import Report
-from lifestep._base.types import Counts, Mask
+from lifestep._base.types import CellList, Counts, Mask
 from lifestep._storage.universe import Universe
 
 Velocity = tuple[int, int, int]  # rows, columns and generations, in lowest terms
@@ -27,7 +27,7 @@ class Copies(NamedTuple):
     """Islands of one shape: their orbit, and how far each is from the orbit's own cells."""
 
     orbit: Orbit
-    places: Counts
+    places: CellList
 
 
 class Ash(NamedTuple):
@@ -36,7 +36,7 @@ class Ash(NamedTuple):
     islands: list[Copies]
     generation: int
 
-    def cells_at(self, generation: int) -> Counts:
+    def cells_at(self, generation: int) -> CellList:
         """The cells at any time, as if the islands had always been flying as they are."""
         time = generation - self.generation
         parts = [places[:, None] + orbit.cells_at(time) for orbit, places in self.islands]

@@ -15,7 +15,7 @@ from lifestep._analysis.orbits import first_return, stepped
 from lifestep._analysis.populations import predicted
 from lifestep._base.boxes import extent
 from lifestep._base.progress import Report
-from lifestep._base.types import Cells, Counts
+from lifestep._base.types import CellList, Cells, Counts
 from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
 
@@ -80,19 +80,19 @@ def source_period(universe: Universe, steady_period: int, watch: int, report: Re
     return lcm(*periods)
 
 
-def _repeats_alone(cells: Counts, like: Universe, longest: int, report: Report) -> bool:
+def _repeats_alone(cells: CellList, like: Universe, longest: int, report: Report) -> bool:
     alone = universe_with(cells - cells[0], like.settings)
     return first_return(alone, range(1, longest + 1), report) is not None
 
 
-def _blocks(universe: Universe, cells: Counts) -> Cells:
+def _blocks(universe: Universe, cells: CellList) -> Cells:
     """The states of the nine places around each cell."""
     places = cells[:, None] + BLOCK
     return np.asarray(universe.get((places[..., 0], places[..., 1])))
 
 
 def _period_of(
-    source: Counts, may_move: bool, present: Universe, steady_period: int, report: Report
+    source: CellList, may_move: bool, present: Universe, steady_period: int, report: Report
 ) -> int | None:
     """The least time after which some cells are there again with the same neighbours.
 

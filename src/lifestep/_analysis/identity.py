@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lifestep._analysis.analyst import Analyst
+from lifestep._analysis.classifier import Classifier
+from lifestep._analysis.fate import DEFAULT_LIMIT, Fate
 from lifestep._analysis.inputs import Chunk, chunks, copy_and_settings, patterns_in
-from lifestep._analysis.study import DEFAULT_LIMIT, Fate
 from lifestep._base.arguments import check_generations, thread_count, whole_number
 from lifestep._base.progress import Report, reporting
 from lifestep._base.types import Progress
@@ -83,7 +83,7 @@ def identify(
     with reporting(progress, universe.boards, " patterns") as report:
         if not universe.batch_shape:
             (alone,) = patterns_in(universe, settings)
-            fate, code = Analyst(settings, limit, lambda _: report(0)).fate(alone)
+            fate, code = Classifier(settings, limit, lambda _: report(0)).fate(alone)
             report(1)
             start = fate.start if fate.start < 0 else universe.generation + fate.start
             return Identity(fate.kind, start, fate.period, fate.displacement, code)
@@ -97,8 +97,8 @@ def identify(
 
 
 def _fates(limit: int, chunk: Chunk, report: Report) -> list[tuple[Fate, str | None]]:
-    analyst = Analyst(chunk.settings, limit, report)
-    return [analyst.fate(pattern) for pattern in chunk.patterns]
+    classifier = Classifier(chunk.settings, limit, report)
+    return [classifier.fate(pattern) for pattern in chunk.patterns]
 
 
 def _as_arrays(found: list[tuple[Fate, str | None]], shape: tuple[int, ...]) -> Identity:

@@ -12,7 +12,7 @@ import numpy as np
 from lifestep._analysis.cell_lists import live_cells, universe_with
 from lifestep._base import sizes
 from lifestep._base.boxes import area, corner, extent
-from lifestep._base.types import Counts
+from lifestep._base.types import CellList
 from lifestep._kernel.settings import Settings, world_settings
 from lifestep._rules.board_rules import BoardRules
 from lifestep._rules.rule import Rule, has_b0
@@ -20,7 +20,7 @@ from lifestep._storage.universe import Universe
 from lifestep._world import World, universe_of
 from lifestep._world.state import convert, from_board
 
-Pattern = Counts | Universe  # a small pattern's live cells, or a large one on the open plane
+Pattern = CellList | Universe  # a small pattern's live cells, or a large one on the open plane
 
 _SMALL_POPULATION, _SMALL_SIDE = 1 << 13, 1 << 20
 _MOST_IN_A_CHUNK = 128

@@ -12,7 +12,7 @@ import numpy as np
 
 from lifestep._analysis.cell_lists import live_cells, shape_of
 from lifestep._base.progress import Report
-from lifestep._base.types import Counts, Indices
+from lifestep._base.types import CellList, Counts, Indices
 from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
 
@@ -36,7 +36,7 @@ class Envelope:
         self._seen = [live_cells(universe)]
         self._unmerged = 0
 
-    def watch(self, generations: int, every: int = 1) -> Counts:
+    def watch(self, generations: int, every: int = 1) -> CellList:
         """Advance the copy, and return its cells."""
         for _ in range(0, generations, every):
             self.state.step(every, ALONE, self._report)
@@ -47,14 +47,14 @@ class Envelope:
                 self._merge()
         return cells
 
-    def _merge(self) -> Counts:
+    def _merge(self) -> CellList:
         """Drop repeated cells, and return the rest in row order."""
         cells = np.concatenate(self._seen)
         _, distinct = np.unique(_keys_of(cells), return_index=True)
         self._seen, self._unmerged = [cells[distinct]], 0
         return self._seen[0]
 
-    def islands(self, cells: Counts) -> dict[bytes, list[Counts]]:
+    def islands(self, cells: CellList) -> dict[bytes, list[CellList]]:
         """Cut the cells of a generation that was watched into islands, and group those by shape."""
         by_shape = defaultdict(list)
         for island in _split(cells, _labels(self._merge(), cells, self._report)):
@@ -62,13 +62,13 @@ class Envelope:
         return by_shape
 
 
-def clusters(cells: Counts, distance: int, report: Report) -> list[Counts]:
+def clusters(cells: CellList, distance: int, report: Report) -> list[CellList]:
     """Cut cells apart only at gaps that are wider than `distance`."""
     squares = cells // distance
     return _split(cells, _labels(np.unique(squares, axis=0), squares, report))
 
 
-def _labels(envelope: Counts, cells: Counts, report: Report) -> Indices:
+def _labels(envelope: CellList, cells: CellList, report: Report) -> Indices:
     """For some cells of an envelope, a number that says which part of it each is in."""
     keys, wanted = np.split(_keys_of(np.concatenate([envelope, cells])), [len(envelope)])
     labels = np.arange(len(keys))
@@ -78,7 +78,7 @@ def _labels(envelope: Counts, cells: Counts, report: Report) -> Indices:
     return labels[keys.searchsorted(wanted)]
 
 
-def _keys_of(cells: Counts) -> Counts:
+def _keys_of(cells: CellList) -> Counts:
     """An integer for each cell that sorts in row order, for finding its neighbours by search.
 
     If the cells are too far apart for that, the wide gaps between them are closed up first. So
@@ -121,7 +121,7 @@ def _joined(labels: Indices, ends: Indices, other_ends: Indices) -> Indices:
             labels, lower = lower, lower[lower]
 
 
-def _split(cells: Counts, labels: Indices) -> list[Counts]:
+def _split(cells: CellList, labels: Indices) -> list[CellList]:
     """The cells with each label, from the lowest label up."""
     order = labels.argsort(kind="stable")
     cells, labels = cells[order], labels[order]

@@ -14,7 +14,7 @@ import numpy as np
 from lifestep._analysis.cell_lists import BLOCK, shape_of
 from lifestep._analysis.orbits import Orbit, orbit_among
 from lifestep._base.progress import Report
-from lifestep._base.types import Counts
+from lifestep._base.types import CellList
 from lifestep._files import apgcode
 from lifestep._rules.rule import Rule
 from lifestep._rules.tables import BLOCKS, CENTRE
@@ -107,7 +107,7 @@ def _neighbours_and_table(rule: Rule) -> tuple[list[tuple[int, int]], list[bool]
 
 
 def _pieces(
-    phases: list[Counts], neighbours: list[tuple[int, int]], report: Report
+    phases: list[CellList], neighbours: list[tuple[int, int]], report: Report
 ) -> list[Pieces]:
     """Each cell of the first phase starts a piece, and pieces merge where they have a child."""
     groups = list(range(len(phases[0])))
@@ -159,7 +159,7 @@ def _sites(pieces: list[Pieces], neighbours: list[tuple[int, int]], report: Repo
     return sorted(sites)
 
 
-def _objects(phases: list[Counts], pieces: list[Pieces], groups: Groups) -> list[Orbit]:
+def _objects(phases: list[CellList], pieces: list[Pieces], groups: Groups) -> list[Orbit]:
     """The orbit of each group of pieces."""
     objects = defaultdict(list)
     for cells, phase in zip(phases, pieces, strict=True):

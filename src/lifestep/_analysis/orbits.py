@@ -8,7 +8,7 @@ import numpy as np
 from lifestep._analysis.cell_lists import live_cells, shape_of
 from lifestep._base.boxes import extent
 from lifestep._base.progress import Report
-from lifestep._base.types import Counts
+from lifestep._base.types import CellList
 from lifestep._kernel.workers import ALONE
 from lifestep._storage import algebra
 from lifestep._storage.universe import Universe
@@ -21,20 +21,20 @@ MOST_CELLS = 1 << 22  # in all the phases of an orbit
 class Orbit(NamedTuple):
     """The cells in each generation of one period, after which they have moved by `displacement`."""
 
-    phases: list[Counts]
+    phases: list[CellList]
     displacement: Displacement
 
     @property
     def period(self) -> int:
         return len(self.phases)
 
-    def cells_at(self, time: int) -> Counts:
+    def cells_at(self, time: int) -> CellList:
         """The cells at any time before or after the first phase."""
         laps, phase = divmod(time, self.period)
         return self.phases[phase] + laps * np.array(self.displacement, np.int64)
 
 
-def orbit_among(phases: list[Counts]) -> Orbit:
+def orbit_among(phases: list[CellList]) -> Orbit:
     """The shortest orbit in consecutive generations, of which the last is like the first."""
     shape = shape_of(phases[0])
     period = next(time for time in range(1, len(phases)) if shape_of(phases[time]) == shape)

@@ -6,10 +6,10 @@ from contextlib import closing
 from functools import lru_cache
 from typing import Any, Self, cast
 
-from lifestep._analysis.analyst import Analyst
+from lifestep._analysis.classifier import Classifier
+from lifestep._analysis.fate import DEFAULT_LIMIT
 from lifestep._analysis.inputs import Chunk, chunks, copy_and_settings, sources_in
 from lifestep._analysis.objects import Catalogue
-from lifestep._analysis.study import DEFAULT_LIMIT
 from lifestep._base.arguments import check_generations, thread_count, whole_number
 from lifestep._base.progress import Report, reporting
 from lifestep._base.types import Progress
@@ -103,9 +103,9 @@ def census_parts(
     catalogue_for = lru_cache(maxsize=16)(Catalogue)
 
     def count(chunk: Chunk, report: Report) -> Census:
-        analyst = Analyst(chunk.settings, limit, report)
+        classifier = Classifier(chunk.settings, limit, report)
         catalogue = catalogue_for(cast(Rule, chunk.settings.rule))
-        left = [analyst.objects(pattern, catalogue) for pattern in chunk.patterns]
+        left = [classifier.objects(pattern, catalogue) for pattern in chunk.patterns]
         part = Census([code for codes in left for code in codes])
         part.patterns = len(left)
         for number in reversed(range(len(left))):  # so that the earliest is written last

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Cells: TypeAlias = NDArray[np.uint8]
+CellList: TypeAlias = NDArray[np.int64]  # a (row, column) pair for each cell
 Counts: TypeAlias = NDArray[np.int64]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]

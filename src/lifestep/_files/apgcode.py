@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from lifestep._base.progress import Report
-from lifestep._base.types import Counts
+from lifestep._base.types import CellList, Counts
 from lifestep._rules.rule import Rule
 
 APGCODE = r"x[spq][0-9]+_[0-9a-z]*"
@@ -29,9 +29,7 @@ _COLUMNS = np.array([[gap + digit for digit in _DIGITS] for gap in _GAPS], "S3")
 
 _TRANSPOSE = np.array([[0, 1], [1, 0]], np.int64)
 _QUARTER_TURN = np.array([[0, -1], [1, 0]], np.int64)
-_SIXTH_TURN = np.array(
-    [[0, -1], [1, 1]], np.int64
-)  # of a hexagonal grid, sheared into a square one
+_SIXTH_TURN = np.array([[0, -1], [1, 1]], np.int64)  # of hexagons, sheared into squares
 
 _MOST_POPULATION = 1 << 16
 _MOST_AREA = 1 << 27  # of the box, times the period
@@ -51,7 +49,7 @@ def as_rle(code: str) -> str:
 
 
 def encode(
-    phases: list[Counts], displacement: tuple[int, int], rule: Rule, report: Report
+    phases: list[CellList], displacement: tuple[int, int], rule: Rule, report: Report
 ) -> str | None:
     """The code of an object, from the live cells of each of its phases. None if it is vast."""
     population = max(map(len, phases))
@@ -85,7 +83,7 @@ def _precedence(text: str) -> tuple[int, str]:
     return len(text), text
 
 
-def _texts(phases: list[Counts], matrices: Counts, most_area: int) -> list[str] | None:
+def _texts(phases: list[CellList], matrices: Counts, most_area: int) -> list[str] | None:
     """The text of each phase in each orientation, unless a box is larger than `most_area`."""
     # An image is one phase in one orientation. The cells of all of them are worked on together.
     populations = np.array([len(phase) for phase in phases] * len(matrices), np.intp)

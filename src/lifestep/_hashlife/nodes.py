@@ -14,7 +14,7 @@ from lifestep._base import sizes
 from lifestep._base.boxes import NOWHERE, Block, Box
 from lifestep._base.errors import RangeError
 from lifestep._base.symmetries import IDENTITY, TRANSPOSED, Symmetry
-from lifestep._base.types import Counts
+from lifestep._base.types import CellList, Counts
 
 Numbers: TypeAlias = NDArray[np.uint32]
 
@@ -181,7 +181,7 @@ class Nodes(NamedTuple):
         cells = symmetry(cells_of(overlaid).reshape(LEAF_SIDE, LEAF_SIDE))
         return distance + int(cells.argmax()) // LEAF_SIDE
 
-    def live_cells(self) -> Iterator[Counts]:
+    def live_cells(self) -> Iterator[CellList]:
         """As (row, column) pairs in row order, many at a time."""
         for places, numbers in self._live_leaves():
             lines = self.leaves[numbers - 1]

@@ -10,7 +10,7 @@ import numpy as np
 from lifestep._base.boxes import Box, contains
 from lifestep._base.errors import LimitError
 from lifestep._base.progress import silent
-from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation
 from lifestep._hashlife.nodes import PLANE, Nodes
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -210,7 +210,7 @@ class Plane(Universe):
     def get(self, coordinates: Coordinates) -> Any:
         return self._held.get(coordinates)
 
-    def live_cells(self) -> Iterator[Counts]:
+    def live_cells(self) -> Iterator[CellList]:
         return self._held.live_cells()
 
     def densities(self, window: Box, side: int) -> Counts:

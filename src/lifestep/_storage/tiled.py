@@ -18,7 +18,7 @@ from lifestep._base.boxes import (
     overlap,
 )
 from lifestep._base.errors import LimitError
-from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation
 from lifestep._hashlife.nodes import CENTRE, LEAF_LEVEL, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -215,7 +215,7 @@ class Tiled(Universe):
         """The tree's, so that it is the same in whichever storage a plane is held."""
         return self.as_tree().fingerprint()
 
-    def live_cells(self) -> Iterator[Counts]:
+    def live_cells(self) -> Iterator[CellList]:
         if self.tiles.population() > _MOST_SORTED:
             return self.as_tree().live_cells() if self.is_made_of_nodes else super().live_cells()
         cells = tile_cells.list_live(self.tiles)
@@ -232,7 +232,7 @@ def _is_one_cell(row: object, column: object) -> bool:
     return type(row) is type(column) is int and row in WRITABLE[0] and column in WRITABLE[1]
 
 
-def _near_enough(coordinates: Coordinates) -> list[Counts]:
+def _near_enough(coordinates: Coordinates) -> list[CellList]:
     """As int64 arrays of one shape. A place too far out for that becomes another that is dead."""
     first, last = _READABLE[0][0], _READABLE[0][-1]
     axes = []

@@ -11,7 +11,7 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Box, box_of_live, is_uniform, live_part
 from lifestep._base.errors import LimitError
-from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Mask
 from lifestep._hashlife import Quadtree, TreeFullError, quadtree_for
 from lifestep._hashlife.nodes import PLANE, Nodes, level_around
 from lifestep._kernel.settings import Settings
@@ -211,7 +211,7 @@ class Tree(Universe):
     def reserve(self, box: Box, limited: bool = True) -> None:
         level_around(box)  # it raises if the box is beyond the plane
 
-    def live_cells(self) -> Iterator[Counts]:
+    def live_cells(self) -> Iterator[CellList]:
         return self.to_nodes().live_cells()
 
     def densities(self, window: Box, side: int) -> Counts:

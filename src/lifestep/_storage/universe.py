@@ -13,7 +13,7 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Block, Box, Piece, box_at, overlap, pieces
 from lifestep._base.progress import Report, silent
-from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation
 from lifestep._hashlife.nodes import Nodes, level_around, rows_of_leaves
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -93,7 +93,7 @@ class Universe(ABC):
         for piece, cells in self.scan(box):
             board.widen(piece, cells)
 
-    def live_cells(self) -> Iterator[Counts]:
+    def live_cells(self) -> Iterator[CellList]:
         """A lone board's live cells, as (row, column) pairs in row order, many at a time."""
         rows, columns = self.box()
         for piece, (cells,) in self.scan((rows, columns)):

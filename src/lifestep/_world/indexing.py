@@ -12,7 +12,7 @@ import numpy as np
 
 from lifestep._base.arguments import MAX_CELLS, as_array, is_tensor
 from lifestep._base.boxes import Box, extent
-from lifestep._base.types import Cells, Coordinates, Counts, Indices
+from lifestep._base.types import CellList, Cells, Coordinates, Indices
 from lifestep._step.boards import bad_cell, first_bad_cell
 from lifestep._storage.universe import LONE_BOARD, Universe
 
@@ -70,7 +70,7 @@ def check_unpackable(universe: Universe, window: Box) -> None:
             )
 
 
-def live_coordinates(universe: Universe) -> Counts:
+def live_coordinates(universe: Universe) -> CellList:
     if universe.batch_shape:
         raise ValueError("a batch has no single list of cells; use numpy.argwhere(world)")
     population = universe.populations().item()

@@ -21,7 +21,7 @@ from lifestep._base.arguments import (
 from lifestep._base.boxes import extent
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import Report, reporting, silent
-from lifestep._base.types import Axes, Cells, Counts, Edges, Operation, Progress
+from lifestep._base.types import Axes, CellList, Cells, Counts, Edges, Operation, Progress
 from lifestep._kernel.settings import world_settings
 from lifestep._kernel.workers import ALONE, Workers, workers_for
 from lifestep._pictures.stills import notebook_png
@@ -338,7 +338,7 @@ class World:
             universe.store(ArrayBoard(array, universe.settings.engine), box, ALONE)
         return array if out is None else out
 
-    def coordinates(self) -> Counts:
+    def coordinates(self) -> CellList:
         """The live cells of a single board, as (row, column) pairs in row order.
 
         Examples

@@ -8,7 +8,7 @@
 That is the proof of ash.py, except that no island is run alone. Also, objects that are close but
 cannot interact are separate islands here, which saves cutting them apart later.
 
-All memory has a fixed size, and a pattern that needs more is left to a study.
+All memory has a fixed size, and a pattern that needs more is left to fate.py.
 """
 
 cimport cython
@@ -150,7 +150,7 @@ cdef as_cells(const Key* keys, Py_ssize_t count):
 
 @cython.final
 @cython.auto_pickle(False)
-cdef class Survey:
+cdef class QuickProof:
     """It serves one thread. Once `prove` has succeeded, the other methods describe that ash."""
 
     cdef:
@@ -168,7 +168,7 @@ cdef class Survey:
         self.tiles = Tiles(code, engine_name, max_cells)
         self.memory = <Memory*>PyMem_RawMalloc(sizeof(Memory))
         if not self.memory:
-            raise MemoryError("cannot allocate a survey")
+            raise MemoryError("cannot allocate the memory for a proof")
 
     def __dealloc__(self):
         PyMem_RawFree(self.memory)
@@ -241,7 +241,7 @@ cdef class Survey:
             phases.append(as_cells(keys, count))
         return phases, (island.down // laps, island.across // laps)
 
-    # Running. Each of these methods returns False if the pattern is too much for a survey.
+    # Running. Each of these methods returns False if the pattern is too much for this proof.
 
     cdef bint load(self, const int64_t[:, ::1] cells) noexcept nogil:
         """Put cells in the tiles, a word at a time."""

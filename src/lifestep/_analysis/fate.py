@@ -75,7 +75,7 @@ def fate_of_islands(start: int, period: int, displacements: set[Displacement]) -
     return Fate("oscillator" if period > 1 else "still life", start, period)
 
 
-class Study:
+class FateFinder:
     """`universe` is an open one, which is left as it is. `report` may raise, to stop the work.
 
     Each `_as_` method tries one explanation of the pattern, and returns None to keep running.
@@ -229,7 +229,7 @@ class Study:
             self._is_steady_far_ahead = True
         watch = max(steady, _SHORT)
         cost = 2 * watch // growth.ENVELOPE_STRIDE * _WATCHED_CELL * self._population
-        # This is nearly always the last work of a study, so it may take more than the usual share.
+        # This is nearly always the last work, so it may take more than the usual share.
         if cost > 4 * self._most_work or self._population > _MOST_WATCHED_CELLS:
             return UNKNOWN
         self._work_left -= cost
