@@ -92,6 +92,10 @@ class Entrant:
 
     def _clock(self, run: Callable[[Any], Any]) -> float:
         inputs = [(self.vary or self.prepare)() for _ in range(self.calls)]
+        if (
+            self.calls > 1
+        ):  # Or a quick call would pay for whatever ran before it emptied the cache.
+            run((self.vary or self.prepare)())
         gc.disable()
         try:
             start = time.perf_counter()
