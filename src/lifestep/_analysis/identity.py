@@ -80,7 +80,7 @@ def identify(
     limit = check_generations(max_generations, "max_generations")
     threads = thread_count(whole_number(workers, "workers", least=None))
     universe, settings = copy_and_settings(pattern, rule)
-    with reporting(progress, universe.boards, " patterns") as report:
+    with reporting(progress, universe.board_count, " patterns") as report:
         if not universe.batch_shape:
             (alone,) = patterns_in(universe, settings)
             fate, code = Classifier(settings, limit, lambda _: report(0)).fate(alone)

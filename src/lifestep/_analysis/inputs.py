@@ -104,8 +104,8 @@ def patterns_in(universe: Universe, settings: Settings) -> Iterator[Pattern]:
         return
     side = max(map(len, box))
     at_a_time = max(1, min(_MOST_IN_A_CHUNK, sizes.PIECE_CELLS // max(1, area(box))))
-    for first in range(0, universe.boards, at_a_time):
-        boards = np.arange(first, min(first + at_a_time, universe.boards), dtype=np.intp)
+    for first in range(0, universe.board_count, at_a_time):
+        boards = np.arange(first, min(first + at_a_time, universe.board_count), dtype=np.intp)
         # The live cells of all these boards are listed together, and then cut up by board.
         alive = np.flatnonzero(universe.read(boards, box).view(np.bool_))
         places = np.divmod(alive % area(box), len(box[1]))

@@ -28,6 +28,10 @@ def corner(box: Box) -> Counts:
     return np.array([span.start for span in box], np.int64)
 
 
+def divide_up(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
 def extent(span: range) -> int:
     """`len`, for ranges of any size."""
     return max(0, -((span.start - span.stop) // span.step))
@@ -56,6 +60,12 @@ def overlap(window: Box, box: Box) -> Box:
 
 def contains(outer: Box, inner: Box) -> bool:
     return all(a.start <= b.start and b.stop <= a.stop for a, b in zip(outer, inner, strict=True))
+
+
+def is_one_cell(coordinates: Coordinates, within: Box) -> bool:
+    """Loops that edit a world name one cell at a time, and arrays would slow them severalfold."""
+    row, column = coordinates
+    return type(row) is type(column) is int and row in within[0] and column in within[1]
 
 
 def live_part(window: Box, cells: Cells) -> Box:
@@ -123,7 +133,7 @@ class Block(NamedTuple):
         """Some or all of the cells, counted from the block's corner."""
         start, stop, _ = columns.indices(len(self.box[1]))
         first_byte, spare_bits = divmod(start, 8)
-        some = self.bits[..., rows, first_byte : -(-stop // 8)]
+        some = self.bits[..., rows, first_byte : divide_up(stop, 8)]
         return np.unpackbits(some, axis=-1, count=spare_bits + stop - start)[..., spare_bits:]
 
 
@@ -141,13 +151,13 @@ class Piece(NamedTuple):
         return np.empty((boards.stop - boards.start, rows.stop - rows.start, columns), np.uint8)
 
 
-def pieces(shape: tuple[int, ...], cells: int, group: int = 1) -> Iterator[Piece]:
-    """Cut boards into pieces of about `cells`, never splitting a row or a `group` of boards."""
+def pieces(shape: tuple[int, ...], cells: int, boards_together: int = 1) -> Iterator[Piece]:
+    """Cut boards into pieces of about `cells`, parting no row and no boards that go together."""
     boards, rows, columns = shape
     if not (rows and columns):
         return
-    board_step = max(1, cells // (group * rows * columns)) * group
-    row_step = max(1, cells // (group * columns))
+    board_step = max(1, cells // (boards_together * rows * columns)) * boards_together
+    row_step = max(1, cells // (boards_together * columns))
     for board in range(0, boards, board_step):
         some_boards = slice(board, min(board + board_step, boards))
         for row in range(0, rows, row_step):

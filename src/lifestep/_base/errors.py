@@ -9,7 +9,7 @@ class RangeError(ValueError):
     """A pattern has outgrown 64 bits, in its place or its population."""
 
 
-def prefixed(prefix: str, error: Exception) -> ValueError:
-    """The same mistake, told with where it was found."""
+def restated(error: Exception, message: str) -> ValueError:
+    """The same kind of mistake in other words, as when they add where it was found."""
     kind = type(error) if isinstance(error, LimitError | RangeError) else ValueError
-    return kind(f"{prefix}{error}")
+    return kind(message)

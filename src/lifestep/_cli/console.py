@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, TextIO, cast
 
 from lifestep._base.progress import Report, silent
+from lifestep._files.text import printable
 
 # The library's advice names its keywords, which the command line spells as options.
 _ADVICE = {
@@ -64,9 +65,7 @@ class _Terminal(io.RawIOBase):
 
 def _printable(line: str, stream: TextIO) -> str:
     """Spell out control codes, and whatever the stream cannot encode, with backslashes."""
-    if not line.isprintable():
-        line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
-    return line.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
+    return printable(line).encode(stream.encoding, "backslashreplace").decode(stream.encoding)
 
 
 @contextmanager

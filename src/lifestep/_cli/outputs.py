@@ -94,9 +94,10 @@ def _printed_form(contents: Contents, cells_only: bool) -> Output:
 
 
 def _loss_by_overwriting(plan: Output, contents: Contents) -> str:
-    if plan.format == "png":
+    format = FORMATS[plan.format]
+    if format.is_picture:
         return "its cells"
-    keeps_comments = FORMATS[plan.format].comments and not plan.cells_only
+    keeps_comments = format.comments and not plan.cells_only
     if contents.worlds[0].comments and not keeps_comments:
         return "its comments"
     return "History's marked cells" if contents.is_history else ""

@@ -36,17 +36,17 @@ class Runs(NamedTuple):
     lengths: Counts
 
 
-class Tree(NamedTuple):
+class SharedNodes(NamedTuple):
     """All of a pattern, as a quadtree."""
 
     box: Box
     nodes: Nodes
 
 
-Patch = Block | Runs | Tree  # A Block is a dense rectangle of bits.
+Patch = Block | Runs | SharedNodes  # A Block is a dense rectangle of bits.
 
 
-class Grid(NamedTuple):
+class BoundedGrid(NamedTuple):
     """A file's own board, in the file's coordinates. The box is empty along an open axis."""
 
     box: Box = NOWHERE
@@ -58,7 +58,7 @@ class Pattern(NamedTuple):
 
     patches: list[Patch]
     rule: Rule | None = None
-    grid: Grid = Grid()
+    grid: BoundedGrid = BoundedGrid()
     generation: int = 0
     outline: Box = NOWHERE  # It is what was drawn, or a header's size: the board, if one is wanted.
     is_history: bool = False  # Under a rule like LifeHistory, cells have marks that no world keeps.
@@ -99,7 +99,7 @@ def patch_of_runs(rows: Counts, columns: Counts, lengths: Counts) -> Iterator[Pa
 def patch_of_nodes(nodes: Nodes) -> Iterator[Patch]:
     box = nodes.box()
     if all(box):
-        yield Tree(box, nodes)
+        yield SharedNodes(box, nodes)
 
 
 class Cursor:
@@ -181,7 +181,7 @@ def place_pattern(pattern: Pattern, request: Request) -> World:
         return world
 
     placed = _position(live, board, shape, centre=request.shape is not None)
-    if not isinstance(pattern.patches[0], Tree):
+    if not isinstance(pattern.patches[0], SharedNodes):
         check_box(placed)
     down, across = placed[0].start - live[0].start, placed[1].start - live[1].start
     with universe_of(world) as universe:
@@ -228,15 +228,15 @@ def _as_pattern(universe: Universe) -> Pattern:
     return Pattern(patches, rule, bounded_part(universe.box(), edges), universe.generation)
 
 
-def bounded_part(box: Box, edges: tuple[str, str]) -> Grid:
+def bounded_part(box: Box, edges: tuple[str, str]) -> BoundedGrid:
     """The grid with these edges that spans a box along its bounded axes."""
     rows, columns = (
         range(0) if edge == "open" else span for span, edge in zip(box, edges, strict=True)
     )
-    return Grid((rows, columns), edges)
+    return BoundedGrid((rows, columns), edges)
 
 
-def _default_edges(grid: Grid, request: Request) -> tuple[str, str]:
+def _default_edges(grid: BoundedGrid, request: Request) -> tuple[str, str]:
     """The file's edges, except that asking for a shape turns open ones into dead ones."""
     rows, columns = ("dead" if request.shape and edge == "open" else edge for edge in grid.edges)
     return rows, columns
@@ -294,7 +294,7 @@ def _position(box: Box, board: Box, shape: tuple[int, ...], centre: bool) -> Box
 
 def _paint(universe: Universe, patch: Patch, down: int, across: int) -> None:
     top, left = patch.box[0].start + down, patch.box[1].start + across
-    if isinstance(patch, Tree):
+    if isinstance(patch, SharedNodes):
         universe.load_nodes(algebra.moved(patch.nodes, down, across, universe.settings.max_cells))
     elif isinstance(patch, Block):
         _overlay(universe, patch.cells(), top, left)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import IO, Any, BinaryIO, NamedTuple
 
 from lifestep._base.arguments import MAX_CELLS
-from lifestep._base.errors import LimitError, RangeError
+from lifestep._base.errors import restated
 from lifestep._base.types import Edges
 from lifestep._files import names
 from lifestep._files.compression import first_bytes, uncompressed
@@ -16,7 +16,7 @@ from lifestep._files.placing import place_pattern
 from lifestep._files.recognising import binary_format, text_format
 from lifestep._files.replacing import FilePath, name_of
 from lifestep._files.request import Request
-from lifestep._files.text import Text, encode
+from lifestep._files.text import Text, encode, printable
 from lifestep._rules.rule import Rule
 from lifestep._world import World
 
@@ -153,7 +153,4 @@ def _load(stream: BinaryIO, request: Request, most: int | None) -> Contents:
 def _located(error: ValueError, name: str) -> ValueError:
     """The error with the file's name in front, and nothing in it that a terminal would obey."""
     joint = ", " if str(error).startswith("line ") else ": "
-    message = name + joint + str(error)
-    printable = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in message)
-    kind = type(error) if isinstance(error, LimitError | RangeError) else ValueError
-    return kind(printable)
+    return restated(error, printable(f"{name}{joint}{error}"))

@@ -37,6 +37,13 @@ def decode(data: bytes) -> str:
     return data.decode(errors="surrogateescape")
 
 
+def printable(line: str) -> str:
+    """A line with its control codes spelled out, so that a terminal obeys none of them."""
+    if line.isprintable():
+        return line
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+
+
 def as_text(stream: BinaryIO, start: bytes, newline: str) -> io.TextIOWrapper:
     """A stream as UTF-8, UTF-16 or UTF-32, whichever the bytes at its start suggest."""
     return io.TextIOWrapper(stream, json.detect_encoding(start), "surrogateescape", newline)

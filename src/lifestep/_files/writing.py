@@ -114,17 +114,17 @@ class Output(NamedTuple):
 
     def check(self, worlds: Sequence[World]) -> None:
         """Refuse worlds that would not resume as they are."""
-        if len(worlds) > 1 and self.format not in ("json", "jsonl"):
+        chosen = FORMATS[self.format]
+        if len(worlds) > 1 and not chosen.many_worlds:
             raise ValueError(f".{self.format} cannot hold {len(worlds)} boards; use .jsonl")
-        if self.format != "png" and (self.scale is not None or self.window is not None):
+        if not chosen.is_picture and (self.scale is not None or self.window is not None):
             raise ValueError(
                 f"scale and window are for a picture, and .{self.format} is not one; write a .png, "
                 "or save a part of the cells as world[window]"
             )
-        chosen = FORMATS[self.format]
         for world in worlds:
             with universe_of(world) as universe:
-                if self.format == "png":
+                if chosen.is_picture:
                     check_png(universe, self.scale, self.window)
                 if chosen.write_cells:
                     check_unpackable(universe, universe.box())
@@ -169,13 +169,7 @@ def _loss(format: str, world: World, cells_only: bool = False) -> str | None:
             )
         if chosen.comments:
             check_comment_count(len(world.comments))
-        if cells_only:
-            return None
-        if format in ("rle", "mc", "cells"):  # In these, a length of 0 stands for an open axis.
-            for span, is_open in zip(universe.box(), universe.settings.open, strict=True):
-                if not span and not is_open:
-                    return "a bounded axis of no cells"
-        return chosen.cannot_hold(universe, world.comments)
+        return None if cells_only else chosen.cannot_hold(universe, world.comments)
 
 
 def _takes_text(file: Any) -> bool:

@@ -25,7 +25,7 @@ from lifestep._rules.codes cimport Rule, read_rule
 
 import numpy as np
 
-from lifestep._base.boxes import NOWHERE, clip, extent
+from lifestep._base.boxes import NOWHERE, clip, divide_up, extent
 from lifestep._hashlife.nodes import area_of, beyond_the_plane, level_around
 
 include "store.pxi"
@@ -235,7 +235,7 @@ cdef class Quadtree:
             Py_ssize_t corner[2]  # the first pixel that the root touches
             Axis axes[2]
             Picture picture
-        array = np.zeros([-(-extent(lines) // side) for lines in box], np.int64)
+        array = np.zeros([divide_up(extent(lines), side) for lines in box], np.int64)
         for axis, root_lines in enumerate(area_of(self.root.level)):
             part, inside = clip(box[axis], root_lines.start, extent(root_lines))
             if not inside:

@@ -13,7 +13,7 @@ cdef enum:
     SUM_BITS = MARK_BIT - 1
 
 
-cdef struct Grid:
+cdef struct Board:
     uint8_t* cells
     Py_ssize_t rows, columns, row_stride
     Rule rule
@@ -29,17 +29,17 @@ cdef struct NewRows:
     vec above, upper, lower
 
 
-cdef inline uint8_t* address(Grid grid, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
-    return grid.cells + row * grid.row_stride + column
+cdef inline uint8_t* address(Board board, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
+    return board.cells + row * board.row_stride + column
 
 
-cdef inline uint8_t cell_beside(Grid grid, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
-    column = on_board(column, grid.columns, grid.wrap & WRAP_COLUMNS)
-    return 0 if column == OUTSIDE else address(grid, row, column)[0]
+cdef inline uint8_t cell_beside(Board board, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
+    column = on_board(column, board.columns, board.wrap & WRAP_COLUMNS)
+    return 0 if column == OUTSIDE else address(board, row, column)[0]
 
 
 cdef inline Sums sum_row(
-    Grid grid, Py_ssize_t upper_row, Py_ssize_t down, Py_ssize_t column, bint interior
+    Board board, Py_ssize_t upper_row, Py_ssize_t down, Py_ssize_t column, bint interior
 ) noexcept nogil:
     """A vector of the row that is `down` from a pair's upper one. No edge is near the interior."""
     cdef:
@@ -49,21 +49,21 @@ cdef inline Sums sum_row(
         Sums result
     result.cells = result.sums = splat(0)
     if not interior:
-        row = on_board(row, grid.rows, grid.wrap & WRAP_ROWS)
+        row = on_board(row, board.rows, board.wrap & WRAP_ROWS)
         if row == OUTSIDE:
             return result
         is_marked = row < upper_row
-    result.cells = load(address(grid, row, column))
+    result.cells = load(address(board, row, column))
     if is_marked:
         result.sums = and_(result.cells, splat(SUM_BITS))
         return result
     if interior:
-        left = load(address(grid, row, column - 1))
-        right = load(address(grid, row, column + 1))
+        left = load(address(board, row, column - 1))
+        right = load(address(board, row, column + 1))
     else:
-        left = slide_up(result.cells, cell_beside(grid, row, column - 1))
-        right = slide_down(result.cells, cell_beside(grid, row, column + VECTOR))
-    if grid.rule.table:
+        left = slide_up(result.cells, cell_beside(board, row, column - 1))
+        right = slide_down(result.cells, cell_beside(board, row, column + VECTOR))
+    if board.rule.table:
         left = add(left, left)
         left = add(add(left, left), result.cells)
     result.sums = add(add(left, right), result.cells)
@@ -92,22 +92,22 @@ cdef inline vec living_by_count(uint32_t mask, vec excess, vec cells) noexcept n
 
 
 cdef inline NewRows decide(
-    Grid grid, Py_ssize_t row, Py_ssize_t column, bint interior
+    Board board, Py_ssize_t row, Py_ssize_t column, bint interior
 ) noexcept nogil:
     cdef:
-        Sums above = sum_row(grid, row, -1, column, interior)
-        Sums upper = sum_row(grid, row, 0, column, interior)
-        Sums lower = sum_row(grid, row, 1, column, interior)
-        Sums below = sum_row(grid, row, 2, column, interior)
+        Sums above = sum_row(board, row, -1, column, interior)
+        Sums upper = sum_row(board, row, 0, column, interior)
+        Sums lower = sum_row(board, row, 1, column, interior)
+        Sums below = sum_row(board, row, 2, column, interior)
         vec lacking = subtract(splat(3), add(upper.sums, lower.sums))
         vec upper_lives, lower_lives
         NewRows new
-    if grid.rule.table:
-        upper_lives = living_by_table(grid.rule, above, upper, lower)
-        lower_lives = living_by_table(grid.rule, upper, lower, below)
+    if board.rule.table:
+        upper_lives = living_by_table(board.rule, above, upper, lower)
+        lower_lives = living_by_table(board.rule, upper, lower, below)
     else:
-        upper_lives = living_by_count(grid.rule.mask, subtract(above.sums, lacking), upper.cells)
-        lower_lives = living_by_count(grid.rule.mask, subtract(below.sums, lacking), lower.cells)
+        upper_lives = living_by_count(board.rule.mask, subtract(above.sums, lacking), upper.cells)
+        lower_lives = living_by_count(board.rule.mask, subtract(below.sums, lacking), lower.cells)
     new.above = high_nibble(above.cells)
     new.upper = and_(upper_lives, splat(ALIVE))
     if not interior and row == 0:  # the last row may wrap round to this one, so it is only marked
@@ -117,40 +117,40 @@ cdef inline NewRows decide(
 
 
 cdef inline void write_rows(
-    Grid grid, Py_ssize_t row, Py_ssize_t column, NewRows new, bint interior
+    Board board, Py_ssize_t row, Py_ssize_t column, NewRows new, bint interior
 ) noexcept nogil:
     if interior or row > 0:
-        store(address(grid, row - 1, column), new.above)
-    store(address(grid, row, column), new.upper)
-    if interior or row + 1 < grid.rows:
-        store(address(grid, row + 1, column), new.lower)
+        store(address(board, row - 1, column), new.above)
+    store(address(board, row, column), new.upper)
+    if interior or row + 1 < board.rows:
+        store(address(board, row + 1, column), new.lower)
 
 
-cdef inline void step_pair(Grid grid, Py_ssize_t row, bint interior) noexcept nogil:
+cdef inline void step_pair(Board board, Py_ssize_t row, bint interior) noexcept nogil:
     """Each vector is written only once the next has been read. The last overlaps the one before."""
     cdef:
-        Py_ssize_t column = 0, last_column = grid.columns - VECTOR
-        NewRows held = decide(grid, row, 0, False), following, last
-        uintptr_t next_pair = <uintptr_t>address(grid, row, 0) + 3 * grid.row_stride
+        Py_ssize_t column = 0, last_column = board.columns - VECTOR
+        NewRows held = decide(board, row, 0, False), following, last
+        uintptr_t next_pair = <uintptr_t>address(board, row, 0) + 3 * board.row_stride
     if last_column == 0:
-        write_rows(grid, row, 0, held, interior)
+        write_rows(board, row, 0, held, interior)
         return
-    last = decide(grid, row, last_column, False)
+    last = decide(board, row, last_column, False)
     while column + VECTOR < last_column:
         prefetch(next_pair + 2 * column)
-        following = decide(grid, row, column + VECTOR, interior)
-        write_rows(grid, row, column, held, interior)
+        following = decide(board, row, column + VECTOR, interior)
+        write_rows(board, row, column, held, interior)
         held = following
         column += VECTOR
-    write_rows(grid, row, column, held, interior)
-    write_rows(grid, row, last_column, last, interior)
+    write_rows(board, row, column, held, interior)
+    write_rows(board, row, last_column, last, interior)
 
 
-cdef void shift_down(Grid grid, Py_ssize_t row) noexcept nogil:
+cdef void shift_down(Board board, Py_ssize_t row) noexcept nogil:
     """Finish a marked row that has no pair below it."""
     cdef:
-        uint8_t* cells = address(grid, row, 0)
-        uint8_t* last_cells = address(grid, row, grid.columns - VECTOR)
+        uint8_t* cells = address(board, row, 0)
+        uint8_t* last_cells = address(board, row, board.columns - VECTOR)
         vec last = load(last_cells)
     while cells < last_cells:
         store(cells, high_nibble(load(cells)))
@@ -158,23 +158,23 @@ cdef void shift_down(Grid grid, Py_ssize_t row) noexcept nogil:
     store(last_cells, high_nibble(last))
 
 
-cdef void step_by_vectors(uint8_t[:, :] board, Rule rule, int wrap) noexcept nogil:
+cdef void step_by_vectors(uint8_t[:, :] cells, Rule rule, int wrap) noexcept nogil:
     cdef:
-        Grid grid = Grid(&board[0, 0], board.shape[0], board.shape[1], board.strides[0], rule, wrap)
-        Grid life = grid, by_count = grid
-        Py_ssize_t pair
+        Py_ssize_t rows = cells.shape[0], columns = cells.shape[1], pair
+        Board board = Board(&cells[0, 0], rows, columns, cells.strides[0], rule, wrap)
+        Board life = board, by_count = board
     # The compiler can see which kind of rule these two have, so it leaves no branch in their loops.
     life.rule = rule_of_mask(LIFE)
     by_count.rule = rule_of_mask(rule.mask)
-    for pair in range((grid.rows + 1) // 2):
-        if pair == 0 or 2 * pair + 2 >= grid.rows:
-            step_pair(grid, 2 * pair, False)
+    for pair in range((board.rows + 1) // 2):
+        if pair == 0 or 2 * pair + 2 >= board.rows:
+            step_pair(board, 2 * pair, False)
         elif rule.mask == LIFE:
             step_pair(life, 2 * pair, True)
         elif rule.table:
-            step_pair(grid, 2 * pair, True)
+            step_pair(board, 2 * pair, True)
         else:
             step_pair(by_count, 2 * pair, True)
-    shift_down(grid, 0)
-    if grid.rows % 2 == 0:
-        shift_down(grid, grid.rows - 1)
+    shift_down(board, 0)
+    if board.rows % 2 == 0:
+        shift_down(board, board.rows - 1)

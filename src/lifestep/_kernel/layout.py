@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lifestep._base.boxes import divide_up
 from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Cells, Indices
 
@@ -68,7 +69,7 @@ class Layout(NamedTuple):
 
 
 def _vectors_in_row(columns: int, vector: int) -> int:
-    return -(-columns // (8 * vector))
+    return divide_up(columns, 8 * vector)
 
 
 def _row_cost(columns: int, vector: int) -> float:
@@ -83,7 +84,7 @@ def choose_layout(
     """Whichever layout steps these boards in fewer vector operations."""
     if not (rows and columns):
         boards, rows, columns = 0, 1, 1
-    interleaved_sheets = -(-boards // (8 * vector))
+    interleaved_sheets = divide_up(boards, 8 * vector)
     interleaved_cost = _INTERLEAVING_COST * interleaved_sheets * (columns + 2)
     strips_cost = boards * _row_cost(columns, vector)
     interleaved = may_interleave and boards > 1 and interleaved_cost < strips_cost

@@ -12,6 +12,10 @@ from lifestep._rules.board_rules import BoardRules, Rules, as_rules
 from lifestep._rules.codes import WRAP_COLUMNS, WRAP_ROWS, BatchCode
 from lifestep._rules.rule import Rule, has_b0, transformed
 
+# Edges as engines take them. An open edge is a dead one that storage keeps ahead of all life.
+_ROW_EDGES = {"dead": 0, "open": 0, "wrap": WRAP_ROWS}
+_COLUMN_EDGES = {"dead": 0, "open": 0, "wrap": WRAP_COLUMNS}
+
 
 class Settings(NamedTuple):
     """How boards are stepped, already checked."""
@@ -33,9 +37,8 @@ class Settings(NamedTuple):
 
     @property
     def wrap(self) -> int:
-        rows = WRAP_ROWS if self.edges[0] == "wrap" else 0
-        columns = WRAP_COLUMNS if self.edges[1] == "wrap" else 0
-        return rows | columns
+        rows, columns = self.edges
+        return _ROW_EDGES[rows] | _COLUMN_EDGES[columns]
 
     @property
     def open(self) -> tuple[bool, bool]:

@@ -5,6 +5,7 @@ Between the first share and `commit` the cells are at no one generation, so noth
 
 from itertools import pairwise
 
+from lifestep._base.boxes import divide_up
 from lifestep._base.types import Counts
 from lifestep._kernel.interface import CompiledSheets, Search
 from lifestep._kernel.workers import Workers
@@ -42,7 +43,7 @@ def share_bands(
     loses sight of its neighbours. Then each fills in the wedge left between two shares.
     """
     sheets.prepare()
-    bands = -(-rows // band_rows)
+    bands = divide_up(rows, band_rows)
     shares = _shares(bands, min(workers.threads, bands // FEWEST_BANDS))
     wedges = [(first, first) for first, _ in shares]
     deepest = bands // len(shares) // 2 - 1  # A share would shrink to nothing after this.

@@ -54,7 +54,7 @@ class Film:
         if format == "mp4":
             _check_mp4(self._framing.size)
         require_pillow()
-        if universe.boards > MOST_BOARDS:
+        if universe.board_count > MOST_BOARDS:
             self._universe = universe.take(np.arange(MOST_BOARDS, dtype=np.intp))
         else:
             self._universe = universe.copy()

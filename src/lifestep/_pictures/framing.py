@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lifestep._base.arguments import check_window, whole_number
-from lifestep._base.boxes import Box, extent
+from lifestep._base.boxes import Box, divide_up, extent
 from lifestep._base.types import Counts
 from lifestep._storage.universe import LONE_BOARD, Universe
 
@@ -38,7 +38,7 @@ class Framing(NamedTuple):
     @property
     def dots(self) -> tuple[int, int]:
         """The rows and columns of dots in one board. An image cannot be empty."""
-        rows, columns = (_divide_up(extent(span), self.cells_per_dot) for span in self.box)
+        rows, columns = (divide_up(extent(span), self.cells_per_dot) for span in self.box)
         return max(1, rows), max(1, columns)
 
     @property
@@ -60,7 +60,7 @@ def choose_framing(
     A cell is `scale` pixels along a side. With no scale, the picture's size suits a screen.
     """
     box = (live or universe.box()) if window is None else _window_box(universe, window)
-    boards = min(universe.boards, MOST_BOARDS)
+    boards = min(universe.board_count, MOST_BOARDS)
     framing = Framing(box, boards, _table(universe.batch_shape, max(1, boards)))
     if scale is not None:
         return _at_scale(framing, whole_number(scale, "scale", least=1))
@@ -96,7 +96,7 @@ def with_margin(universe: Universe, box: Box, margin: int) -> Box:
 def _table(batch_shape: tuple[int, ...], boards: int) -> tuple[int, int]:
     has_rows = len(batch_shape) > 1 and 1 < batch_shape[-1] <= _LONGEST_ROW
     across = batch_shape[-1] if has_rows else ceil(sqrt(boards))
-    return _divide_up(boards, across), across
+    return divide_up(boards, across), across
 
 
 def _at_scale(framing: Framing, scale: int) -> Framing:
@@ -117,17 +117,13 @@ def _to_suit_a_screen(framing: Framing) -> Framing:
     cells_per_dot = 1
     for span, places in zip(framing.box, framing.table, strict=True):
         dots_per_board = (_REDUCED_SIDE + 1) // places - 1
-        cells_per_dot = max(cells_per_dot, _divide_up(extent(span), dots_per_board))
+        cells_per_dot = max(cells_per_dot, divide_up(extent(span), dots_per_board))
     return framing._replace(cells_per_dot=cells_per_dot, marks_lone_life=True)
-
-
-def _divide_up(dividend: int, divisor: int) -> int:
-    return -(-dividend // divisor)
 
 
 def dot_populations(universe: Universe, box: Box, cells_per_dot: int) -> Counts:
     """The live cells in each dot of a lone board's box, which may reach far beyond the board."""
-    populations = np.zeros([_divide_up(extent(span), cells_per_dot) for span in box], np.int64)
+    populations = np.zeros([divide_up(extent(span), cells_per_dot) for span in box], np.int64)
     # Only the dots that overlap the board's own box are read.
     spans, places = [], []
     for span, live in zip(box, universe.box(), strict=True):
@@ -136,7 +132,7 @@ def dot_populations(universe: Universe, box: Box, cells_per_dot: int) -> Counts:
         first_dot = max(0, live.start - span.start) // cells_per_dot
         read = range(span.start + first_dot * cells_per_dot, min(span.stop, live.stop))
         spans.append(read)
-        places.append(slice(first_dot, first_dot + _divide_up(extent(read), cells_per_dot)))
+        places.append(slice(first_dot, first_dot + divide_up(extent(read), cells_per_dot)))
     window = spans[0], spans[1]
     if cells_per_dot == 1:
         populations[tuple(places)] = universe.read(LONE_BOARD, window)[0]

@@ -52,7 +52,7 @@ def write_png(
 
 def notebook_png(universe: Universe) -> bytes | None:
     """A world's picture, or None if it has no cells at all or Pillow is missing."""
-    if not (universe.boards and all(universe.box())):
+    if not (universe.board_count and all(universe.box())):
         return None
     stream = io.BytesIO()
     try:
@@ -98,7 +98,7 @@ def _shades(universe: Universe, framing: Framing) -> Cells | list[Cells]:
         return np.zeros((framing.boards, *framing.dots), np.uint8)
     if framing.cells_per_dot == 1:
         return universe.read(boards, framing.box) * np.uint8(_ALIVE)
-    each_board = map(universe.take, boards[:, None]) if universe.boards > 1 else [universe]
+    each_board = map(universe.take, boards[:, None]) if universe.board_count > 1 else [universe]
     return [_shades_by_density(board, framing.box, framing.cells_per_dot) for board in each_board]
 
 

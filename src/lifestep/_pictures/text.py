@@ -21,17 +21,17 @@ _THRESHOLDS = np.array([0.0, 0.4, 0.6, 0.2, 0.1, 0.5, 0.7, 0.3])
 def draw(universe: Universe) -> str:
     """Each board in `.` and `O`. Like NumPy, it shows only part of what is very large."""
     rows, columns = universe.box()
-    first_boards = np.arange(min(universe.boards, _MOST_BOARDS), dtype=np.intp)
+    first_boards = np.arange(min(universe.board_count, _MOST_BOARDS), dtype=np.intp)
     cells = universe.read(first_boards, (rows[:_MOST_ROWS], columns[:_MOST_COLUMNS]))
     letters = np.where(cells, ord("O"), ord(".")).astype(np.uint8)
     drawings = ["\n".join(row.tobytes().decode() for row in board) for board in letters]
     text = "\n\n".join(drawings)
 
     shown = [*cells.shape]
-    whole = [universe.boards, extent(rows), extent(columns)]
+    whole = [universe.board_count, extent(rows), extent(columns)]
     if shown == whole:
         return text
-    if universe.boards == 1:
+    if universe.board_count == 1:
         shown, whole = shown[1:], whole[1:]
     shown_size, whole_size = (" x ".join(map(str, shape)) for shape in (shown, whole))
     return f"{text}\n(the first {shown_size} of {whole_size} cells)"

@@ -34,7 +34,7 @@ def run(
     """
     longest = generations if durations is None else int(durations.max())
     may_jump = boards.settings.skip and longest > LONG_RUN and boards.layout.boards > 0
-    periods = np.full(boards.boards if may_jump else 0, -1, np.int64)
+    periods = np.full(boards.board_count if may_jump else 0, -1, np.int64)
     done, next_snapshot, search = 0, _FIRST_SNAPSHOT, None
     while done < generations:
         stop = generations

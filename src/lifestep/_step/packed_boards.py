@@ -24,9 +24,9 @@ class PackedBoards:
         self.shape = shape
         self.batch_shape = shape[:-2]
         self.settings = settings
-        self.boards = prod(self.batch_shape)
-        self.layout = settings.layout(self.boards, *shape[-2:])
-        self.group = self.layout.per_sheet
+        self.board_count = prod(self.batch_shape)
+        self.layout = settings.layout(self.board_count, *shape[-2:])
+        self.boards_together = self.layout.per_sheet
         engine = settings.engine
         self.sheets = engine.Sheets(self.layout, settings.code, settings.wrap, settings.skip)
         # One call of the engine takes no more than this, so that Ctrl-C is answered promptly.
@@ -113,7 +113,7 @@ class PackedBoards:
         self._workers_for(board, workers).each(store_piece, last_first)
 
     def _cut(self, board: Board) -> list[Piece]:
-        return list(pieces(board.shape, board.piece_cells, self.group))
+        return list(pieces(board.shape, board.piece_cells, self.boards_together))
 
     def _workers_for(self, board: Board, workers: Workers) -> Workers:
         is_large = 8 * self.layout.size >= sizes.THREADED_CELLS

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lifestep._base.arguments import as_array, check_shape, over_batch
+from lifestep._base.boxes import divide_up
 from lifestep._base.types import Cells
 
 _DRAWN_CELLS = 1 << 16
@@ -67,7 +68,7 @@ def _draw(generator: "np.random.Generator", chances: NDArray[Any], area: int) ->
         bounds, shares, lines = coarse[boards], fine[boards, 0], cells[boards]
         for start in range(0, area, _DRAWN_CELLS):
             part = lines[:, start : start + _DRAWN_CELLS]
-            words = draw_words(-(-part.size // 8))
+            words = draw_words(divide_up(part.size, 8))
             random_bytes = words.astype("<u8", copy=False).view(np.uint8)
             draws = random_bytes[: part.size].reshape(part.shape)
             (ties,) = np.equal(draws, bounds, out=part).ravel().nonzero()

@@ -69,7 +69,7 @@ def combined(one: Universe, other: Universe, operation: Operation) -> Universe:
 
 def broadcast(universe: Universe, batch_shape: tuple[int, ...], settings: Settings) -> Universe:
     """A bounded universe with its boards repeated to fill a batch."""
-    numbers = np.arange(universe.boards, dtype=np.intp).reshape(universe.batch_shape)
+    numbers = np.arange(universe.board_count, dtype=np.intp).reshape(universe.batch_shape)
     sources = np.broadcast_to(numbers, batch_shape).ravel()
 
     def read(boards: Indices, window: Box) -> Cells:

@@ -24,11 +24,11 @@ class _Findings:
     """What is known of each board. Generations count from the start of the search."""
 
     def __init__(self, batch: Rectangle) -> None:
-        self.starts = np.full(batch.boards, -1, np.int64)
-        self.periods = np.full(batch.boards, -1, np.int64)
+        self.starts = np.full(batch.board_count, -1, np.int64)
+        self.periods = np.full(batch.board_count, -1, np.int64)
         # A state of each board that is in its cycle or at the limit, and the generation of that.
         self.states = Rectangle(batch.shape, batch.settings)
-        self.generations = np.zeros(batch.boards, np.int64)
+        self.generations = np.zeros(batch.board_count, np.int64)
 
     def keep(self, numbers: Indices, source: Rectangle, originals: Indices) -> None:
         self.states.copy_boards(numbers, source, originals)
@@ -115,7 +115,7 @@ def _first_meetings(
     In a chase the targets advance too, and may be met at once. If some boards meet no target, only
     they remain in `boards`.
     """
-    times = np.full(boards.boards, -1, np.int64)
+    times = np.full(boards.board_count, -1, np.int64)
     numbers = _numbers(boards)  # These are the boards that have not been dropped.
     search = Search(targets.sheets, boards.generation, 1, times.copy(), chase)
     if chase:
@@ -140,4 +140,4 @@ def _first_meetings(
 
 
 def _numbers(batch: Rectangle) -> Indices:
-    return np.arange(batch.boards, dtype=np.intp)
+    return np.arange(batch.board_count, dtype=np.intp)

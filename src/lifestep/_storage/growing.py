@@ -22,6 +22,7 @@ from lifestep._base.boxes import (
     contains,
     enclosing,
     extent,
+    is_one_cell,
     live_part,
     pieces,
 )
@@ -140,11 +141,10 @@ class Growing(Universe):
 
     def _locate_one(self, coordinates: Coordinates) -> Coordinates:
         """The same for one stored cell, without NumPy's overheads. For any others it is empty."""
-        row, column = coordinates
-        rows, columns = self._stored
-        if type(row) is type(column) is int and row in rows and column in columns:
-            return row - rows.start, column - columns.start
-        return ()
+        if not is_one_cell(coordinates, self._stored):
+            return ()
+        (row, column), (rows, columns) = coordinates, self._stored
+        return row - rows.start, column - columns.start
 
     def get(self, coordinates: Coordinates) -> Any:
         cell = self._locate_one(coordinates)

@@ -34,7 +34,7 @@ class Rectangle(PackedBoards, Universe):
             cycles.run(self, generations, workers, report)
 
     def populations(self) -> Counts:
-        totals = np.zeros(self.boards, np.int64)
+        totals = np.zeros(self.board_count, np.int64)
         if self.layout.boards:
             self.sheets.count(totals)
         return totals
@@ -76,7 +76,8 @@ class Rectangle(PackedBoards, Universe):
     def copy_boards(self, boards: Indices, source: Self, originals: Indices) -> None:
         """Overwrite some boards with boards of the same size from another batch."""
         rows, columns = self.box()
-        for piece in pieces((len(boards), len(rows), len(columns)), sizes.PIECE_CELLS, self.group):
+        shape = len(boards), len(rows), len(columns)
+        for piece in pieces(shape, sizes.PIECE_CELLS, self.boards_together):
             window = rows[piece.rows], columns
             cells = source.read(originals[piece.boards], window)
             self.sheets.write(boards[piece.boards], *window, cells)

@@ -25,9 +25,9 @@ def population_series(
 ) -> Counts:
     """The populations now and at every `every`th generation, as (time, board)."""
     strides = generations // every
-    if strides * universe.boards > _MOST_COUNTS:
+    if strides * universe.board_count > _MOST_COUNTS:
         raise ValueError(f"a series of {strides + 1:,} populations is too long; raise every")
-    series = np.zeros((strides + 1, universe.boards), np.int64)
+    series = np.zeros((strides + 1, universe.board_count), np.int64)
     done = 0
     with _within_int64("a population is too large for int64; read world.population"):
         series[0] = universe.populations()
@@ -48,9 +48,9 @@ def changes_per_generation(
 ) -> Counts:
     """How many cells differ between each state and the one `lag` later, as (time, board)."""
     length = max(0, generations + 1 - lag)
-    if length * universe.boards > _MOST_COUNTS:
+    if length * universe.board_count > _MOST_COUNTS:
         raise ValueError(f"a series of {length:,} counts is too long; take it in parts")
-    series = np.zeros((length, universe.boards), np.int64)
+    series = np.zeros((length, universe.board_count), np.int64)
     if isinstance(universe, Rectangle) and universe.compiled_sheets:
         pairs = _start_pairs(universe, generations, workers, report, lag)
         for part in _parts(pairs, _slice_pairs(universe)):
@@ -68,7 +68,7 @@ def changes_per_cell(
 ) -> Counts:
     """How often each cell of a bounded universe differs from its state `lag` generations later."""
     rows, columns = box = universe.box()
-    totals = np.zeros((universe.boards, len(rows), len(columns)), np.int64)
+    totals = np.zeros((universe.board_count, len(rows), len(columns)), np.int64)
     if not (isinstance(universe, Rectangle) and universe.compiled_sheets):
         for changed in _differences(universe, generations, workers, report, lag):
             for piece, cells in changed.scan(box):

@@ -14,6 +14,7 @@ from lifestep._base.boxes import (
     clip,
     contains,
     extent,
+    is_one_cell,
     is_uniform,
     overlap,
 )
@@ -128,7 +129,7 @@ class Tiled(Universe):
             self._edit(most_tiles, tile_cells.clear, inside)
 
     def get(self, coordinates: Coordinates) -> Any:
-        if _is_one_cell(*coordinates):
+        if is_one_cell(coordinates, WRITABLE):
             return np.uint8(tile_cells.get_cell(self.tiles, *coordinates))
         rows, columns = _near_enough(coordinates)
         cells = tile_cells.get_cells(self.tiles, rows.ravel(), columns.ravel())
@@ -136,7 +137,7 @@ class Tiled(Universe):
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
         row, column = coordinates
-        if _is_one_cell(row, column):
+        if is_one_cell(coordinates, WRITABLE):
             if not tile_cells.set_cell(self.tiles, row, column, values.item()):
                 raise self._no_room_in(self.tiles)
             return
@@ -226,10 +227,6 @@ class Tiled(Universe):
         if self._is_sparse_in(window):
             return self.as_tree().densities(window, side)
         return super().densities(window, side)
-
-
-def _is_one_cell(row: object, column: object) -> bool:
-    return type(row) is type(column) is int and row in WRITABLE[0] and column in WRITABLE[1]
 
 
 def _near_enough(coordinates: Coordinates) -> list[CellList]:

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, box_of_live, is_uniform, live_part
+from lifestep._base.boxes import Box, box_of_live, is_one_cell, is_uniform, live_part
 from lifestep._base.errors import LimitError
 from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Mask
 from lifestep._hashlife import Quadtree, TreeFullError, quadtree_for
@@ -192,7 +192,7 @@ class Tree(Universe):
         self._edit(lambda quadtree: quadtree.fill(window, 0))
 
     def get(self, coordinates: Coordinates) -> Any:
-        if _is_one_cell(*coordinates):
+        if is_one_cell(coordinates, PLANE):
             return np.uint8(self._quadtree.get_one(*coordinates))
         on_plane, rows, columns = _flatten(coordinates)
         cells = self._quadtree.get(rows, columns).reshape(on_plane.shape) & on_plane
@@ -201,7 +201,7 @@ class Tree(Universe):
     def set(self, coordinates: Coordinates, values: Cells) -> None:
         live = box_of_live(coordinates, values)
         row, column = coordinates
-        if _is_one_cell(row, column):
+        if is_one_cell(coordinates, PLANE):
             self._edit(lambda quadtree: quadtree.set_one(row, column, values.item(), live))
             return
         on_plane, rows, columns = _flatten(coordinates)
@@ -230,11 +230,6 @@ class Tree(Universe):
         twin = copy(self)
         twin._collect_garbage()
         return twin
-
-
-def _is_one_cell(row: object, column: object) -> bool:
-    """Loops that edit a world name one cell at a time, and arrays would slow them severalfold."""
-    return type(row) is type(column) is int and row in PLANE[0] and column in PLANE[1]
 
 
 def _flatten(coordinates: Coordinates) -> tuple[Mask, Counts, Counts]:

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Block, Box, Piece, box_at, overlap, pieces
+from lifestep._base.boxes import Block, Box, Piece, box_at, divide_up, overlap, pieces
 from lifestep._base.progress import Report, silent
 from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation
 from lifestep._hashlife.nodes import Nodes, level_around, rows_of_leaves
@@ -31,8 +31,8 @@ class Universe(ABC):
 
     settings: Settings
     batch_shape: tuple[int, ...] = ()
-    boards = 1
-    group = 1  # so many boards are best read or written together
+    board_count = 1
+    boards_together = 1  # so many share their bytes, and are best read or written at once
 
     # Generations
 
@@ -81,7 +81,8 @@ class Universe(ABC):
 
     def cut(self, window: Box) -> Iterator[Piece]:
         """A window of every board, in pieces that are small enough to unpack."""
-        return pieces((self.boards, len(window[0]), len(window[1])), sizes.PIECE_CELLS, self.group)
+        shape = self.board_count, len(window[0]), len(window[1])
+        return pieces(shape, sizes.PIECE_CELLS, self.boards_together)
 
     def scan(self, window: Box) -> Iterator[tuple[Piece, Cells]]:
         """Each of those pieces, with its cells."""
@@ -104,7 +105,7 @@ class Universe(ABC):
     def densities(self, window: Box, side: int) -> Counts:
         """The population of each square of a lone board's window, from its corner on."""
         side = min(side, max(1, *map(len, window)))
-        totals = np.zeros([-(-len(lines) // side) for lines in window], np.int64)
+        totals = np.zeros([divide_up(len(lines), side) for lines in window], np.int64)
         for piece, (cells,) in self.scan(window):
             if cells.any():
                 top, lead = divmod(piece.rows.start, side)

@@ -121,7 +121,7 @@ def _lines_lost(box: Box, axis: int, shift: int) -> Box:
 
 def rotated(universe: Universe, quarter_turns: int) -> Universe:
     symmetry = QUARTER_TURNS[whole_number(quarter_turns, "quarter_turns", least=None) % 4]
-    return algebra.transformed(universe, symmetry, np.arange(universe.boards, dtype=np.intp))
+    return algebra.transformed(universe, symmetry, np.arange(universe.board_count, dtype=np.intp))
 
 
 def flipped(universe: Universe, axis: int) -> Universe:
@@ -131,5 +131,5 @@ def flipped(universe: Universe, axis: int) -> Universe:
         raise ValueError(f"axis is {axis}, but the world has {dimensions} dimensions")
     from_end = axis % dimensions - dimensions
     symmetry = Symmetry(transposes=False, flips_rows=from_end == -2, flips_columns=from_end == -1)
-    boards = np.arange(universe.boards, dtype=np.intp).reshape(*universe.batch_shape, 1, 1)
+    boards = np.arange(universe.board_count, dtype=np.intp).reshape(*universe.batch_shape, 1, 1)
     return algebra.transformed(universe, symmetry, np.flip(boards, axis).ravel())

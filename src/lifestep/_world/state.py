@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.arguments import check_shape
-from lifestep._base.boxes import Block, box_at
+from lifestep._base.boxes import Block, box_at, divide_up
 from lifestep._base.types import Axes
 from lifestep._hashlife.nodes import Nodes
 from lifestep._kernel.settings import Settings, world_settings
@@ -44,7 +44,7 @@ def to_arrays(universe: Universe) -> Arrays:
         return dict(zip(_NODE_ARRAYS, universe.to_nodes().to_arrays(), strict=True))
     box = universe.box()
     rows, columns = box
-    bits = np.empty((universe.boards, len(rows), -(-len(columns) // 8)), np.uint8)
+    bits = np.empty((universe.board_count, len(rows), divide_up(len(columns), 8)), np.uint8)
     for piece, cells in universe.scan(box):
         bits[piece] = Block.pack(cells).bits
     return {
@@ -71,7 +71,7 @@ def _from_bits(arrays: Arrays, settings: Settings, limited: bool) -> Universe:
     *batch_shape, rows, columns = shape
     top, left = map(int, arrays["origin"])
     bits: NDArray[np.uint8] = arrays["bits"]
-    stored_shape = prod(batch_shape), rows, -(-columns // 8)
+    stored_shape = prod(batch_shape), rows, divide_up(columns, 8)
     is_misplaced = (top and not settings.open[0]) or (left and not settings.open[1])
     if bits.size != prod(stored_shape) or bits.dtype != np.uint8 or is_misplaced:
         raise ValueError("the world is damaged: its cells do not fit its shape")

@@ -11,7 +11,7 @@ from lifestep._base.types import Axes, Edges
 from lifestep._kernel.settings import check_settings
 from lifestep._rules.board_rules import Rules, spelled
 from lifestep._step.arrays import axis_order, readable_array
-from lifestep.distributed.graph import Plan
+from lifestep.distributed.graph import Graph
 
 try:
     import dask.array
@@ -58,7 +58,7 @@ def step(
     name = f"lifestep-{tokenize(boards, *arguments)}"
     # Dask has two kinds of array. Each can be rebuilt around a graph that holds its own keys.
     blank = dask.array.empty(boards.shape, chunks=boards.chunks, dtype=boards.dtype, name=name)
-    tasks = dict(Plan(boards, _key_name(blank), *arguments).tasks(_key_name(boards), order))
+    tasks = dict(Graph(boards, _key_name(blank), *arguments).tasks(_key_name(boards), order))
     rebuild, extras = blank.__dask_postpersist__()
     result = rebuild(HighLevelGraph.from_collections(_key_name(blank), tasks, [boards]), *extras)
     return result if is_in_order else result.transpose(np.argsort(order).tolist())

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lifestep._base.boxes import divide_up
 from lifestep.distributed import tasks
 from lifestep.distributed.tasks import Side
 
@@ -67,11 +68,11 @@ def _depths(generations: int, axes: tuple[_Axis, _Axis]) -> list[int]:
     if not lengths:
         return [generations]
     deepest = min(*lengths, max(_LEAST_DEPTH, max(lengths) // _BLOCK_PER_DEPTH))
-    rounds = -(-generations // deepest)
+    rounds = divide_up(generations, deepest)
     return [(generations + done) // rounds for done in range(rounds)]
 
 
-class Plan:
+class Graph:
     """The tasks for an array whose last axes are its rows and columns.
 
     `rule` is text, or nested lists of it in the shape of the batch. `name` is the result's.

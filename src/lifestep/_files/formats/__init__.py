@@ -46,6 +46,11 @@ class Format(NamedTuple):
     text: bool = True
     batches: bool = False
     comments: bool = True
+    many_worlds: bool = False  # One may follow another in the same file.
+
+    @property
+    def is_picture(self) -> bool:
+        return self.write is None
 
 
 def _nothing(universe: Universe, comments: Comments) -> None:
@@ -62,6 +67,10 @@ def _more_than_cells(universe: Universe, comments: Comments) -> str | None:
     return None
 
 
+_JSON = Format(
+    json_lists.write, _more_than_cells, json_lists.write, comments=False, many_worlds=True
+)
+
 # The formats that can be written, by the ending of a file's name.
 FORMATS = {
     "rle": Format(rle.write, rle.cannot_hold),
@@ -69,7 +78,7 @@ FORMATS = {
     "cells": Format(plaintext.write, plaintext.cannot_hold, plaintext.write_cells),
     "npz": Format(npz.write, _nothing, text=False, batches=True),
     "npy": Format(npy.write, _more_than_cells, npy.write, text=False, batches=True, comments=False),
-    "json": Format(json_lists.write, _more_than_cells, json_lists.write, comments=False),
-    "jsonl": Format(json_lists.write, _more_than_cells, json_lists.write, comments=False),
+    "json": _JSON,
+    "jsonl": _JSON,
     "png": Format(None, _nothing, text=False, batches=True, comments=False),
 }

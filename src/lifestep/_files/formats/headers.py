@@ -6,7 +6,7 @@ The rule field may end in Golly's suffix for a bounded grid, as in ``B3/S23:T30,
 import re
 import reprlib
 
-from lifestep._files.placing import Grid, Pattern, centred
+from lifestep._files.placing import BoundedGrid, Pattern, centred
 from lifestep._files.request import Request
 from lifestep._files.text import Text
 from lifestep._rules.rule import Rule, as_rule, has_b0
@@ -54,9 +54,9 @@ def parse_rule(field: str, text: Text, request: Request) -> Pattern:
         raise text.error(str(error)) from None
 
 
-def _parse_grid(suffix: str, request: Request) -> Grid:
+def _parse_grid(suffix: str, request: Request) -> BoundedGrid:
     if re.fullmatch(NO_GRID, suffix):
-        return Grid()
+        return BoundedGrid()
     shown = reprlib.repr(f":{suffix}")
     match = re.fullmatch(_SUFFIX, re.sub(_SPACES_NOT_IN_A_NUMBER, "", suffix.lower()))
     if not match:
@@ -71,7 +71,15 @@ def _parse_grid(suffix: str, request: Request) -> Grid:
         )
     shape = int(height or width or 0), int(width or 0)
     rows, columns = (_EDGES.get(letter, "wrap") if length else "open" for length in shape)
-    return Grid(centred(*shape), (rows, columns))
+    return BoundedGrid(centred(*shape), (rows, columns))
+
+
+def cannot_spell_shape(universe: Universe) -> str | None:
+    """In a pattern file, a length of 0 stands for an open axis."""
+    for span, is_open in zip(universe.box(), universe.settings.open, strict=True):
+        if not span and not is_open:
+            return "a bounded axis of no cells"
+    return None
 
 
 def cannot_spell_rule(universe: Universe) -> str | None:
@@ -79,7 +87,9 @@ def cannot_spell_rule(universe: Universe) -> str | None:
     rule, edges = universe.settings.rule, universe.settings.edges
     if isinstance(rule, Rule) and has_b0(rule):
         return f"rule {rule}: it {_B0_IN_GOLLY}"
-    return "one dead and one wrapped axis" if set(edges) == {"dead", "wrap"} else None
+    if set(edges) == {"dead", "wrap"}:
+        return "one dead and one wrapped axis"
+    return cannot_spell_shape(universe)
 
 
 def spell_rule(universe: Universe) -> tuple[str, tuple[int, int]]:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from lifestep._base.errors import prefixed
+from lifestep._base.errors import restated
 from lifestep._base.types import Mask
 from lifestep._files.formats.headers import Comments
 from lifestep._files.placing import place_board
@@ -39,7 +39,7 @@ def read(text: Text, request: Request) -> Iterator[World]:
         except RecursionError:
             raise LineError(line, "lists are nested too deeply for a board") from None
         except (TypeError, ValueError) as error:
-            raise prefixed(f"line {line}: ", error) from None
+            raise restated(error, f"line {line}: {error}") from None
         yield world
 
 

@@ -78,7 +78,7 @@ def write(stream: BinaryIO, universe: Universe, comments: Comments) -> None:
         stream.writelines(cells.tobytes() for _, cells in universe.scan(box))
         return
     # The pieces of a batch do not come in the file's order.
-    batch = np.empty((universe.boards, len(rows), len(columns)), np.uint8)
+    batch = np.empty((universe.board_count, len(rows), len(columns)), np.uint8)
     for piece, cells in universe.scan(box):
         batch[piece] = cells
     stream.write(batch.reshape(-1).data)

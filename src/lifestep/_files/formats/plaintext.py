@@ -13,7 +13,7 @@ import numpy as np
 
 from lifestep._base.boxes import box_at
 from lifestep._files.formats.drawing import COMMENT, Drawing
-from lifestep._files.formats.headers import Comments, parse_comment
+from lifestep._files.formats.headers import Comments, cannot_spell_shape, parse_comment
 from lifestep._files.formats.labels import Labels, find_labels
 from lifestep._files.placing import Cursor, Patch, Pattern, bounded_part, check_box, gather_patches
 from lifestep._files.request import Request
@@ -107,7 +107,9 @@ def _patches(text: Text, drawing: Drawing, labels: Labels, cursor: Cursor) -> It
 def cannot_hold(universe: Universe, comments: Comments) -> str | None:
     check_box(universe.box())
     rule = universe.settings.rule
-    return None if rule == as_rule("Life") else f"rule {rule}: it always means Life"
+    if rule != as_rule("Life"):
+        return f"rule {rule}: it always means Life"
+    return cannot_spell_shape(universe)
 
 
 def write(stream: BinaryIO, universe: Universe, comments: Comments) -> None:

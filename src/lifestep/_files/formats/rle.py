@@ -22,8 +22,8 @@ from lifestep._files.placing import (
     ALIVE,
     DEAD,
     NEXT_ROW,
+    BoundedGrid,
     Cursor,
-    Grid,
     Patch,
     Pattern,
     centred,
@@ -157,7 +157,7 @@ def _parse_extensions(text: Text) -> dict[str, list[int]]:
     return found
 
 
-def _default_corner(size: tuple[int, int] | None, grid: Grid) -> tuple[int, int]:
+def _default_corner(size: tuple[int, int] | None, grid: BoundedGrid) -> tuple[int, int]:
     """Golly centres a header's box on a bounded grid if it fits, or else starts top left."""
     if size is None or not any(grid.box):
         return 0, 0

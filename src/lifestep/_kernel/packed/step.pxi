@@ -18,7 +18,8 @@ cdef enum:
     SHEET_CHANNELS = 512  # the most on a sheet, if a row with all of them would be too wide
 
 
-cdef struct Task:
+cdef struct Job:
+    # What one call is to do to its boards.
     int64_t generations
     const Rule* rule
     int wrap
@@ -41,18 +42,18 @@ def try_step(board, int64_t generations, code, int wrap, bint skip, durations=No
     """Step the board and return True, or leave it untouched and return False."""
     cdef:
         Rule rule = read_rule(code)
-        Task task = Task(generations, &rule, wrap, skip, NULL, False, NULL)
+        Job job = Job(generations, &rule, wrap, skip, NULL, False, NULL)
         bint done
     if type(board) is list:
-        done = durations is None and not rule.each and try_lists(<list>board, task)
+        done = durations is None and not rule.each and try_lists(<list>board, job)
     else:
-        done = type(board) is ndarray and try_array(board, task, durations)
+        done = type(board) is ndarray and try_array(board, job, durations)
     if done:
         raise_any_interrupt(generations)
     return done
 
 
-cdef bint try_lists(list board, Task task) except -1:
+cdef bint try_lists(list board, Job job) except -1:
     """Copy the cells to bytes, step those, and copy them back."""
     cdef Py_ssize_t rows = len(board), columns = first_row_length(board)
     if not 0 < rows * columns <= LIST_CELLS:
@@ -65,7 +66,7 @@ cdef bint try_lists(list board, Task task) except -1:
     try:
         if narrowed == NULL or not convert_lists(board, narrowed, rows, columns, INWARD):
             return False
-        if not try_cells(&array, task):
+        if not try_cells(&array, job):
             return False
         if not convert_lists(board, narrowed, rows, columns, OUTWARD):
             raise RuntimeError("board changed while it was being stepped")
@@ -74,163 +75,169 @@ cdef bint try_lists(list board, Task task) except -1:
         PyMem_RawFree(narrowed)
 
 
-cdef bint try_array(object board, Task task, object durations) except -1:
+cdef bint try_array(object board, Job job, object durations) except -1:
     cdef:
         const int64_t[::1] counts
         Py_buffer view
         Array array
-        bint any_order = durations is None and not task.rule.each
+        bint any_order = durations is None and not job.rule.each
     if not get_buffer(board, &view, PyBUF_RECORDS):
         return False
     try:
         if not describe_array(&array, &view, any_order) or may_overlap(&array):
             return False
-        if task.rule.each and task.rule.boards != array.shape[BOARDS]:
+        if job.rule.each and job.rule.boards != array.shape[BOARDS]:
             return False
         if durations is not None:
             counts = durations
             if counts.shape[0] != array.shape[BOARDS]:
                 return False
-            task.durations = &counts[0]
-        return try_cells(&array, task)
+            job.durations = &counts[0]
+        return try_cells(&array, job)
     finally:
         PyBuffer_Release(&view)
 
 
-cdef bint try_cells(Array* array, Task task) except -1:
+cdef bint try_cells(Array* array, Job job) except -1:
     cdef:
-        double most_vectors = UNEVEN_VECTORS if task.durations else SLICE_VECTORS
-        double updates = <double>cell_count(array) * max(task.generations, 1)
+        double most_vectors = UNEVEN_VECTORS if job.durations else SLICE_VECTORS
+        double updates = <double>cell_count(array) * max(job.generations, 1)
         int result
-    if task.durations and updates > 8.0 * VECTOR * most_vectors:
+    if job.durations and updates > 8.0 * VECTOR * most_vectors:
         return False
-    if not orient(array, &task):
+    if not orient(array, &job):
         return False
-    task.interleave = should_interleave(array, task)
+    job.interleave = should_interleave(array, job)
     # A short row costs as much as one of 64 cells.
     if updates * max(1.0, 64.0 / array.shape[COLUMNS]) <= TINY_WORK:
-        result = step_array(array, task, most_vectors)
+        result = step_array(array, job, most_vectors)
     else:
         with nogil:
-            result = step_array(array, task, most_vectors)
+            result = step_array(array, job, most_vectors)
     return result == OK
 
 
 # layout.py makes both of these choices. It is asked only where there can be a choice to make.
 
-cdef bint orient(Array* array, Task* task) except -1:
+cdef bint orient(Array* array, Job* job) except -1:
     """See the boards whichever way round is quickest. False if Python must turn the rule first."""
     cdef Py_ssize_t down = array.strides[ROWS], across = array.strides[COLUMNS]
     if not (array.shape[COLUMNS] > 1 and 0 < across < down):
         symmetry = memory_symmetry(array.shape[ROWS], array.shape[COLUMNS], down, across)
-        if task.rule.table and any(symmetry):
+        if job.rule.table and any(symmetry):
             return False
         if symmetry.transposes:
-            transpose_boards(array, task)
+            transpose_boards(array, job)
         if symmetry.flips_rows:
             flip_axis(array, ROWS)
         if symmetry.flips_columns:
             flip_axis(array, COLUMNS)
-    if task.generations > 1 and array.shape[ROWS] > SQUARE_SIDE and array.shape[CHANNELS] == 1:
+    if job.generations > 1 and array.shape[ROWS] > SQUARE_SIDE and array.shape[CHANNELS] == 1:
         shape = array.shape[BOARDS], array.shape[ROWS], array.shape[COLUMNS]
-        if is_quicker_transposed(shape, VECTOR, task.generations, 1):
-            if task.rule.table:
+        if is_quicker_transposed(shape, VECTOR, job.generations, 1):
+            if job.rule.table:
                 return False
-            transpose_boards(array, task)
+            transpose_boards(array, job)
     return True
 
 
-cdef void transpose_boards(Array* array, Task* task) noexcept:
+cdef void transpose_boards(Array* array, Job* job) noexcept:
     swap_axes(array, ROWS, COLUMNS)
-    if task.wrap == WRAP_ROWS:
-        task.wrap = WRAP_COLUMNS
-    elif task.wrap == WRAP_COLUMNS:
-        task.wrap = WRAP_ROWS
+    if job.wrap == WRAP_ROWS:
+        job.wrap = WRAP_COLUMNS
+    elif job.wrap == WRAP_COLUMNS:
+        job.wrap = WRAP_ROWS
 
 
-cdef bint should_interleave(const Array* array, Task task) except -1:
+cdef bint should_interleave(const Array* array, Job job) except -1:
     cdef Py_ssize_t rows = array.shape[ROWS], columns = array.shape[COLUMNS]
-    if array.shape[BOARDS] == 1 or array.shape[CHANNELS] > 1 or task.durations:
+    if array.shape[BOARDS] == 1 or array.shape[CHANNELS] > 1 or job.durations:
         return False
-    if task.generations <= 1 and (rows + 2) * (columns + 2) * VECTOR > INTERLEAVED_BYTES:
+    if job.generations <= 1 and (rows + 2) * (columns + 2) * VECTOR > INTERLEAVED_BYTES:
         return False
-    own_tables = task.rule.each != NULL and task.rule.table != NULL
+    own_tables = job.rule.each != NULL and job.rule.table != NULL
     return choose_layout(array.shape[BOARDS], rows, columns, VECTOR, not own_tables).interleaved
 
 
 # From here on no Python is needed.
 
-cdef int step_array(const Array* array, Task task, double most_vectors) noexcept nogil:
+cdef int step_array(const Array* array, Job job, double most_vectors) noexcept nogil:
     """Step boards whose cells do not overlap. Unless the result is OK, they are left untouched."""
     cdef:
-        Cut cut = choose_cut(array, task)
+        Cut cut = choose_cut(array, job)
         Array piece = piece_of(array, cut, 0, 0)
-        double pieces = 1
         Scratch scratch
         uint8_t stack[STACK_BYTES]
         uint8_t* memory
         bint valid
-    scratch.converter, scratch.first_board = task.converter, 0
-    measure_scratch(&scratch, &piece, cut, task)
-    if cell_count(&piece) < cell_count(array):
-        pieces = divide_up(cell_count(array), cell_count(&piece))
-    if task.generations > 1:
-        if pieces * sheet_bytes(&scratch.sheet) * task.generations > most_vectors * VECTOR:
-            return TOO_LONG  # Ctrl-C would have to wait
-    elif not task.interleave and sheet_bytes(&scratch.sheet) > WHOLE_BYTES:
+    scratch.converter, scratch.first_board = job.converter, 0
+    measure_scratch(&scratch, &piece, cut, job)
+    if job.generations > 1 and vectors_to_step(&scratch, array, &piece, job) > most_vectors:
+        return TOO_LONG  # Ctrl-C would have to wait
+    if should_stream(&scratch, job):
         cut.streamed_rows = streamed_rows(&scratch)
-        measure_scratch(&scratch, &piece, cut, task)
+        measure_scratch(&scratch, &piece, cut, job)
 
     memory = allocate_scratch(&scratch, &piece, stack)
     if memory == NULL:
         return NO_MEMORY
-    if pieces == 1 and not (cut.streamed_rows or task.durations or task.rule.each):
-        valid = step_piece(&scratch, array, cut, task)  # packing checks the cells
-    else:
-        # Every cell is checked before the first is written. A Converter's have been already.
-        valid = array.is_bool or task.converter != NULL or all_cells_valid(array)
-        if valid:
-            step_pieces(&scratch, array, cut, task)
+    valid = step_if_valid(&scratch, array, cut, job)
     if memory != stack:
         PyMem_RawFree(memory)
     return OK if valid else BAD_CELL
 
 
-cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Task task) noexcept nogil:
+cdef inline bint step_if_valid(
+    Scratch* scratch, const Array* array, Cut cut, Job job
+) noexcept nogil:
+    """Every cell is checked before the first is written."""
+    cdef bint is_one_piece = (
+        array.shape[BOARDS] <= cut.boards and array.shape[CHANNELS] <= cut.channels
+    )
+    if is_one_piece and not (cut.streamed_rows or job.durations or job.rule.each):
+        return step_piece(scratch, array, cut, job)  # packing checks the cells
+    # Any byte is a valid bool, and a Converter's cells have been checked already.
+    if not (array.is_bool or job.converter != NULL or all_cells_valid(array)):
+        return False
+    step_pieces(scratch, array, cut, job)
+    return True
+
+
+cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Job job) noexcept nogil:
     cdef:
         Py_ssize_t along_boards, along_channels
         Array piece
-        Rule all_rules = task.rule[0], own_rule
-    task.rule = &own_rule
+        Rule all_rules = job.rule[0], own_rule
+    job.rule = &own_rule
     for along_boards in range(divide_up(array.shape[BOARDS], cut.boards)):
         scratch.first_board = along_boards * cut.boards
-        own_rule = rule_of_sheet(all_rules, scratch.first_board, task.interleave)
-        if task.durations:
-            task.generations = task.durations[scratch.first_board]
-        if task.generations <= 0:
+        own_rule = rule_of_sheet(all_rules, scratch.first_board, job.interleave)
+        if job.durations:
+            job.generations = job.durations[scratch.first_board]
+        if job.generations <= 0:
             continue
         for along_channels in range(divide_up(array.shape[CHANNELS], cut.channels)):
             piece = piece_of(array, cut, along_boards, along_channels)
-            measure_scratch(scratch, &piece, cut, task)
-            step_piece(scratch, &piece, cut, task)
+            measure_scratch(scratch, &piece, cut, job)
+            step_piece(scratch, &piece, cut, job)
 
 
 cdef inline bint step_piece(
-    Scratch* scratch, const Array* piece, Cut cut, Task task
+    Scratch* scratch, const Array* piece, Cut cut, Job job
 ) noexcept nogil:
-    if is_small_board(piece, task.generations, task.wrap):
-        return step_small_board(piece, task.generations, task.rule, task.skip)
+    if is_small_board(piece, job.generations, job.wrap):
+        return step_small_board(piece, job.generations, job.rule, job.skip)
     place_sheet(&scratch.sheet, scratch.buffers)
     if not cut.streamed_rows:
-        return step_whole(scratch, piece, task.generations)
-    step_streamed(scratch, piece, task.wrap & WRAP_ROWS)
+        return step_whole(scratch, piece, job.generations)
+    step_streamed(scratch, piece, job.wrap & WRAP_ROWS)
     return True
 
 
 # The size of a piece, and of the scratch memory for it.
 
-cdef inline Cut choose_cut(const Array* array, Task task) noexcept nogil:
-    cdef Cut cut = Cut(8 * VECTOR if task.interleave else 1, array.shape[CHANNELS], 0)
+cdef inline Cut choose_cut(const Array* array, Job job) noexcept nogil:
+    cdef Cut cut = Cut(8 * VECTOR if job.interleave else 1, array.shape[CHANNELS], 0)
     if cut.channels > 1 and cut.channels * (array.shape[COLUMNS] + 16) > WIDEST_ROW:
         cut.channels = WIDEST_ROW // (array.shape[COLUMNS] + 16)
         cut.channels = max(1, min(cut.channels, <Py_ssize_t>SHEET_CHANNELS))
@@ -244,6 +251,18 @@ cdef inline Array piece_of(
     return part(boards, CHANNELS, along_channels * cut.channels, cut.channels)
 
 
+cdef inline double vectors_to_step(
+    const Scratch* scratch, const Array* array, const Array* piece, Job job
+) noexcept nogil:
+    cdef double pieces = divide_up(cell_count(array), cell_count(piece))
+    return pieces * sheet_bytes(&scratch.sheet) / VECTOR * job.generations
+
+
+cdef inline bint should_stream(const Scratch* scratch, Job job) noexcept nogil:
+    cdef bint is_large = sheet_bytes(&scratch.sheet) > WHOLE_BYTES
+    return is_large and job.generations <= 1 and not job.interleave
+
+
 cdef inline Py_ssize_t streamed_rows(const Scratch* scratch) noexcept nogil:
     """It is a multiple of four, which suits the inner loop. Python is called for larger pieces."""
     cdef Py_ssize_t cells = 8 * STREAMED_CELLS if scratch.converter else STREAMED_CELLS
@@ -251,17 +270,17 @@ cdef inline Py_ssize_t streamed_rows(const Scratch* scratch) noexcept nogil:
 
 
 cdef inline void measure_scratch(
-    Scratch* scratch, const Array* piece, Cut cut, Task task
+    Scratch* scratch, const Array* piece, Cut cut, Job job
 ) noexcept nogil:
     cdef:
         Sheet* sheet = &scratch.sheet
         Py_ssize_t rows = piece.shape[ROWS], channels = piece.shape[CHANNELS]
         Py_ssize_t columns = piece.shape[COLUMNS] * channels
-        bint skip = task.skip and task.generations >= FEWEST_TO_SKIP and cut.channels == 1
+        bint skip = job.skip and job.generations >= FEWEST_TO_SKIP and cut.channels == 1
     if cut.streamed_rows:
         rows = min(rows, cut.streamed_rows)
-        task.wrap &= WRAP_COLUMNS  # `step_streamed` joins the top to the bottom itself
-    measure_sheet(sheet, rows, columns, task.interleave, task.rule, task.wrap, skip)
+        job.wrap &= WRAP_COLUMNS  # `step_streamed` joins the top to the bottom itself
+    measure_sheet(sheet, rows, columns, job.interleave, job.rule, job.wrap, skip)
     if channels > 1:
         set_channels(sheet, channels)
 
@@ -314,16 +333,16 @@ def stream(board, code, int wrap):
     cdef:
         Rule rule = read_rule(code)
         Converter converter = Converter()
-        Task task = Task(1, &rule, wrap, False, NULL, False, <PyObject*>converter)
+        Job job = Job(1, &rule, wrap, False, NULL, False, <PyObject*>converter)
         Array array = describe_bytes(<uint8_t*>&rule, 0, 0, 0)  # it has a shape, but is never read
         int result
     converter.board = board
     array.shape[BOARDS], array.shape[ROWS], array.shape[COLUMNS] = board.shape
     if rule.each != NULL and rule.boards != array.shape[BOARDS]:
         raise ValueError("one rule per board is needed")
-    task.interleave = should_interleave(&array, task)
+    job.interleave = should_interleave(&array, job)
     with nogil:
-        result = step_array(&array, task, INFINITY)
+        result = step_array(&array, job, INFINITY)
     if converter.error is not None:
         raise converter.error
     return result == OK
@@ -336,7 +355,7 @@ cdef int step_bytes(
     cdef:
         Array array = describe_bytes(cells, rows, columns, row_stride)
         Rule rule = rule_of_mask(mask)
-    return step_array(&array, Task(generations, &rule, wrap, True, NULL, False, NULL), INFINITY)
+    return step_array(&array, Job(generations, &rule, wrap, True, NULL, False, NULL), INFINITY)
 
 
 def step_bytes_address():
