@@ -51,7 +51,7 @@ def test_any_run_of_calls_agrees_with_the_rectangle(kernel, rule, max_cells, see
     for _ in range(14):
         (top, left), (count, other) = rng.integers(-300, 300, 2), rng.integers(1, 150, 2).tolist()
         window = np.s_[top : top + count, left : left + other : rng.choice([1, 1, 3])]
-        match rng.integers(8):
+        match rng.integers(9):
             case 0:
                 world[window] = model[window] = random_cells(model[window].shape, rng)
             case 1:
@@ -69,6 +69,9 @@ def test_any_run_of_calls_agrees_with_the_rectangle(kernel, rule, max_cells, see
                 before = world._universe.fingerprint()
                 swap_storage(world := world.copy())
                 assert world._universe.fingerprint() == before
+            case 6:
+                lag = int(rng.choice([1, 2]))
+                assert_array_equal(world.changes(5, lag=lag), model.changes(5, lag=lag))
             case _:
                 world.step(count)
                 model.step(count)
@@ -115,6 +118,16 @@ def test_an_edit_too_far_out_for_tiles_moves_to_the_tree(row, storage):
     assert (world[row, 5], world[row : row + 3, 5].tolist()) == (0, [0, 0, 0])
     world[row, 5] = 1
     assert (held(world), world.population, world[row, 5]) == (storage, 6, 1)
+
+
+@pytest.mark.parametrize("generations", [10**12, 2**62, 2**63 - 1])
+def test_a_few_cells_in_a_vast_tree_are_combined_and_compared(generations):
+    """The R-pentomino leaves six gliders and four blinkers, and each changes four cells."""
+    world = World(R_PENTOMINO, edges="open").step(generations)
+    assert held(world) is Tree
+    assert (world | world.moved(1000, 0)).population == 2 * 116
+    assert (world ^ world.copy().step()).population == 40
+    assert world.changes(3).tolist() == [40, 40, 40]
 
 
 def test_gliders_fly_further_than_tiles_reach():

@@ -23,6 +23,7 @@ from lifestep._tiles import TILE_CELLS
 
 _FIRST_SLICE = 1 << 10  # passes; slices of tiles start short, so that growth is soon noticed
 _FEW_LEAVES = 64  # a quadtree that covers no more is loaded as tiles
+_FEW_LIVE = 1 << 10  # so few cells are copied to tiles sooner than a tall tree is combined
 _ENDLESS = 1 << 32  # more generations than anyone would wait for tiles to take
 
 
@@ -101,15 +102,21 @@ class Plane(Universe):
         return isinstance(self._held, Tree)
 
     def _move_to_tiles(self) -> bool:
+        self._held = self._copy_to_tiles() or self._held
+        return isinstance(self._held, Tiled)
+
+    def _copy_to_tiles(self) -> Tiled | None:
+        """None if the pattern does not fit them."""
         nodes = self._held.to_nodes()
         if _count_leaves(nodes) * TILE_CELLS // 4 > self.settings.max_cells:
-            return False  # it may be vast, so this is not left for the copying to find out
+            return None  # it may be vast, so this is not left for the copying to find out
         tiled = Tiled(self.settings)
         tiled.generation = self.generation
-        with suppress(LimitError):
+        try:
             tiled.load_nodes(nodes)
-            self._held = tiled
-        return self._held is tiled
+        except LimitError:
+            return None
+        return tiled
 
     # Moving to the storage that has room.
 
@@ -166,17 +173,26 @@ class Plane(Universe):
     # New planes, made tile by tile.
 
     def combined_as_tiles(self, other: Universe, operation: Operation) -> Universe | None:
-        theirs = other._held if isinstance(other, Plane) else other
-        if isinstance(self._held, Tiled) and isinstance(theirs, Tiled):
+        mine = self._as_tiles()
+        theirs = other._as_tiles() if mine and isinstance(other, Plane) else None
+        if mine and theirs:
             with suppress(LimitError):
-                return self._new_plane(self._held.combined(theirs, operation))
+                return self._new_plane(mine.combined(theirs, operation))
         return None
 
     def moved_as_tiles(self, down: int, across: int) -> Universe | None:
-        if isinstance(self._held, Tiled):
+        mine = self._as_tiles()
+        if mine:
             with suppress(LimitError):
-                return self._new_plane(self._held.moved(down, across))
+                return self._new_plane(mine.moved(down, across))
         return None
+
+    def _as_tiles(self) -> Tiled | None:
+        """The tiles that hold the pattern, or new ones if it has few cells, however far apart."""
+        if isinstance(self._held, Tiled):
+            return self._held
+        is_small = isinstance(self._held, Tree) and self.populations().item() <= _FEW_LIVE
+        return self._copy_to_tiles() if is_small else None
 
     def _new_plane(self, tiled: Tiled) -> "Plane":
         plane = Plane(self.settings)

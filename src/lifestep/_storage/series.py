@@ -116,7 +116,10 @@ def _differences(
         earlier.append(universe.copy())
         universe.step(1, workers, silent)
         if len(earlier) == lag:
-            yield algebra.combined(universe, earlier.popleft(), np.bitwise_xor)
+            # The result is only counted, so tiles suit it however sparse it is.
+            before = earlier.popleft()
+            changed = universe.combined_as_tiles(before, np.bitwise_xor)
+            yield changed or algebra.combined(universe, before, np.bitwise_xor)
         report(done)
 
 

@@ -168,7 +168,7 @@ class Universe(ABC):
         for cells in nodes.live_cells():
             self.set(tuple(cells.T), np.ones(len(cells), np.uint8))
 
-    # A lone board as tiles. These return None unless all the cells are in tiles, and fit them.
+    # A lone board as tiles. These return None unless the cells are in tiles or few, and fit them.
 
     def combined_as_tiles(self, other: "Universe", operation: Operation) -> "Universe | None":
         return None
