@@ -1,4 +1,12 @@
-"""Reading and writing apgcodes, Catagolue's names for objects. docs/patterns.md describes them."""
+"""Reading and writing apgcodes, Catagolue's names for objects.
+
+After a prefix like `xq4_` come the cells, in strips of five rows parted by `z`. A column of a strip
+is a digit from `0` to `v`, with the top cell as its lowest bit. `w`, `x` and `y0` to `yz` stand for
+2 to 39 empty columns.
+
+An object's code is the shortest such text, and then the first in ASCII order, of any phase in any
+orientation that leaves the rule alone. Life has eight of those, and a hexagonal rule twelve.
+"""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,7 @@
-"""The open plane, moved between tiles and the tree as the one or the other is cheaper or fits."""
+"""The open plane, moved between tiles and the tree as the one or the other is cheaper or fits.
+
+A pattern starts in tiles, unless it is loaded from a large tree. costs.py says when it moves.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

@@ -21,6 +21,7 @@ and it will pass no parked glider closely, its tiles are removed and only its pl
 reaches new ground only by making a tile, so each new tile is compared with those paths. A glider
 that has one in its way is put back at once, where it would be by then, before the two can touch.
 Gliders that fly side by side lie on each other's paths, so they are parked together as a *flock*.
+None is parked under a rule in which it does not fly as in Life.
 
 grid.pyx keeps the tiles, stepping.pyx gives them their passes, gliders.pyx parks, tiles.pyx runs
 the three together, and cells.pyx moves cells between tiles and arrays.
