@@ -43,7 +43,8 @@ def check_solution(solution: Solution, *, memory: Literal["constant", "row"] | N
     memory
         ``"constant"`` also requires that its extra memory, as `tracemalloc` sees it, does not grow
         with the board. ``"row"`` lets that grow with one side of the board, but not with both.
-        Either tries it on boards of up to 50,000 cells.
+        Either tries it on boards of up to 50,000 cells. Of lifestep's own engines only ``in-cell``
+        passes, as the others spend up to 1 MiB on speed.
 
     Raises
     ------

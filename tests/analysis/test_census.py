@@ -191,6 +191,7 @@ def test_each_world_runs_under_its_own_rule():
     worlds = [World([[1]], rule=rule, edges="open") for rule in ("Life", "B3/S0", "B3/S0", "Life")]
     assert census(worlds) == {"xs1_1": 2}
     assert census(worlds, rule="B3/S0") == {"xs1_1": 4}
+    assert census(worlds * 25) == {"xs1_1": 50}  # later chunks hold several patterns
 
 
 @pytest.mark.parametrize("workers", [1, 2])

@@ -176,6 +176,12 @@ def test_bad_animations(tmp_path, monkeypatch, arguments, cause):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("edges", ["dead", "open"])
+def test_a_window_of_fractions_is_named_as_the_mistake(tmp_path, edges):
+    with pytest.raises(TypeError, match=r"an end of window is 2\.5"):
+        lifestep.write(tmp_path / "a.png", World(GLIDER, edges=edges), window=np.s_[0:2.5, 0:3])
+
+
 def test_without_pillow(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL", None)
     with pytest.raises(ImportError, match=r'pip install "\.\[images\]"'):

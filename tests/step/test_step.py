@@ -224,6 +224,12 @@ def test_a_file_mapped_into_memory(tmp_path):
     assert np.load(tmp_path / "board.npy").tolist() == picture("010/010/010")
 
 
+def test_game_of_life_takes_what_the_engine_declines():
+    assert game_of_life([[0, 1, 0]] * 3) == [[0, 0, 0], [1, 1, 1], [0, 0, 0]]
+    with pytest.raises(ValueError, match=r"board\[0\]\[1\] is 2"):
+        game_of_life([[0, 2]])
+
+
 def test_rule_and_edges_in_their_other_forms(engine):
     cells = random_cells((9, 9))
     expected = evolve(cells, 2, "B36/S23", ("wrap", "dead"))

@@ -130,6 +130,11 @@ def test_a_few_cells_in_a_vast_tree_are_combined_and_compared(generations):
     assert world.changes(3).tolist() == [40, 40, 40]
 
 
+def test_a_window_with_steps_may_reach_past_the_plane():
+    window = np.s_[2 - 2**70 : 2**70 + 3 : 2**70, 1 - 2**80 : 2**80 : 2**80]
+    assert World(GLIDER, edges="open")[window].tolist() == [[0, 0], [0, 1], [0, 0]]
+
+
 def test_gliders_fly_further_than_tiles_reach():
     world = World(GLIDER, edges="open").step(2**62).step(2**62)
     assert (world.origin, world.to_numpy().tolist()) == ((2**61, 2**61), GLIDER)

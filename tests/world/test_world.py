@@ -172,6 +172,12 @@ def test_a_pickle_of_format_1_loads():
     assert (world.generation, world.origin) == (41, (11, 10))
 
 
+def test_a_pickle_of_a_later_format_is_refused():
+    state = World(GLIDER).__getstate__() | {"format": 3}
+    with pytest.raises(ValueError, match="newer lifestep"):
+        World.__new__(World).__setstate__(state)
+
+
 def test_printing():
     assert repr(World(GLIDER)) == "<World 3 x 3, B3/S23, edges='dead', generation 0, population 5>"
     assert str(World(np.array([picture("10"), picture("01")]))) == "O.\n\n.O"

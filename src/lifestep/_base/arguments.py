@@ -80,8 +80,11 @@ def check_window(window: Any, open_axes: tuple[bool, bool]) -> tuple[slice, slic
     if not isinstance(window, tuple) or [type(entry) for entry in window] != [slice, slice]:
         raise TypeError(f"window must be a slice of rows and a slice of columns, {example}")
     for entry, is_open in zip(window, open_axes, strict=True):
-        if is_open and None in (entry.start, entry.stop):
-            raise ValueError(f"window needs both ends along an open axis, {example}")
+        for end in entry.start, entry.stop:
+            if end is not None:
+                whole_number(end, "an end of window", least=None)
+            elif is_open:
+                raise ValueError(f"window needs both ends along an open axis, {example}")
     return window
 
 
