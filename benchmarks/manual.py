@@ -22,7 +22,7 @@ HEADLINES = [
     ("An array, 25² to 128², one generation", "Numba", "one_generation", r"^(\d\d|1\d\d)x"),
     ("An array, 256² to 16384², one generation", "Numba", "one_generation", r"^(?!(\d\d|1\d\d)x)"),
     ("An array of up to 32², 200 generations", "bit-packed Numba", "small_boards", "200 gen"),
-    ("A larger array, from 512², 200 generations", "bit-packed Numba", "many_generations", "gen$"),
+    ("An array, 64² to 16384², 200 generations", "bit-packed Numba", "many_generations", "gen$"),
     ("A batch of small boards, one generation", "Numba or JAX", "batches", " 1 gen"),
     ("A batch of small boards, 100 generations", "bit-sliced Numba", "batches", " 100 gen"),
     ("Soups and methuselahs on the open plane", "Golly", "open_chaos", "^(?!geometric)"),

@@ -157,13 +157,13 @@ def views() -> Iterator[Target]:
 
 
 def many_generations() -> Iterator[Target]:
-    """Large boards. Where one is not square, `numba_packed` gets a square of the same area."""
+    """Larger boards. Where one is not square, `numba_packed` gets a square of the same area."""
 
     def against_packed(work: Work, ratio: float, square: tuple[int, ...] | None = None) -> Race:
         rival = PEERS["numba_packed"].enter(Work(square or work.shape, work.generations))
         return Race(title(work), ours().enter(work), rival, ratio)
 
-    for side in (512, 777, 1024, 2500, 4096, 16384):
+    for side in (64, 128, 256, 512, 777, 1024, 2500, 4096, 16384):
         yield against_packed(Work((side, side), 200), 2)
     for side in (777, 4096):
         yield against_packed(Work((side, side), 200, edges="wrap"), 2)
