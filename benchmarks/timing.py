@@ -92,9 +92,8 @@ class Entrant:
 
     def _clock(self, run: Callable[[Any], Any]) -> float:
         inputs = [(self.vary or self.prepare)() for _ in range(self.calls)]
-        if (
-            self.calls > 1
-        ):  # Or a quick call would pay for whatever ran before it emptied the cache.
+        if self.calls > 1:
+            # Without a warm-up, a quick call would pay for the cache that the last entrant emptied.
             run((self.vary or self.prepare)())
         gc.disable()
         try:

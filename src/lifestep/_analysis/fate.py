@@ -76,7 +76,7 @@ def fate_of_islands(start: int, period: int, displacements: set[Displacement]) -
 
 
 class FateFinder:
-    """`universe` is an open one, which is left as it is. `report` may raise, to stop the work.
+    """Runs a copy of an open universe until its fate is known. `report` may raise, to stop that.
 
     Each `_as_` method tries one explanation of the pattern, and returns None to keep running.
     """

@@ -11,7 +11,7 @@ def likely_period(populations: Counts, length: int) -> int:
     size = populations.itemsize
     latest = changes[: length * size]
     at = changes.find(latest, 1)
-    while at > 0 and at % size:  # a match must start at a whole number
+    while at > 0 and at % size:  # a match that starts inside an element is no match
         at = changes.find(latest, at + 1)
     period = max(0, at // size)
     return period if populations[-1] == populations[-1 - period] else 0

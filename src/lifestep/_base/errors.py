@@ -1,5 +1,7 @@
 """The errors that a caller may want to tell from other bad values."""
 
+CHANGED_WHILE_BUSY = "a signal handler may read a World that is busy, but not change it"
+
 
 class LimitError(ValueError):
     """A pattern needs more storage than `max_cells` allows."""

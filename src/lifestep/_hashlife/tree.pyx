@@ -26,6 +26,7 @@ from lifestep._rules.codes cimport Rule, read_rule
 import numpy as np
 
 from lifestep._base.boxes import NOWHERE, clip, divide_up, extent
+from lifestep._base.errors import CHANGED_WHILE_BUSY
 from lifestep._hashlife.nodes import area_of, beyond_the_plane, level_around
 
 include "store.pxi"
@@ -88,7 +89,7 @@ cdef class Quadtree:
         """Return the root, widened to at least this level."""
         cdef Root root
         if self.store.running_handlers:
-            raise RuntimeError("a signal handler may read a World that is busy, but not change it")
+            raise RuntimeError(CHANGED_WHILE_BUSY)
         root = widen(&self.store, self.root, level)
         check(&self.store)
         return root

@@ -27,7 +27,7 @@ from lifestep._tiles import WRITABLE
 Read = Callable[[Indices, Box], Cells]  # as `Universe.read`, for a result that is not yet stored
 
 _FEW_CELLS = 1 << 14  # a box of no more is quicker by pieces, however few are alive
-_FEW_LIVE = 1 << 14  # no more are quicker by tiles, however large their box
+_FEW_LIVE = 1 << 14  # up to so many live cells, tiles are quicker however large the box
 _SPARSEST = 256  # a box with more dead cells to each live one goes by nodes
 # So does any box of more cells. Nodes cost a soup a few times more, but a regular pattern next to
 # nothing. A growing rectangle is slow to load from nodes, so it goes by pieces for longer.
@@ -151,7 +151,10 @@ def _suits_nodes(box: Box, *universes: Universe) -> bool:
 
 
 def _suits_tiles(box: Box, *universes: Universe) -> bool:
-    """Tiles share nothing, so a large pattern that is built by doubling must go over to nodes."""
+    """Whether to make a result that lies in this box tile by tile.
+
+    Tiles store every repeat of a part, so a pattern that is built by doubling must go by nodes.
+    """
     if not (all(universes[0].settings.open) and all(box) and contains(WRITABLE, box)):
         return False
     population = sum(universe.populations().item() for universe in universes)

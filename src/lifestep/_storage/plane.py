@@ -26,7 +26,7 @@ from lifestep._tiles import TILE_CELLS
 
 _FIRST_SLICE = 1 << 10  # passes; slices of tiles start short, so that growth is soon noticed
 _FEW_LEAVES = 64  # a quadtree that covers no more is loaded as tiles
-_FEW_LIVE = 1 << 10  # so few cells are copied to tiles sooner than a tall tree is combined
+_SMALL_TREE = 1 << 10  # live cells; it is quicker to copy so few to tiles than to combine the tree
 _ENDLESS = 1 << 32  # more generations than anyone would wait for tiles to take
 
 
@@ -194,7 +194,7 @@ class Plane(Universe):
         """The tiles that hold the pattern, or new ones if it has few cells, however far apart."""
         if isinstance(self._held, Tiled):
             return self._held
-        is_small = isinstance(self._held, Tree) and self.populations().item() <= _FEW_LIVE
+        is_small = isinstance(self._held, Tree) and self.populations().item() <= _SMALL_TREE
         return self._copy_to_tiles() if is_small else None
 
     def _new_plane(self, tiled: Tiled) -> "Plane":

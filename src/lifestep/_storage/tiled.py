@@ -229,7 +229,7 @@ class Tiled(Universe):
         return super().densities(window, side)
 
 
-def _near_enough(coordinates: Coordinates) -> list[CellList]:
+def _near_enough(coordinates: Coordinates) -> list[Counts]:
     """As int64 arrays of one shape. A place too far out for that becomes another that is dead."""
     first, last = _READABLE[0][0], _READABLE[0][-1]
     axes = []

@@ -29,7 +29,7 @@ from lifestep._tiles.tiles cimport Tiles
 
 import numpy as np
 
-from lifestep._base.boxes import NOWHERE, extent
+from lifestep._base.boxes import NOWHERE, divide_up, extent
 
 
 cdef enum:
@@ -276,7 +276,7 @@ cdef as_words(cells):
     """Rows packed 32 cells to a word, with a spare word at the end of each."""
     height, width = cells.shape
     words = np.zeros((height, width // 32 + 2), ">u4")
-    words.view(np.uint8)[:, : (width + 7) // 8] = np.packbits(cells, axis=1)
+    words.view(np.uint8)[:, : divide_up(width, 8)] = np.packbits(cells, axis=1)
     return words.astype(np.uint32)
 
 

@@ -230,7 +230,7 @@ cdef bint holds_only_gliders(Grid* grid, uint32_t number, Flock* flock) noexcept
 
 
 cdef bint follow_path(Grid* grid, const Glider* glider, Flock* flock) noexcept nogil:
-    """The walk that the next two functions share. The second gives it no flock."""
+    """Visit the tiles in a glider's way, adding their gliders to `flock`. NULL removes them."""
     cdef int64_t top, left, row, column, near_column
     cdef uint32_t number
     top, left = box_at(glider, grid.clock)

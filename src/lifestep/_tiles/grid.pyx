@@ -273,7 +273,7 @@ cdef void wake_all(Grid* grid) noexcept nogil:
 # Reading and editing cells.
 
 cdef void locate(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil:
-    """Store where a tile now lies. A free one is given row 0."""
+    """Store where a tile now lies. A free one gets row 0, since FREE would overflow."""
     cdef const Tile* tile = &grid.tiles[number]
     patch.top = 0 if tile.row == FREE else tile_start(tile.row) - shift_at(grid.clock)
     patch.left = tile_start(tile.column) - shift_at(grid.clock)

@@ -15,7 +15,7 @@ cdef class Tiles:
         Grid grid
         Parked parked
         bint may_park
-        int64_t edits  # so far
+        int64_t edits  # counted, so that `copy` can tell if a signal handler has made one
         int64_t tidy_at  # the work after which to look for gliders and empty tiles again
         Py_ssize_t sweep_at  # the tiles in use at which to remove the empty ones
 

@@ -37,6 +37,7 @@ from lifestep._tiles.grid cimport (
 
 import sys
 
+from lifestep._base.errors import CHANGED_WHILE_BUSY
 from lifestep._tiles import REACH, TILE_CELLS, stepping_for
 
 
@@ -70,7 +71,7 @@ cdef class Tiles:
 
     def copy(self):
         if self.grid.length > COPIED_AT_ONCE:
-            self.unpark()  # or else a signal handler that reads the cells might, halfway through
+            self.unpark()  # Otherwise a signal handler that reads could do this in mid-copy.
         cdef Tiles twin = Tiles(self.code, self.engine_name, 0)
         cdef size_t size = self.parked.count * sizeof(Glider)
         cdef Py_ssize_t first, count
@@ -87,9 +88,7 @@ cdef class Tiles:
             if first:
                 PyErr_CheckSignals()
             if before != (self.edits, self.grid.clock, self.grid.work):
-                raise RuntimeError(
-                    "a signal handler may read a World that is busy, but not change it"
-                )
+                raise RuntimeError(CHANGED_WHILE_BUSY)
             count = min(twin.grid.length - first, <Py_ssize_t>COPIED_AT_ONCE)
             memcpy(twin.grid.tiles + first, self.grid.tiles + first, count * sizeof(Tile))
         return twin
