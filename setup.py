@@ -32,7 +32,7 @@ PER_ENGINE = {
     "_hashlife.tree_": "_hashlife/tree.pyx",
     "_tiles.stepping_": "_tiles/stepping.pyx",
 }
-TILE_MODULES = "grid", "gliders", "tiles", "cells"
+TILE_MODULES = "grid", "gliders", "tiles", "cells", "quadtrees"
 DIRECTIVES = (
     f"language_level=3,boundscheck={SANITIZE},initializedcheck={SANITIZE},"
     "wraparound=False,cdivision=True,freethreading_compatible=True"

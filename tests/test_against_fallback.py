@@ -64,6 +64,7 @@ def vector_modules():
         *(f"_tiles.stepping_{name}" for name in ("scalar", *vector_modules())),
         "_tiles.tiles",
         "_tiles.cells",
+        "_tiles.quadtrees",
         "_analysis.quick_proof",
     ],
 )

@@ -27,6 +27,7 @@ from lifestep._storage.tree import Tree
 from lifestep._storage.universe import Universe
 from lifestep._tiles import REACH, TILE_CELLS, WRITABLE
 from lifestep._tiles import cells as tile_cells
+from lifestep._tiles.quadtrees import add_quadtree, to_quadtree
 from lifestep._tiles.tiles import Tiles
 
 SLICE_PASSES = 1 << 14  # between chances for Ctrl-C; few enough for a table on the scalar engine
@@ -187,7 +188,7 @@ class Tiled(Universe):
         box = self.box()
         if all(box):
             height = max(1, level_around(box) - LEAF_LEVEL)
-            tree.load_nodes(Nodes(*tile_cells.to_quadtree(self.tiles, height, CENTRE)))
+            tree.load_nodes(Nodes(*to_quadtree(self.tiles, height, CENTRE)))
         tree.generation = self.generation
         return tree
 
@@ -207,7 +208,7 @@ class Tiled(Universe):
         if len(nodes.levels) > _TALLEST:
             raise self._too_large()
         tiles = Tiles(self.settings.code, self.settings.engine_name, self.settings.max_cells)
-        if not tile_cells.add_quadtree(tiles, nodes.leaves, nodes.levels, CENTRE):
+        if not add_quadtree(tiles, nodes.leaves, nodes.levels, CENTRE):
             raise self._no_room_in(tiles)
         tiles.generation = self.generation
         self.tiles = tiles

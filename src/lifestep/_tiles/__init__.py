@@ -23,8 +23,8 @@ that has one in its way is put back at once, where it would be by then, before t
 Gliders that fly side by side lie on each other's paths, so they are parked together as a *flock*.
 None is parked under a rule in which it does not fly as in Life.
 
-grid.pyx keeps the tiles, stepping.pyx gives them their passes, gliders.pyx parks, tiles.pyx runs
-the three together, and cells.pyx moves cells between tiles and arrays.
+grid.pyx keeps the tiles, stepping.pyx gives them their passes, gliders.pyx parks, and tiles.pyx
+runs the three together. cells.pyx reads and edits their cells, and quadtrees.pyx converts to nodes.
 """
 
 from functools import cache

@@ -12,6 +12,7 @@ cdef enum:
     HALO = 2 * MARGIN
     STORED_ROWS = TILE_SIDE + HALO
     INSET = 6  # of the origin in its tile, so that a small pattern there starts in one and not four
+    PATCH_TILES = 9  # the most that painting a patch makes, with those that take halos from them
     OWN_COLUMNS = 0x3FFFFFFC  # of a stored row, whose highest bit is the leftmost
     # The columns that another tile takes as its halo.
     RIGHT_BORDER = 0x0000003C
