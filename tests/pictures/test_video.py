@@ -1,9 +1,11 @@
+import errno
 import io
 import os
 import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from oracle import evolve
 import lifestep
 from lifestep import World
 from lifestep._cli import main
+from lifestep._files import animation
 from lifestep._pictures import films
 
 av = pytest.importorskip("av", reason="needs the extra test-media")
@@ -22,7 +25,7 @@ def played(data):
     with av.open(io.BytesIO(data)) as container:
         (video,) = container.streams.video
         frames = list(container.decode(video))
-        assert (video.codec.name, video.pix_fmt) == ("h264", "yuv420p")
+        assert (video.codec_context.name, video.codec_context.pix_fmt) == ("h264", "yuv420p")
     return np.array([frame.to_ndarray(format="gray") < 128 for frame in frames]), frames[-1].time
 
 
@@ -65,14 +68,27 @@ def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
 
 
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.ENOSPC, "The disk is full")])
+def test_what_stops_a_write_reaches_the_caller(monkeypatch, error):
+    class FailingOnce(io.BytesIO):
+        def write(self, data):
+            self.write = super().write
+            raise error
+
+    monkeypatch.setattr(animation, "replacing", lambda path: nullcontext(FailingOnce()))
+    with pytest.raises(type(error)) as caught:
+        lifestep.animate("a.mp4", GLIDER, 4)
+    assert caught.value is error
+
+
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="it sends a signal")
 def test_ctrl_c_does_not_wait_for_the_encoder(tmp_path, monkeypatch):
     encode, interrupted, encoded = films._encode_h264, threading.Event(), threading.Event()
 
-    def slowly(video, image):
+    def slowly(codec, image):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         interrupted.wait(60)
-        encode(video, image)  # The file has been closed by now.
+        encode(codec, image)  # The file has been closed by now.
         encoded.set()
 
     monkeypatch.setattr(films, "_encode_h264", slowly)
@@ -86,8 +102,8 @@ def test_ctrl_c_does_not_wait_for_the_encoder(tmp_path, monkeypatch):
 def test_the_encoder_keeps_no_frames_for_a_long_last_call(tmp_path, monkeypatch):
     encode, packets = films._encode_h264, []
 
-    def counted(video, image):
-        packets.append(encode(video, image))
+    def counted(codec, image):
+        packets.append(encode(codec, image))
         return packets[-1]
 
     monkeypatch.setattr(films, "_encode_h264", counted)

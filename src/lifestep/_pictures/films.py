@@ -1,9 +1,12 @@
 """The frames of a run, as a looping GIF or as H.264 in an MP4. No frame is kept once written."""
 
+import os
+import shutil
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 from numbers import Real
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -19,7 +22,7 @@ from lifestep._pictures.stills import draw, require_pillow
 from lifestep._storage.universe import Universe
 
 if TYPE_CHECKING:
-    from av import VideoStream
+    from av import VideoCodecContext
     from PIL.Image import Image
 
 # The most frames a second in each format. Viewers slow a faster GIF down to ten.
@@ -128,11 +131,20 @@ def _check_mp4(size: tuple[int, int]) -> None:
 
 
 def _write_mp4(stream: BinaryIO, images: Iterable["Image"], fps: float) -> None:
+    # What reads a pipe cannot skip to the index at the end of a plain MP4, so it gets fragments.
+    options = {} if stream.seekable() else {"movflags": "frag_keyframe+empty_moov"}
+    # PyAV gets a file of its own. Given a stream, it ignores a Ctrl-C that comes during a write.
+    with TemporaryDirectory(prefix="lifestep-") as folder:
+        path = os.path.join(folder, "film.mp4")
+        _encode_mp4(path, images, fps, options)
+        with open(path, "rb") as encoded:
+            shutil.copyfileobj(encoded, stream)
+
+
+def _encode_mp4(path: str, images: Iterable["Image"], fps: float, options: dict[str, str]) -> None:
     import av
 
-    # A plain MP4 is finished by going back to its start, which a pipe cannot do.
-    options = {} if stream.seekable() else {"movflags": "frag_keyframe+empty_moov"}
-    with av.open(stream, "w", "mp4", container_options=options) as container:
+    with av.open(path, "w", container_options=options) as container:
         video = container.add_stream("h264", Fraction(fps).limit_denominator(1001), _H264_OPTIONS)
         codec = video.codec_context
         codec.pix_fmt = "yuv420p"  # This is the only one that every player knows.
@@ -144,15 +156,16 @@ def _write_mp4(stream: BinaryIO, images: Iterable["Image"], fps: float) -> None:
                 codec.height = image.height + image.height % 2
             # Ctrl-C cannot cut a compiled call short, but it does end a wait for another thread.
             # That thread then finishes its one frame, which is dropped, unless the program ends.
-            encoding = Task(partial(_encode_h264, video, image))
+            # It is given the codec alone, which stays usable once the container is closed.
+            encoding = Task(partial(_encode_h264, codec, image))
             Thread(target=encoding.run, daemon=True).start()
             container.mux(encoding.result())
-        container.mux(video.encode())
+        container.mux(codec.encode())
 
 
-def _encode_h264(video: "VideoStream", image: "Image") -> list[Any]:
+def _encode_h264(codec: "VideoCodecContext", image: "Image") -> list[Any]:
     from av import VideoFrame
 
-    padded = image.crop((0, 0, video.codec_context.width, video.codec_context.height))
+    padded = image.crop((0, 0, codec.width, codec.height))
     pixels = np.asarray(padded.convert("RGB"))
-    return video.encode(VideoFrame.from_ndarray(pixels, "rgb24"))
+    return codec.encode(VideoFrame.from_ndarray(pixels, "rgb24"))
