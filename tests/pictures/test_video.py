@@ -56,6 +56,7 @@ def test_into_a_pipe(tmp_path):
         data = pool.submit(pipe.read_bytes)
         lifestep.animate(pipe, GLIDER, 5)
     assert len(played(data.result())[0]) == 6
+    assert b"moof" in data.result()  # This heads a fragment, which plays without seeking.
 
 
 def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
@@ -72,7 +73,7 @@ def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
 def test_what_stops_a_write_reaches_the_caller(monkeypatch, error):
     class FailingOnce(io.BytesIO):
         def write(self, data):
-            self.write = super().write
+            self.write = super().write  # Later writes succeed, as they do after one Ctrl-C.
             raise error
 
     monkeypatch.setattr(animation, "replacing", lambda path: nullcontext(FailingOnce()))

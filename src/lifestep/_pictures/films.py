@@ -131,7 +131,8 @@ def _check_mp4(size: tuple[int, int]) -> None:
 
 
 def _write_mp4(stream: BinaryIO, images: Iterable["Image"], fps: float) -> None:
-    # What reads a pipe cannot skip to the index at the end of a plain MP4, so it gets fragments.
+    # A plain MP4 has its index at the end, which a player cannot skip to in a pipe.
+    # A pipe therefore gets a fragmented MP4, in which each piece has its own index.
     options = {} if stream.seekable() else {"movflags": "frag_keyframe+empty_moov"}
     # PyAV gets a file of its own. Given a stream, it ignores a Ctrl-C that comes during a write.
     with TemporaryDirectory(prefix="lifestep-") as folder:
