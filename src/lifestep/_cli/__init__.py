@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 from typing import TextIO
 
@@ -17,7 +16,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     try:
         with handling(["SIGTERM", "SIGHUP"], exit_on_signal):
-            return _run_command(arguments)
+            options = parser().parse_args(arguments)
+            # Only this command is imported. With `watch`, the others would start half as fast.
+            module = import_module(f"{__name__}.{options.command}")
+            status: int = getattr(module, options.command)(options)
+            return status
     except KeyboardInterrupt:
         say("lifestep: interrupted")
         return _INTERRUPTED
@@ -27,27 +30,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say(f"lifestep: {explain(error)}")
         return _MISTAKE
     finally:
-        with suppress(OSError):
-            _flush(sys.stderr)
-
-
-def _run_command(arguments: Sequence[str] | None) -> int:
-    try:
-        options = parser().parse_args(arguments)
-        # Only this command is imported. With `watch`, the others would take twice as long to start.
-        module = import_module(f"{__name__}.{options.command}")
-        status: int = getattr(module, options.command)(options)
-        return status
-    finally:
         _flush(sys.stdout)
+        _flush(sys.stderr)
 
 
 def _flush(stream: TextIO | None) -> None:
+    """Drop what a failed write has left. Python would try it at exit, and change the status."""
     if stream is None:
         return
     try:
         stream.flush()
     except OSError:
-        # Python flushes once more as it exits, and would complain again and change the status.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        raise

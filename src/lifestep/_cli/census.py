@@ -13,7 +13,7 @@ import numpy as np
 
 from lifestep._analysis import Census, census_parts, common_names
 from lifestep._base.interrupts import finish
-from lifestep._cli.console import data_output, print_line, progress_bar, say, standard_output
+from lifestep._cli.console import data_output, print_line, progress_bar, say
 from lifestep._cli.worlds import edge_names, opened, rule_name, soup_density
 from lifestep._files.request import Request
 from lifestep._files.streams import patterns_in
@@ -127,7 +127,6 @@ def _show(tally: Census, source: _Soups | _Files, as_csv: bool) -> None:
         _print_csv(rows)
     else:
         _print_table(rows)
-    standard_output().flush()
     say(f"patterns {tally.patterns:,}, objects {total:,}, kinds {len(tally):,}")
 
 
@@ -138,7 +137,8 @@ def _print_csv(rows: list[list[str]]) -> None:
         # A spreadsheet would run a file's name that looks like a formula.
         is_formula = place.startswith(("=", "+", "-", "@", "\t", "\r"))
         writer.writerow([*facts, f"./{place}" if is_formula else place])
-    data_output().write(text.getvalue().encode(errors="surrogateescape"))
+    with data_output() as stream:
+        stream.write(text.getvalue().encode(errors="surrogateescape"))
 
 
 def _print_table(rows: list[list[str]]) -> None:

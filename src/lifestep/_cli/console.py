@@ -1,13 +1,17 @@
 """The command's standard streams and signals, and the wording of its errors."""
 
+import errno
 import io
+import os
 import signal
+import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, TextIO, cast
 
 from lifestep._base.progress import Report, silent
+from lifestep._files.buffering import buffering, write_text
 from lifestep._files.text import printable
 
 # The library's advice names its keywords, which the command line spells as options.
@@ -37,21 +41,42 @@ def standard_output() -> TextIO:
     return sys.stdout
 
 
+@contextmanager
+def _printing() -> Iterator[TextIO]:
+    """All that goes to standard output passes here, and is flushed so that a failure shows."""
+    output = standard_output()
+    try:
+        yield output
+        output.flush()
+    except OSError as error:
+        # This is how Windows says that a pipe's reader has gone.
+        if error.errno == errno.EINVAL and stat.S_ISFIFO(os.fstat(output.fileno()).st_mode):
+            raise BrokenPipeError from None
+        raise
+
+
+def print_text(text: str) -> None:
+    with _printing() as output:
+        write_text(output, text)
+
+
 def print_line(line: str) -> None:
     """Print one line of a report. It is for people to read, even if it goes through a pipe."""
-    print(_printable(line, standard_output()), file=standard_output())
+    print_text(_printable(line, standard_output()) + "\n")
 
 
 def say(line: str) -> None:
     """Print one line to standard error. If that is closed or full, there is nobody to tell."""
     with suppress(OSError):
         if sys.stderr:
-            print(_printable(line, sys.stderr), file=sys.stderr)
+            write_text(sys.stderr, _printable(line, sys.stderr) + "\n")
 
 
-def data_output() -> BinaryIO:
+@contextmanager
+def data_output() -> Iterator[BinaryIO]:
     """Standard output for a result: files and pipes get every byte, and a terminal gets text."""
-    return cast(BinaryIO, _Terminal()) if standard_output().isatty() else standard_output().buffer
+    with _printing() as output, buffering(output.buffer) as stream:
+        yield cast(BinaryIO, _Terminal()) if output.isatty() else stream
 
 
 class _Terminal(io.RawIOBase):
@@ -59,7 +84,7 @@ class _Terminal(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         lines = bytes(data).decode(errors="surrogateescape").split("\n")
-        standard_output().write("\n".join(_printable(line, standard_output()) for line in lines))
+        print_text("\n".join(_printable(line, standard_output()) for line in lines))
         return len(data)
 
 

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from lifestep import __version__
 from lifestep._base.arguments import MAX_CELLS, MAX_GENERATIONS
+from lifestep._cli.console import print_text
 
 SETTLE_LIMIT = 10_000
 _FILE = "a pattern or an array, - for standard input, an apgcode, or a name like glider"
@@ -18,6 +19,9 @@ AddOption = Callable[..., object]  # the `add_argument` of a parser, or of a gro
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise ValueError(f"{message} (see {self.prog} --help)")
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        print_text(message)  # The help and the version come here. argparse would hide a failure.
 
 
 def parser() -> ArgumentParser:
@@ -75,7 +79,7 @@ def _add_one_world(add: AddOption) -> None:
 
 def _add_many_patterns(add: AddOption) -> None:
     add("files", nargs="*", metavar="FILE", help=f"{_FILE}; a file may hold many patterns")
-    add("--soups", type=_count, metavar="N", help="so many random soups instead of files")
+    add("--soups", type=_count, metavar="N", help="this many random soups instead of files")
     add("--seed", type=_count, help="of the first soup; the others follow it (default: 0)")
     add("--size", type=_size, metavar="ROWSxCOLUMNS", help="of each soup (default: 16x16)")
     add("--edges", choices=["open"], help="take a bounded board's cells as a pattern")

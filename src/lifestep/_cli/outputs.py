@@ -1,15 +1,19 @@
 """Where `lifestep run` puts its result. All of it is checked before the run starts."""
 
 import os
+import shutil
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
+from typing import BinaryIO
 
 from lifestep._cli.console import data_output, explain, standard_output
 from lifestep._cli.worlds import is_one_board, only_board
 from lifestep._files.animation import film_format
 from lifestep._files.formats import FORMATS
 from lifestep._files.reading import Contents
-from lifestep._files.replacing import check_replaceable
+from lifestep._files.replacing import check_replaceable, replacing
 from lifestep._files.writing import Output, ending, holds
 from lifestep._pictures.films import MOST_FPS, Film
 from lifestep._world import World, universe_of
@@ -103,29 +107,38 @@ def _loss_by_overwriting(plan: Output, contents: Contents) -> str:
     return "History's marked cells" if contents.is_history else ""
 
 
-def deliver(path: str, worlds: list[World], plan: Output) -> str:
+def deliver(path: str, worlds: list[World], plan: Output, remarks: list[str]) -> None:
     """Print or save the worlds. If they have outgrown their format, use another and say so."""
-    remark = ""
     try:
         plan.check(worlds)
     except ValueError as error:
         if path == "-":
             plan = Output("mc")
-            remark = f"; {explain(error)}; printed as macrocell instead"
+            remarks.append(f"{explain(error)}; printed as macrocell instead")
         else:
-            plan, path = Output("npz"), _free_archive_name(path)
-            remark = f"; {explain(error)}; saved as {path} instead"
+            plan, path = Output("npz"), _free_name(path, ".npz")
+            remarks.append(f"{explain(error)}; saved as {path} instead")
         plan.check(worlds)
-    if path == "-":
-        plan.send(data_output(), worlds)
-        standard_output().flush()
-    else:
-        plan.save(path, worlds)
-    return remark
+    with data_output() if path == "-" else saving(path, remarks) as stream:
+        plan.send(stream, worlds)
 
 
-def _free_archive_name(path: str) -> str:
-    names = (f"{path}{number or ''}.npz" for number in count())
+@contextmanager
+def saving(path: str, remarks: list[str]) -> Iterator[BinaryIO]:
+    """A stream into a file. If the file cannot be replaced, use another name and say so."""
+
+    def rescue(draft: str, error: OSError) -> None:
+        stem = os.path.splitext(path[:-3] if ending(path)[1] else path)[0]
+        other = _free_name(stem, path.removeprefix(stem))
+        shutil.move(draft, other)
+        remarks.append(f"{path} cannot be replaced ({error.strerror}); saved as {other} instead")
+
+    with replacing(path, rescue) as stream:
+        yield stream
+
+
+def _free_name(stem: str, suffix: str) -> str:
+    names = (f"{stem}{number or ''}{suffix}" for number in count())
     return next(name for name in names if not os.path.lexists(name))
 
 

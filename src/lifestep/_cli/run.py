@@ -1,6 +1,7 @@
 """``lifestep run``: advancing worlds, and printing or saving the result."""
 
 from argparse import Namespace
+from typing import BinaryIO
 
 import numpy as np
 
@@ -9,11 +10,10 @@ from lifestep._cli import outputs
 from lifestep._cli.console import explain, progress_bar, say
 from lifestep._cli.options import SETTLE_LIMIT
 from lifestep._cli.worlds import starting_worlds, summary
-from lifestep._files.replacing import replacing
 from lifestep._world import World
 
 _UNSETTLED, _STOPPED = 1, 3
-_CSV_ROWS = 4096  # So many generations are counted between writes.
+_CSV_ROWS = 4096  # This many generations are counted between writes.
 
 
 def run(options: Namespace) -> int:
@@ -31,14 +31,18 @@ def run(options: Namespace) -> int:
     status, verdict = _advance(worlds, options)
     generations = first.generation - start
 
-    remark = outputs.deliver(options.output, worlds, plan) if plan else ""
+    remarks: list[str] = []  # Each tells of a result that is not where it was asked for.
+    if plan:
+        outputs.deliver(options.output, worlds, plan, remarks)
     if replay is not None:
-        _save_populations(options.populations, replay, generations)
+        with outputs.saving(options.populations, remarks) as stream:
+            _write_populations(stream, replay, generations)
     if film:
-        with replacing(options.output) as stream, progress_bar(generations, "animating") as report:
+        bar = progress_bar(generations, "animating")
+        with outputs.saving(options.output, remarks) as stream, bar as report:
             film.write(stream, generations, report)
-    say(summary(worlds) + verdict + remark)
-    return _STOPPED if remark else status
+    say("; ".join([summary(worlds) + verdict, *remarks]))
+    return _STOPPED if remarks else status
 
 
 def _advance(worlds: list[World], options: Namespace) -> tuple[int, str]:
@@ -72,8 +76,8 @@ def _settle(worlds: list[World], limit: int) -> tuple[int, str]:
     return 0, f"; settled with period {', '.join(map(str, np.unique(periods)))}"
 
 
-def _save_populations(path: str, world: World, generations: int) -> None:
-    with replacing(path) as stream, progress_bar(generations, "counting") as report:
+def _write_populations(stream: BinaryIO, world: World, generations: int) -> None:
+    with progress_bar(generations, "counting") as report:
         stream.write(f"generation,population\n{world.generation},{world.population}\n".encode())
         for done in range(0, generations, _CSV_ROWS):
             following = world.generation + 1

@@ -10,7 +10,7 @@ placing      the cells that a format has found, put into a world
 request      what the caller of `read` asks for
 names        patterns by name, and `apgcode` for those given by a code
 streams      many patterns in one stream
-writing      `write` and `dumps`, with `replacing` to keep the old file safe
+writing      `write` and `dumps`, with `replacing` for a name and `buffering` for a stream
 animation    `animate` and `show`
 """
 

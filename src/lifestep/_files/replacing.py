@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, TypeAlias
 
@@ -37,8 +37,14 @@ def _is_device(path: FilePath) -> bool:
 
 
 @contextmanager
-def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A draft beside the file, which takes the file's place only if all of it gets written."""
+def replacing(
+    path: FilePath, rescue: Callable[[str, OSError], None] | None = None
+) -> Iterator[BinaryIO]:
+    """A draft beside the file, which takes the file's place only if all of it gets written.
+
+    Windows will not replace a file that another program has open. Then `rescue` is given the
+    whole draft's name and the error, and may move the draft before it is removed.
+    """
     check_replaceable(path)
     if _is_device(path):  # A pipe or /dev/null has no old content, and must stay what it is.
         with open(path, "wb") as stream:
@@ -53,7 +59,16 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        os.replace(draft, target)
+        try:
+            os.replace(draft, target)
+        except OSError as error:
+            if not rescue:
+                raise
+            rescue(draft, error)
+    except OSError as error:
+        if error.errno and error.filename in (None, draft):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
     finally:
         with suppress(FileNotFoundError):
             os.remove(draft)

@@ -4,8 +4,9 @@ import io
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import IO, Any, BinaryIO, NamedTuple, Self, cast
+from typing import IO, Any, BinaryIO, NamedTuple, Self
 
+from lifestep._files.buffering import buffering, write_text
 from lifestep._files.compression import compressing
 from lifestep._files.formats import FORMATS
 from lifestep._files.replacing import FilePath, name_of, replacing
@@ -56,13 +57,15 @@ def write(
     with universe_of(world):  # The lock keeps other threads from changing it once it has passed.
         output.check([world])
         if not hasattr(path, "write"):
-            output.save(path, [world])
+            with replacing(path) as stream:
+                output.send(stream, [world])
         elif not _takes_text(path):
-            output.send(cast(BinaryIO, path), [world])
+            with buffering(path) as stream:
+                output.send(stream, [world])
         elif output.is_text:
             content = io.BytesIO()
             output.send(content, [world])
-            path.write(decode(content.getvalue()))
+            write_text(path, decode(content.getvalue()))
         else:
             raise TypeError("the file is open for text, and this format is not; open it with 'wb'")
 
@@ -83,7 +86,7 @@ def dumps(world_or_board: object, format: str = "rle") -> str:
 
 
 class Output(NamedTuple):
-    """How worlds are to be written. Call `check` before `save` or `send`."""
+    """How worlds are to be written. Call `check` before `send`."""
 
     format: str  # It is a key of FORMATS.
     compress: bool = False
@@ -134,10 +137,6 @@ class Output(NamedTuple):
                 if chosen.write_cells:
                     advice += ", or world.to_numpy() for the cells alone"
                 raise ValueError(f".{self.format} cannot hold {loss}; use {advice}")
-
-    def save(self, path: FilePath, worlds: Sequence[World]) -> None:
-        with replacing(path) as file:
-            self.send(file, worlds)
 
     def send(self, file: BinaryIO, worlds: Sequence[World]) -> None:
         chosen = FORMATS[self.format]
