@@ -6,6 +6,7 @@ LIFESTEP_SANITIZE=1           bounds checks, AddressSanitizer and UndefinedBehav
 
 import copy
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -108,7 +109,16 @@ class BuildEngines(build_ext):
         super().copy_extensions_to_source()
 
 
+def description() -> str:
+    """The README for a package's page, where relative links lead nowhere. They become paths."""
+    readme = Path(__file__).with_name("README.md").read_text("utf-8")
+    readme = re.sub(r"!\[[^]]*\]\((?!https?:)[^)]*\)\s*", "", readme)
+    return re.sub(r"\[([^][]+)\]\((?!https?:)([^)#]+)[^)]*\)", r"\1 (`\2`)", readme)
+
+
 setup(
+    long_description=description(),
+    long_description_content_type="text/markdown",
     cmdclass={"build_ext": BuildEngines},
     ext_modules=[
         *(

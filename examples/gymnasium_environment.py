@@ -14,21 +14,22 @@ import lifestep
 
 class LifeEnvironment(gymnasium.vector.VectorEnv):
     def __init__(
-        self, boards: int, side: int = 32, fewest_cells: int = 20, most_turns: int = 100
+        self, num_envs: int, side: int = 32, fewest_cells: int = 20, max_episode_steps: int = 100
     ) -> None:
-        self.num_envs, self.side = boards, side
-        self.fewest_cells, self.most_turns = fewest_cells, most_turns
+        self.num_envs, self.side = num_envs, side
+        self.fewest_cells, self.most_turns = fewest_cells, max_episode_steps
         self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
         self.single_observation_space = Box(0, 1, (side, side), np.float32)
         self.single_action_space = MultiDiscrete([side, side])  # a row and a column
-        self.observation_space = batch_space(self.single_observation_space, boards)
-        self.action_space = batch_space(self.single_action_space, boards)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.world = lifestep.World.empty((num_envs, side, side), edges="wrap")
+        self.turns = np.zeros(num_envs, np.int64)
+        self.finished = np.zeros(num_envs, bool)
 
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple:
         super().reset(seed=seed)
-        self.world = lifestep.World(self.soups(self.num_envs), edges="wrap", axes=(1, 2))
-        self.turns = np.zeros(self.num_envs, np.int64)
-        self.finished = np.zeros(self.num_envs, bool)
+        self.restart((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         return self.observe(), {}
 
     def step(self, actions: np.ndarray) -> tuple:
@@ -38,9 +39,8 @@ class LifeEnvironment(gymnasium.vector.VectorEnv):
         self.turns += 1
 
         # Boards that finished on the turn before start again, and earn nothing on this one.
-        restarted = self.finished
-        self.world[restarted] = self.soups(np.count_nonzero(restarted))
-        self.turns[restarted] = 0
+        restarted = self.finished.copy()
+        self.restart(restarted)
 
         populations = self.world.population
         rewards = np.where(restarted, 0, populations / self.side**2)
@@ -49,15 +49,20 @@ class LifeEnvironment(gymnasium.vector.VectorEnv):
         self.finished = terminated | truncated
         return self.observe(), rewards, terminated, truncated, {}
 
-    def soups(self, count: int) -> np.ndarray:
-        return lifestep.soup((count, self.side, self.side), rng=self.np_random)
+    def restart(self, boards: np.ndarray) -> None:
+        """Give a new soup to each board for which the mask is true."""
+        shape = np.count_nonzero(boards), self.side, self.side
+        self.world[boards] = lifestep.soup(shape, rng=self.np_random)
+        self.turns[boards] = 0
+        self.finished &= ~boards
 
     def observe(self) -> np.ndarray:
         return self.world.to_numpy(np.empty(self.observation_space.shape, np.float32))
 
 
 if __name__ == "__main__":
-    environment = LifeEnvironment(1024)
+    gymnasium.register("Life-v0", vector_entry_point=LifeEnvironment)
+    environment = gymnasium.make_vec("Life-v0", num_envs=1024)
     environment.reset(seed=0)
     environment.action_space.seed(0)
     episodes = total_reward = 0

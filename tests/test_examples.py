@@ -45,8 +45,9 @@ def test_glider_collisions(run, capsys):
 
 
 def test_gymnasium_environment(run, capsys):
-    pytest.importorskip("gymnasium", reason="needs the extra test-embedding")
-    environment = run("gymnasium_environment.py")["LifeEnvironment"](50, 8, 5, most_turns=9)
+    gymnasium = pytest.importorskip("gymnasium", reason="needs the extra test-embedding")
+    run("gymnasium_environment.py")
+    environment = gymnasium.make_vec("Life-v0", 50, side=8, fewest_cells=5, max_episode_steps=9)
     assert "random play finished" in capsys.readouterr().out
     before, _ = environment.reset(seed=1)
     environment.action_space.seed(1)
@@ -63,6 +64,13 @@ def test_gymnasium_environment(run, capsys):
         before, finished = seen, terminated | truncated
         endings += terminated.sum(), truncated.sum()
     assert endings.all()
+
+    mask = np.arange(50) % 2 == 0
+    seen, _ = environment.reset(options={"reset_mask": mask})
+    assert np.array_equal((seen != before).any((1, 2)), mask)
+    _, rewards, _, truncated, _ = environment.step(environment.action_space.sample())
+    assert rewards[mask].all() and not truncated[mask].any()
+    assert truncated[~mask].any()  # The other boards keep their count of turns.
 
 
 def test_avalanches(run):

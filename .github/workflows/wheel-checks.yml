@@ -45,7 +45,7 @@ jobs:
             3.13
             3.12
             3.11
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: sudo apt-get update
       - run: sudo apt-get install --yes clang libsimde-dev qemu-user tmux ${{ matrix.machine.cross }}
       - run: python tools/check_wheels.py
