@@ -41,7 +41,7 @@ def test_a_name_stands_for_a_file_that_does_not_exist(cli):
     assert "population 3," in cli("run blinker")[2]
     Path("blinker").write_text("2o$2o!")
     assert "population 4," in cli("run blinker")[2]
-    assert "no such file or pattern; the nearest patterns are 'glider'" in cli("run gilder")[2]
+    assert "and the nearest are 'glider'" in cli("run gilder")[2]
     assert "No such file" in cli("run glider.rle")[2]
 
 
@@ -130,3 +130,14 @@ def test_ctrl_c_prints_what_there_is(workers):
         printed, said = process.stdout.read().decode(), process.stderr.read().decode()
     (row,) = csv.DictReader(printed.splitlines())
     assert row["name"] == "block" and f"patterns {int(row['count']):,}," in said
+
+
+@pytest.mark.parametrize("command", ["info", "run", "census"])
+@pytest.mark.parametrize("name", ["copperhead", "weekender", "p46", "q"])
+def test_an_unknown_name_leads_to_the_known_ones(cli, command, name):
+    status, _, message = cli(f"{command} {name}")
+    assert status == 2
+    assert f"{name}: no such file or pattern; 'lifestep info' lists the known names" in message
+    names = cli("info")[1].partition("names:")[2].strip().split(", ")
+    assert "LWSS" in names
+    assert all(cli("run - -n 0", known)[0] == 0 for known in names[::9])

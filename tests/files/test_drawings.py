@@ -1,6 +1,7 @@
 """Boards as people type and paste them."""
 
 import io
+from collections import deque
 
 import numpy as np
 import pytest
@@ -82,6 +83,7 @@ def test_spaces_and_comments(text):
     [
         ("O O\nO O", "line 1: the spaces could be dead cells or gaps"),
         (".O\n OO", "line 2: ' ' in column 1 could be an indent or a dead cell"),
+        ("  OO\n    OO\nOOOOOO", "10 live cells of one character each, or 5 of two"),
         ("XO\nOX", "line 1: 'O' in column 2 and 'X' both usually mean alive"),
         (".0.\n..0", "line 1: '0' in column 2 and '.' both usually mean dead"),
         ("##.\n#?.\n", "line 2: '?' in column 2 is not a mark"),
@@ -94,7 +96,7 @@ def test_spaces_and_comments(text):
         ("##..\n#xx.", "line 2: 'x' in column 2"),
         ("010\n01", "line 2: the row has 2 cells, and those above 3"),
         ("4\n5\n-----\n-XXX-\n-----\n", "(4, 5) are not cells, nor the size of its 3 rows"),
-        ("1,2\n1,0\n", "line 1: '2' in column 3 is not a mark"),
+        ("1,2,0\n1,0,0\n", "line 1: '2' in column 3 is not a mark"),
         ("nan,nan\n0,1\n1,0", "line 1: 'nan' is not one cell"),
         ("0,NULL,1\n0,1,0\n1,0,0", "line 1: 'NULL' is not one cell"),
         ("about 0,1,0\n0,1,0\n1,0,0", "line 1: 'about' is not one cell"),
@@ -189,3 +191,91 @@ def test_a_table_of_any_size_as_pandas_saves_it(shape):
     cells = random_cells(shape)
     rows = [["", *range(shape[1])], *([at, *row] for at, row in enumerate(cells.tolist()))]
     assert loads("".join(",".join(map(str, row)) + "\n" for row in rows)) == World(cells)
+
+
+@pytest.mark.parametrize("marks", ["░█", " █", "□■", ".#", " #", "-X", " X", " @", ".o"])
+@pytest.mark.parametrize("cells", ["010/001/111", "11/11", "1/1/1", "0000/0111", "010/101/010"])
+@pytest.mark.parametrize(("indent", "end"), [("", "\n"), (" ", "\n"), ("   ", " \r\n")])
+def test_two_characters_a_cell_is_ambiguous(marks, cells, indent, end):
+    text = draw(picture(cells), [2 * mark for mark in marks], indent=indent).replace("\n", end)
+    live = cells.count("1")
+    with pytest.raises(ValueError, match=f"{2 * live} live cells of one .* {live} of two"):
+        loads(text)
+
+
+@pytest.mark.parametrize("marks", ["░█", ".#"])
+@pytest.mark.parametrize(
+    "cells", ["11/11", "0000/0011/0011", "1100/1100/0011/0011", "1111", "110/110/110"]
+)
+def test_blocks_and_the_like_are_one_character_a_cell(marks, cells):
+    assert loads(draw(picture(cells), marks)) == World(picture(cells), edges="open")
+
+
+@pytest.mark.parametrize("marks", [".O", ".*", "01"])
+def test_pattern_files_and_arrays_are_one_character_a_cell(marks):
+    assert loads(draw(picture("001100/000011/111111"), marks)).population == 10
+
+
+def test_pairs_are_judged_by_the_whole_drawing():
+    assert loads("######..\n" * 20_000 + "#.......\n").population == 120_001
+
+
+@pytest.mark.parametrize("above", ["", "3\n5\n", "My board\n"])
+@pytest.mark.parametrize(
+    "prose", ["This is a blinker.", "A blinker, period 2!", "  (by Ann)", "END"]
+)
+@pytest.mark.parametrize("marks", ["-X", ".O", ".o", ".x", "01", " #"])
+@pytest.mark.parametrize(("separator", "gap"), [("", "\n"), ("", ""), (",", "\n")])
+def test_prose_below_a_drawing_gets_the_blame(above, prose, marks, separator, gap):
+    separator *= " " not in marks
+    text = above + draw(picture("11001/01110/10011"), marks, separator) + gap
+    with pytest.raises(ValueError) as caught:
+        loads(f"{text}{prose}\n")
+    assert f"line {len(text.splitlines()) + 1}: {prose.strip()!r} is not a row" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,3\n2,3\n3,3\n",
+        "5 4\n5 5\n5 6\n",
+        "0\t1\r\n1\t2\r\n2\t0\r\n2\t1\r\n2\t2",
+        "-1 0\n0 0\n1 0\n",
+        "10 11\n11 11\n",
+        "(1, 3)\n(2, 3)\n(3, 3)\n",
+        "[1, 3]\n[2, 3]\n",
+        "[(1, 3), (2, 3), (3, 3)]",
+        "{(0, 1), (1, 2)}",
+        "[[1,3],[2,3],[3,3]]",
+        "[\n [\n  1,\n  3\n ],\n [\n  2,\n  3\n ]\n]",
+        '{"cells": [{"x": 1, "y": 3}, {"x": 2, "y": 3}]}',
+        "1,3 2,3 3,3",
+        "10 10\n3\n5 4\n5 5\n5 6\n",
+        "20\n20\n\n3\n(5, 4)\n(5, 5)\n(5, 6)\n",
+        '# a blinker\n"x";"y"\n"1";"3"\n"2";"3"\n"3";"3"\n',
+        pytest.param("".join(f"{n} {n + 7}\n" for n in range(50_000)), id="long"),
+        pytest.param(str([(n, 7) for n in range(50_000)]), id="wide"),
+    ],
+)
+def test_coordinates_in_text_are_named(text):
+    with pytest.raises(ValueError, match=r"look like coordinates.*World\.from_coordinates\(pairs"):
+        loads(text)
+
+
+@pytest.mark.parametrize("kind", [set, frozenset, list, tuple, deque, dict.fromkeys, np.array])
+def test_coordinates_given_as_a_board_are_named(kind):
+    with pytest.raises((TypeError, ValueError), match=r"look like coordinates.*from_coordinates"):
+        World(kind([(0, 1), (1, 2)]))
+
+
+def test_coordinates_in_an_iterator_are_not_used_up():
+    with pytest.raises(TypeError, match="from_coordinates"):
+        World(pairs := zip([0, 1], [1, 2], strict=True))
+    assert list(pairs) == [(0, 1), (1, 2)]
+
+
+@pytest.mark.parametrize("board", [[[0, 1, 2]], [[0, 0.5]], [[0, 1], [1]], "01", {1, 2}, None])
+def test_other_bad_boards_are_not_called_coordinates(board):
+    with pytest.raises((TypeError, ValueError)) as caught:
+        World(board)
+    assert "coordinates" not in str(caught.value)

@@ -130,7 +130,9 @@ def test_an_archive_with_a_wrong_array(edges, value):
 def test_the_state_line_of_plaintext_has_only_what_is_not_the_default():
     glider = World(GLIDER, edges="open")
     assert dumps(glider, "cells") == ".O.\n..O\nOOO\n"
-    assert dumps(glider.step(8), "cells").startswith("!lifestep origin=2,2 generation=8\n.O.\n")
+    assert dumps(glider.step(8), "cells").startswith(
+        "!lifestep shape=3x3 origin=2,2 generation=8\n.O.\n"
+    )
     assert dumps([[0, 1]], "cells") == "!lifestep shape=1x2 edges=dead\n.O\n"
 
 

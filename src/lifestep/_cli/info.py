@@ -21,13 +21,14 @@ from lifestep._cli.worlds import (
     rule_name,
     starting_worlds,
 )
+from lifestep._files import names
 from lifestep._files.reading import Contents
 from lifestep._kernel import engines
 from lifestep._rules.rule import Rule
 from lifestep._world import World
 
 _MOST_COMMENTS, _LONGEST_COMMENT = 20, 200
-_SECONDS = 2  # So long is spent on finding what a pattern is.
+_SECONDS = 2  # This long is spent on finding what a pattern is.
 
 Facts = Iterator[tuple[str, object]]
 
@@ -72,9 +73,8 @@ def _about_fate(world: World) -> Facts:
         yield "moves", "{} rows, {} columns a period".format(*identity.displacement)
     if identity.code:
         yield "apgcode", identity.code
-        names = common_names() if world.rule == Rule("Life") else {}
-        if identity.code in names:
-            yield "name", names[identity.code]
+        if world.rule == Rule("Life") and (name := common_names().get(identity.code)):
+            yield "name", name
 
 
 def _identify_in_time(world: World) -> Identity:
@@ -99,3 +99,4 @@ def _about_installation() -> Facts:
     yield "engines", ", ".join([f"{default} (default)", *others])
     yield "cores", thread_count(-1)
     yield "pictures", "yes" if find_spec("PIL") else 'no; pip install ".[images]" in the checkout'
+    yield "names", ", ".join(names.KNOWN)

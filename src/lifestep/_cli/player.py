@@ -14,7 +14,7 @@ from lifestep._pictures.text import draw_screen
 from lifestep._storage.universe import Universe
 
 LEAST_FPS, MOST_FPS = 0.01, 1000
-_MOST_LAG = 0.2  # So many seconds lost to drawing are made up, with frames that are not drawn.
+_MOST_LAG = 0.2  # This many seconds lost to drawing are made up, with frames that are not drawn.
 _NEAREST_ZOOM, _FARTHEST_ZOOM = -3, 62
 
 
@@ -114,7 +114,7 @@ class View:
             self.zoom += 1
 
     def pan(self, down: int, across: int) -> None:
-        """Move by so many quarters of the screen."""
+        """Move by this many quarters of the screen."""
         (lines, columns), (height, width) = self._size, self._character()
         self._is_following = False
         self._row += down * max(1, lines // 4) * height

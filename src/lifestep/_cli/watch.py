@@ -135,7 +135,7 @@ class _Screen:
 
 
 class _Lines(UIControl):
-    """Text that is made anew for each frame, to fit so many lines and columns."""
+    """Text that is made anew for each frame, to fit this many lines and columns."""
 
     def __init__(self, make: Callable[[tuple[int, int]], list[str]]) -> None:
         self._make = make

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -56,8 +57,12 @@ def opened(name: str) -> Iterator[tuple[BinaryIO, str]]:
         yield sys.stdin.buffer, "standard input"
     elif not os.path.isfile(name) and (rle := spelled_out(name)):
         yield io.BytesIO(rle.encode()), name
-    elif not os.path.lexists(name) and (near := nearest(name, 0.5)):
-        raise ValueError(f"{name}: no such file or pattern; the nearest patterns are {near}")
+    elif not os.path.lexists(name) and not re.search(r"[./\\]", name):
+        near = nearest(name, 0.5)
+        raise ValueError(
+            f"{name}: no such file or pattern; 'lifestep info' lists the known names"
+            + (f", and the nearest are {near}" if near else "")
+        )
     else:
         with open(name, "rb") as stream:
             yield stream, name

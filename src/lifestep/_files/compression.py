@@ -13,7 +13,7 @@ _LEVEL = 4  # This is far quicker than the default, and its files are only a lit
 # in any format; JSON takes the most, at two bytes a cell.
 _ALLOWANCE = 560_000_000
 _MOST_EXPANSION = 100
-_LINE_WEIGHT = 50  # Starting a line takes as long as reading so many bytes.
+_LINE_WEIGHT = 50  # Starting a line takes as long as reading this many bytes.
 
 
 def first_bytes(stream: BinaryIO) -> bytes:

@@ -77,7 +77,8 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-_NAMES = {_key(name): name for name in [*_TEXTS, *_ALIASES]}
+KNOWN = [*_TEXTS, *_ALIASES]
+_NAMES = {_key(name): name for name in KNOWN}
 
 
 def spelled_out(text: str) -> str | None:

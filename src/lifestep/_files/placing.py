@@ -156,7 +156,7 @@ def gather_patches(source: Iterable[Patch], request: Request) -> list[Patch]:
         if isinstance(patch, Runs):
             population += int(patch.lengths.sum())
         else:
-            population += area(patch.box) // _SPARSE  # It takes the room of so many lone cells.
+            population += area(patch.box) // _SPARSE  # It takes the room of this many lone cells.
         request.check_size(tuple(map(extent, box)), population)
         patches.append(patch)
     return patches

@@ -13,7 +13,7 @@ from lifestep._files import names
 from lifestep._files.compression import first_bytes, uncompressed
 from lifestep._files.formats import READERS, json_lists, npy, npz
 from lifestep._files.placing import place_pattern
-from lifestep._files.recognising import binary_format, text_format
+from lifestep._files.recognising import binary_format, looks_like_coordinates, text_format
 from lifestep._files.replacing import FilePath, name_of
 from lifestep._files.request import Request
 from lifestep._files.text import Text, encode, printable
@@ -115,9 +115,9 @@ def load_text(text: bytes, name: str, request: Request, most: int | None = None)
     try:
         return load(io.BytesIO(runs.encode() if runs else text), name, request, most)
     except ValueError:
-        is_cut_rle = re.fullmatch(r"[\d\sbo]+", line)
+        is_cells = re.fullmatch(r"[\d\sboOxX_-]+", line)
         nearest = names.nearest(line, 0)
-        if runs or is_cut_rle or not nearest:
+        if runs or is_cells or not nearest:
             raise
     raise _located(ValueError(f"no pattern is named {line!r}; the nearest are {nearest}"), name)
 
@@ -138,6 +138,19 @@ def _load(stream: BinaryIO, request: Request, most: int | None) -> Contents:
         world, is_array = npz.read(stream, request)
         return Contents("NumPy" if is_array else "NumPy archive", [world], is_array=is_array)
     text = Text(stream)
+    start = text.ahead()
+    try:
+        return _load_boards(text, request, most)
+    except ValueError:
+        if not looks_like_coordinates(start):
+            raise
+    raise ValueError(
+        "these look like coordinates; give (row, column) pairs to World.from_coordinates(pairs), "
+        "or save them as lines of 'x y' below the line '#Life 1.06'"
+    )
+
+
+def _load_boards(text: Text, request: Request, most: int | None) -> Contents:
     format = text_format(text)
     if format == "JSON":
         worlds = list(islice(json_lists.read(text, request), most))

@@ -3,7 +3,7 @@
 import re
 
 from lifestep._files.formats import READERS, dblife, npy, npz, rle
-from lifestep._files.formats.drawing import DEAD_MARKS, HASH_COMMENT, LIVE_MARKS
+from lifestep._files.formats.drawing import DEAD_MARKS, HASH_COMMENT, LIVE_MARKS, PROSE
 from lifestep._files.formats.labels import find_labels
 from lifestep._files.text import Text
 
@@ -27,6 +27,9 @@ _COMMENT_OR_RULE = rf"(?m)^(?:{HASH_COMMENT}|[ \t]*(?:{rle.RULE_LINE})).*"
 _RUNS = r"(?=[0-9boxyA-F$.!\s])(?:[^\n]*!|[^O*]*?(?:[$bA]|[0-9]\s*[oxy]|[2-9]{3}))"
 _POSITION_OR_RULE = rf"(?m)^[ \t]*(?:#P(?:[ \t]*[-+0-9]|[ \t]*$)|{rle.RULE_LINE})"
 _ROW = r"(?m)^[.01*O][.01*O,;\t ]++$"
+_TWO_NUMBERS = r"[+-]?[0-9]++(?:\.0*+)?(?:\s*+[,;]\s*+|[ \t]++)[+-]?[0-9]++(?:\.0*+)?"
+_PAIR = rf"(?m)[(\[{{]\s*+{_TWO_NUMBERS}\s*+[)\]}}]|(?<!\S){_TWO_NUMBERS}[,;]?(?!\S)"
+_STUDIED = 2000  # characters
 
 
 def binary_format(first_bytes: bytes) -> str | None:
@@ -82,10 +85,24 @@ def _format_below_comments(start: str) -> str | None:
     has_position_or_rule = re.search(_POSITION_OR_RULE, start)
     if not has_position_or_rule and find_labels(start):
         return "plaintext"
-    if re.match(_RUNS, runs + end):
+    prose = PROSE.search(runs)  # Below a drawing, its letters could pass for runs.
+    if re.match(_RUNS, runs[: prose.start()] if prose else runs + end):
         return "RLE"
     if has_position_or_rule:
         return "Life 1.05"
     if data[0] in DEAD_MARKS + LIVE_MARKS + '!|,;"' or re.search(_ROW, data):
         return "plaintext"
     return "plaintext" if re.match(r"(?i)(?:true|false)\b", data) else None
+
+
+def looks_like_coordinates(start: str) -> bool:
+    """Whether a text that could not be read is pairs of numbers, below at most a short heading."""
+    bare = re.sub(r'(?m)^[ \t]*[#!].*|"|\b[A-Za-z_]+"? *[:=] *', "", start[:_STUDIED])
+    numbers = re.findall(r"-?[0-9]+", " ".join(re.findall(_PAIR, bare)))
+    shape = re.sub(_PAIR, "()", bare)
+    if len(start) > _STUDIED:
+        shape = shape.rpartition("()")[0]  # The last pair may have been cut.
+    found = re.fullmatch(r"(?:\s*+.*+\n){0,4}?([][(){},;\s]*+)", shape)
+    is_list = found is not None and found[1].count("()") > 1
+    has_own_format = re.match(r"(?i)\s*(?:#Life|\[M2)", start)
+    return is_list and not has_own_format and not set(numbers) <= {"0", "1"}

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from lifestep._files.compression import first_bytes
 
-PAGE = 1 << 17  # So many characters are enough to keep NumPy busy, and still fit in the cache.
+PAGE = 1 << 17  # This many characters are enough to keep NumPy busy, and still fit in the cache.
 MOST_COMMENTS = 100_000
 
 _BLANK_LINES = re.compile(r"\s*\n")
@@ -69,7 +69,8 @@ class Text:
 
     def __init__(self, stream: BinaryIO) -> None:
         self.comments: list[str] = []
-        self._pages = _pages(stream)
+        self.unended = ""  # Once it has been read, this is the last line if it has no line end.
+        self._pages = self._read_pages(stream)
         self._page = next(self._pages, "")
         for _ in range(_MOST_WRAPPINGS):
             opening = _find_opening(self._page)
@@ -131,15 +132,15 @@ class Text:
         """An error on the present line, or at a position in the present page."""
         return LineError(self.number + page.count("\n", 0, position), cause)
 
-
-def _pages(stream: BinaryIO) -> Iterator[str]:
-    """Whole lines, each ending in a line feed."""
-    with as_text(stream, first_bytes(stream), newline="\n") as file:
-        while page := file.read(PAGE) + file.readline():
-            if "\r" in page:
-                # A file that has passed through Windows twice ends its lines with CR CR LF.
-                page = re.sub(r"\r(?<!\r\r)\r*+\n", "\n", page).replace("\r", "\n")
-            yield page if page.endswith("\n") else page + "\n"
+    def _read_pages(self, stream: BinaryIO) -> Iterator[str]:
+        """Whole lines, each ending in a line feed."""
+        with as_text(stream, first_bytes(stream), newline="\n") as file:
+            while page := file.read(PAGE) + file.readline():
+                if "\r" in page:
+                    # A file that has passed through Windows twice ends its lines with CR CR LF.
+                    page = re.sub(r"\r(?<!\r\r)\r*+\n", "\n", page).replace("\r", "\n")
+                self.unended = page[page.rfind("\n") + 1 :]
+                yield page + "\n" if self.unended else page
 
 
 def _find_opening(start: str) -> re.Match[str] | None:

@@ -2,7 +2,9 @@
 
 import operator
 import reprlib
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -50,6 +52,19 @@ def readable_array(board: Any, name: str = "board") -> NDArray[Any]:
             f"{name} has shape {array.shape}; it needs two dimensions, (rows, columns)"
         )
     return array
+
+
+def coordinates_advice(board: Any) -> str:
+    """The end of the message that refuses a board, if it may be a list of live cells."""
+    if isinstance(board, Iterator):  # To look would use it up.
+        return "; if it gives coordinates, use World.from_coordinates(pairs)"
+    with suppress(Exception):
+        numbers = [number for row, column in islice(board, 100) for number in (row, column)]
+        are_cells = all(number in (0, 1) for number in numbers)
+        are_whole = numbers and all(int(number) == number for number in numbers)
+        if are_whole and (isinstance(board, Set | Mapping) or not are_cells):
+            return "; these look like coordinates, so use World.from_coordinates(pairs)"
+    return ""
 
 
 def shared_array(board: Any) -> NDArray[Any]:

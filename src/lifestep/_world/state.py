@@ -13,6 +13,7 @@ from lifestep._hashlife.nodes import Nodes
 from lifestep._kernel.settings import Settings, world_settings
 from lifestep._kernel.workers import workers_for
 from lifestep._rules.board_rules import spelled
+from lifestep._step.arrays import coordinates_advice
 from lifestep._step.boards import readable_board
 from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
@@ -31,10 +32,15 @@ def new_universe(shape: tuple[int, ...], settings: Settings) -> Universe:
 
 
 def from_board(cells: object, settings: Settings, axes: Axes) -> Universe:
-    board = readable_board(cells, settings.engine, axes)
-    universe = new_universe(board.batch_shape + board.shape[1:], settings)
-    with workers_for(settings) as threads:
-        universe.load(board, threads)
+    try:
+        board = readable_board(cells, settings.engine, axes)
+        universe = new_universe(board.batch_shape + board.shape[1:], settings)
+        with workers_for(settings) as threads:
+            universe.load(board, threads)
+    except (TypeError, ValueError) as error:
+        if advice := coordinates_advice(cells):
+            raise type(error)(f"{error}{advice}") from None
+        raise
     return universe
 
 

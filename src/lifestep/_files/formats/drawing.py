@@ -20,6 +20,11 @@ LIVE_MARKS = "Oo*1#Xx@+\N{FULL BLOCK}\N{BLACK SQUARE}\N{BLACK CIRCLE}\N{BULLET}"
 # A spreadsheet's `#N/A` has neither.
 HASH_COMMENT = r"[ \t]*+#(?:[CcDNOPRr](?:\s|$)|#*+\s.*?[A-Za-z]{2}|[A-Za-z][a-z]{2}(?<![xo]{2}))"
 COMMENT = re.compile(rf"[ \t]*+!|{HASH_COMMENT}")
+# Prose starts with a letter, and has a word with a letter that neither drawings nor RLE use.
+PROSE = re.compile(
+    r"(?m)^[ \t(\"']*+(?!(?i:true|false)\b)(?=[A-Za-z])"
+    r"(?=.*?(?:[a-z][c-np-wz]|[c-np-wz][a-z]|[G-NP-WZ][A-Z]))"
+)
 
 _KINDS = {ord(mark): DEAD for mark in DEAD_MARKS + " "} | {ord(mark): ALIVE for mark in LIVE_MARKS}
 _MIXABLE = set("Oo*")  # Pattern files mix these marks.
@@ -27,6 +32,7 @@ _MIXABLE = set("Oo*")  # Pattern files mix these marks.
 _SEPARATOR = re.compile(r"[\s,;|]")
 _GAP = r"(?: *+[,;|\t] *+| ++)"
 _SEPARATED_ROW = re.compile(rf"(?:\| *+)?[^\s,;|](?:{_GAP}[^\s,;|])*+[\s,;|]*")
+_STRAY = re.compile(rf"[^{re.escape(DEAD_MARKS + LIVE_MARKS)}\s,;|]")
 _DIGITS = re.compile(r"[01\s,;|]*")
 _WITHOUT_SEPARATORS = dict.fromkeys(map(ord, " \t,;|"))
 # NumPy and spreadsheets put quotes, brackets, decimals and exponents around a 0 or a 1.
@@ -44,6 +50,35 @@ class _Layout(NamedTuple):
     has_margins: bool = False  # The spaces around the live cells are cells too.
 
 
+class _Pairs:
+    """Follows the rows for as long as their marks all come in pairs."""
+
+    def __init__(self) -> None:
+        self.live = 0
+        self._parities: set[int] = set()  # of the columns where runs of marks start and end
+        self._only_blocks = True
+        self._tops = 0  # These cells of the last row start blocks, with a byte for each.
+
+    def add(self, rows: list[bytes], spaces_are_dead: bool) -> None:
+        for row in rows:
+            if not spaces_are_dead:  # Spaces at either end could be an indent or padding.
+                self._parities |= {0, len(row) % 2}
+            for run in re.finditer(b"%c+" % ALIVE, row):
+                self._parities |= {run.start() % 2, run.end() % 2}
+                if len(self._parities) > 1:
+                    return
+                self.live += len(run[0])
+                self._only_blocks &= len(run[0]) == 2
+            cells = int.from_bytes(row, "little")
+            self._only_blocks &= not self._tops & ~cells
+            self._tops = cells & ~self._tops
+
+    def could_be_cells(self) -> bool:
+        """Nobody draws fewer than three cells, or upright dominoes alone: those are blocks."""
+        are_blocks = self._only_blocks and not self._tops
+        return len(self._parities) == 1 and self.live >= 6 and not are_blocks
+
+
 class Drawing:
     """`rows` and `columns` are its size so far, down to the last row that is not blank."""
 
@@ -51,21 +86,31 @@ class Drawing:
         self.rows = self.columns = 0
         self.layout = _Layout()
         self._marks: dict[int, None] = {}  # Those seen so far, as a table that deletes them.
-        self._blank_rows = 0  # So many have come since the last row that is not blank.
+        self._blank_rows = 0  # This many have come since the last row that is not blank.
+        self._pairs = _Pairs()
 
     def read(self, cursor: Cursor, lines: list[Line]) -> Iterator[Patch]:
         """The live cells on the next lines."""
         lines = [(number, line.replace("\xa0", " ")) for number, line in lines]
         if not self.rows:
-            self.layout = _find_layout(lines)
+            # A line that is not cells must get the blame itself, and not spoil the layout.
+            above = list(takewhile(lambda line: not _STRAY.search(as_digits(line[1])), lines))
+            self.layout = _find_layout(above if any(text.strip() for _, text in above) else lines)
         rows = []
         for number, line in lines:
             text = line if self.layout.has_margins else without_padding(line)
             if text:
-                rows.append(self._parse_row(number, text))
+                try:
+                    rows.append(self._parse_row(number, text))
+                except LineError:
+                    if not (self.rows and PROSE.match(text)):
+                        raise
+                    cause = "is not a row of cells; if it is a comment, start it with '!'"
+                    raise LineError(number, f"{text.strip()[:40]!r} {cause}") from None
             elif self.rows:
                 self._blank_rows += 1
                 rows.append(b"")
+        self._pairs.add(rows, self.layout.spaces_are_dead)
         if len(set(map(len, rows))) == 1:
             cells = np.frombuffer(b"".join(rows), np.uint8)
             yield from cursor.take_rows(cells.reshape(len(rows), -1))
@@ -74,6 +119,17 @@ class Drawing:
         for start in range(0, len(kinds), PAGE):
             part = kinds[start : start + PAGE]
             yield from cursor.take_runs(part, np.ones(len(part), np.int64))
+
+    def check_one_character_a_cell(self) -> None:
+        """Terminal programs print each cell twice, to make it square. Pattern files never do."""
+        has_files_marks = set(map(chr, self._marks)) <= set(".O*")
+        is_plain = has_files_marks or self.layout.is_numeric or self.layout.is_separated
+        if not is_plain and self._pairs.could_be_cells():
+            live = self._pairs.live
+            raise ValueError(
+                f"the marks all come in pairs, so this could be {live:,} live cells of one "
+                f"character each, or {live // 2:,} of two characters; draw each cell as one . or O"
+            )
 
     def _parse_row(self, number: int, line: str) -> bytes:
         """A byte for each cell, DEAD or ALIVE."""

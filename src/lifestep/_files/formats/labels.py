@@ -32,7 +32,7 @@ _RULE = re.compile(r"(?i)\brule\b|\bB[0-9]*/S")
 
 @dataclass
 class Labels:
-    lines: int = 0  # So many stand above the board, besides blank lines and comments.
+    lines: int = 0  # This many stand above the board, besides blank lines and comments.
     titles: list[str] = field(default_factory=list)
     size: list[int] = field(default_factory=list)  # It has one or two numbers, in either order.
     next_row: int | None = None  # This is the label of the next row, if the rows have labels.

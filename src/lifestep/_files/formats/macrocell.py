@@ -305,7 +305,7 @@ def _flatten(nodes: Nodes) -> tuple[Cells, NDArray[np.uint32]]:
     pictures = distinct[1:].view(np.uint8).reshape(-1, 8)
     levels: list[NDArray[Any]] = [numbers[:-1].reshape(-1, 4), *nodes.levels]
     tables = []
-    before_quarters, before_level = 0, len(pictures)  # So many lines come before each of those.
+    before_quarters, before_level = 0, len(pictures)  # This many lines come before each of those.
     for level, quarters in enumerate(levels, LEAF_LEVEL):
         table = np.full((len(quarters), 5), level, np.uint32)
         table[:, 1:] = np.where(quarters, quarters + before_quarters, 0)

@@ -52,12 +52,29 @@ def read(text: Text, request: Request) -> Pattern:
     is_array = drawing.layout.is_numeric and "edges" not in state
     edges = state.get("edges", ["dead" if is_array else "open"])
     rows, columns = map(int, state.get("shape", [drawing.rows, drawing.columns]))
-    if edges[0] != "open" and drawing.rows < rows:
-        raise ValueError(f"only {drawing.rows} of {rows} rows are drawn; it may be cut short")
+    if state:
+        _check_whole(text, drawing, rows, columns)
+    elif not labels.size:
+        drawing.check_one_character_a_cell()
     grid = bounded_part(box_at(0, 0, rows, columns), (edges[0], edges[-1]))
     (generation,) = map(int, state.get("generation", [0]))
     outline = box_at(top, left, drawing.rows, drawing.columns)
     return Pattern(patches, None, grid, generation, outline, is_array=is_array)
+
+
+def _check_whole(text: Text, drawing: Drawing, rows: int, columns: int) -> None:
+    """We write every row in full. An editor may shorten one, but a cut also takes its line end."""
+    if drawing.rows < rows:
+        raise ValueError(
+            f"only {drawing.rows} of {rows} rows are drawn; the file may be cut short, or else "
+            "its !lifestep line needs the new shape"
+        )
+    last_row = re.fullmatch(r"[>\s]*+([.O]+)", text.unended)
+    if last_row and len(last_row[1]) < columns:
+        raise ValueError(
+            f"the last row has {len(last_row[1])} of {columns} cells and no line end; "
+            "the file may be cut short"
+        )
 
 
 def _read_comments(text: Text) -> State:
@@ -115,17 +132,14 @@ def cannot_hold(universe: Universe, comments: Comments) -> str | None:
 def write(stream: BinaryIO, universe: Universe, comments: Comments) -> None:
     rows, columns = universe.box()
     edges = universe.settings.edges
-    is_bounded = edges != ("open", "open")
     state = []
-    if is_bounded:
-        state.append(f"shape={len(rows)}x{len(columns)}")
     if rows.start or columns.start:
         state.append(f"origin={rows.start},{columns.start}")
-    if is_bounded:
+    if edges != ("open", "open"):
         state.append("edges=" + (edges[0] if edges[0] == edges[1] else ",".join(edges)))
     if universe.generation:
         state.append(f"generation={universe.generation}")
-    lines = [f"!lifestep {' '.join(state)}\n"] if state else []
+    lines = [f"!lifestep shape={len(rows)}x{len(columns)} {' '.join(state)}\n"] if state else []
     for comment in comments:
         # A space keeps a comment from being taken for the line above, or for a byte-order mark.
         space = " " if re.match(r"lifestep|\W", comment) else ""
