@@ -1,18 +1,19 @@
-"""Every compiled engine is installed and agrees with the pure-Python fallback.
+"""Every compiled module is installed, is entered, and agrees with the pure-Python fallback.
 
 This is each wheel's test, and it also runs under emulation. So it is quick, and it needs nothing
 but pytest: no conftest.py and no helper modules.
 """
 
 import os
+import pkgutil
 import subprocess
 import sys
 import sysconfig
 from functools import cache
 from importlib import resources
 from importlib.machinery import EXTENSION_SUFFIXES
-from importlib.util import find_spec
-from itertools import cycle
+from itertools import cycle, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,6 +27,8 @@ COMPILED = [name for name in lifestep.engines() if name != "python"]
 KERNELS = [name for name in COMPILED if name != "in-cell"]
 EDGES = ["dead", "wrap", ("dead", "wrap"), ("wrap", "dead")]
 RULES = ["B3/S23", "B36/S23", "B1357/S02468", "B02468/S1357", "MAP" + "lifestep+0" * 8 + "steps0"]
+GLIDER = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+FAR = 2**61  # beyond the reach of tiles, so only the quadtree can hold a cell there
 
 each_engine = pytest.mark.parametrize("name", COMPILED)
 each_kernel = pytest.mark.parametrize("name", KERNELS)
@@ -52,26 +55,6 @@ def vector_modules():
     if platform.endswith(("aarch64", "arm64")):
         return ["neon"] if sys.platform == "win32" else ["neon", "neon_sha3"]
     return []
-
-
-@pytest.mark.parametrize(
-    "module",
-    [
-        "_kernel.cpu",
-        "_kernel.in_cell",
-        *(f"_kernel.{name}" for name in ("scalar", *vector_modules())),
-        *(f"_hashlife.tree_{name}" for name in ("scalar", *vector_modules())),
-        *(f"_tiles.stepping_{name}" for name in ("scalar", *vector_modules())),
-        "_tiles.tiles",
-        "_tiles.cells",
-        "_tiles.quadtrees",
-        "_analysis.quick_proof",
-    ],
-)
-def test_the_compiled_module_is_installed(module):
-    spec = find_spec(f"lifestep.{module}")
-    assert spec is not None
-    assert spec.origin.endswith(tuple(EXTENSION_SUFFIXES))
 
 
 def test_the_engines_that_need_no_special_cpu_are_offered():
@@ -105,6 +88,21 @@ def test_lists(name, kind):
             assert step(board, 2, edges=edges, engine=name) is board
             assert board == by_fallback(shape, 2, edges=edges).tolist()
             assert {type(cell) for row in board for cell in row} == {kind}
+
+
+@pytest.mark.parametrize("name", [None, *COMPILED])
+@pytest.mark.parametrize("kind", ["u1", "?", "i2", "i4", "i8", int, bool])
+def test_one_generation_of_small_and_large_boards(name, kind):
+    """A kind is an array's dtype, or else the type of the cells in lists."""
+    widths = 1, 2, 3, 7, 8, 9, 15, 16, 17, 25, 31, 32, 33, 62, 63, 64, 65
+    shapes = [*product([1, 2, 3, 25, 65], widths), (130, 300)]
+    others = cycle(product(RULES, EDGES))
+    for shape in shapes:
+        for rule, edges in ("B3/S23", "dead"), next(others):
+            board = cells(shape).astype(kind)
+            board = board if isinstance(kind, str) else board.tolist()
+            assert step(board, rule=rule, edges=edges, engine=name) is board
+            assert np.array_equal(board, by_fallback(shape, 1, rule, edges)), (shape, rule, edges)
 
 
 @each_engine
@@ -164,7 +162,7 @@ def sparse_start_and_end(edges):
     """Gliders that cross empty tiles, strips and edges, and a soup that settles."""
     start = np.zeros((90, 1100), np.uint8)
     for turns, column in enumerate([1080, 500, 20, 130]):
-        start[40:43, column : column + 3] = np.rot90([[0, 1, 0], [0, 0, 1], [1, 1, 1]], turns)
+        start[40:43, column : column + 3] = np.rot90(GLIDER, turns)
     start[10:20, 760:775] = cells((10, 15))
     return start, step(start.copy(), 400, edges=edges, engine="python")
 
@@ -208,37 +206,192 @@ def test_world(name, shape, edges):
         assert_array_equal(found, wanted)
 
 
-@each_kernel
-@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23", "B1357/S02468"])
-def test_the_quadtree(name, rule):
-    """A cell far away keeps the world off the rectangle."""
-    world = World(cells((45, 37)), rule=rule, edges="open", engine=name)
-    expected = World(world, engine="python")
-    world[10**9, 10**9] = 1
-    far = World([[1]], rule=rule, edges="open", engine="python")
-    assert_array_equal(world.populations(20), expected.populations(20) + far.populations(20))
-    window = np.s_[-70:115, -70:107]
-    assert_array_equal(world.step(43)[window], expected.step(43)[window])
+# Each module in turn. A right answer alone proves nothing of a module, since the work may have gone
+# another way. So each of these functions also finds a trace that only its module leaves.
+
+
+@pytest.fixture
+def watch(monkeypatch):
+    """Gives a list, which collects all that a function or class of the package returns."""
+
+    def watch(path):
+        original, results = pkgutil.resolve_name(f"lifestep.{path}"), []
+
+        def watched(*arguments, **options):
+            results.append(original(*arguments, **options))
+            return results[-1]
+
+        monkeypatch.setattr(f"lifestep.{path}", watched)
+        return results
+
+    return watch
+
+
+def planes(name, start, rule="B3/S23"):
+    """A pattern on the open plane in an engine, and the same in the fallback."""
+    return [World(start, rule=rule, edges="open", engine=engine) for engine in (name, "python")]
+
+
+def assert_same(world, expected):
+    assert (world.origin, world.population) == (expected.origin, expected.population)
+    assert_array_equal(world.to_numpy(), expected.to_numpy())
+
+
+def enter_cpu(module, name, watch):
+    """Each instruction set implies the narrower ones, and the narrowest is always there."""
+    found = pkgutil.resolve_name(f"lifestep.{module}").instruction_sets()
+    assert set(found) == set(KERNELS) - {"scalar"}
+    narrowest_first = [engine.replace("-", "_") for engine in reversed(found)]
+    assert narrowest_first == vector_modules()[: max(1, len(found))]
+
+
+def enter_kernel(module, name, watch):
+    sheets = watch(f"{module}.Sheets")
+    assert_array_equal(World(cells((40, 300)), engine=name).step(5), by_fallback((40, 300), 5))
+    assert sheets
+
+
+def enter_in_cell(module, name, watch):
+    calls = watch(f"{module}.advance_arrays")
+    assert_array_equal(step(cells((3, 9, 200)), 5, engine="in-cell"), by_fallback((3, 9, 200), 5))
+    assert calls
+
+
+def enter_capi(module, name, watch):
+    """It calls the default kernel alone, so each kernel's own entry is called too."""
+    from lifestep import capi
+
+    kernel = pkgutil.resolve_name(f"lifestep._kernel.{name.replace('-', '_')}")
+    for function in capi.step_pointer, type(capi.step_pointer)(kernel.step_bytes_address()):
+        board = cells((40, 300))
+        assert function(board.ctypes.data, 40, 300, 300, 5, capi.LIFE, capi.WRAP) == capi.OK
+        assert_array_equal(board, by_fallback(board.shape, 5, edges="wrap"))
+
+
+def enter_tiles(module, name, watch):
+    """Tiles are taken from the grid, and the engine's stepping counts their passes."""
+    made, steppings = watch("_storage.tiled.Tiles"), watch("_tiles.tiles.stepping_for")
+    for rule in "B3/S23", "B36/S23", "B1357/S02468", "B3/S2-i34q":
+        made.clear()
+        world, expected = planes(name, cells((45, 70)), rule)
+        assert_array_equal(world.populations(20), expected.populations(20))
+        assert_same(world.step(23), expected.step(23))
+        assert any(tiles.generation == 43 and tiles.used and tiles.passes for tiles in made)
+    wanted = f"lifestep._tiles.stepping_{name.replace('-', '_')}"
+    assert {stepping.__name__ for stepping in steppings} == {wanted}
+
+
+def enter_gliders(module, name, watch):
+    """Four gliders fly apart and are parked. Then one is put back, to hit a block."""
+    made = watch("_storage.tiled.Tiles")
+    quarter = np.pad(GLIDER, (5, 0))
+    start = np.block([[quarter[::-1, ::-1], quarter[::-1]], [quarter[:, ::-1], quarter]])
+    world, expected = planes(name, start)
+    world.step(301)
+    assert any(tiles.gliders == 4 for tiles in made)
+    assert_same(world, expected.step(301))
+    world[100:102, 100:102] = expected[100:102, 100:102] = 1
+    assert_same(world.step(100), expected.step(100))
+
+
+def enter_cells(module, name, watch):
+    calls = [watch(f"{module}.{function}") for function in ("write", "clear", "box", "read")]
+    world, expected = planes(name, cells((45, 70)))
+    for each in world, expected:
+        each[-40:-10, 20:90] = cells((30, 70))
+        each[5:35, 25:60] = 0
+        each[70, -3] = 1
+    assert_same(world, expected)
+    assert_same(world ^ world.moved(3, -31), expected ^ expected.moved(3, -31))
+    assert all(calls)
+
+
+def enter_quadtrees(module, name, watch):
+    """A far cell sends the pattern to the quadtree, and a small one is moved as tiles."""
+    calls = [watch(f"_storage.tiled.{function}") for function in ("to_quadtree", "add_quadtree")]
+    world, expected = planes(name, cells((45, 37)))
+    world.step(3)[FAR, FAR] = 1
+    world[FAR, FAR] = 0
+    assert_same(world, expected.step(3))
+    assert_same(world.moved(3, -31), expected.moved(3, -31))
+    assert all(calls)
+
+
+def enter_tree(module, name, watch):
+    """Two copies of a soup lie too far apart for tiles."""
+    made = watch("_storage.tree.Tree._new_quadtree")
+    for rule in "B3/S23", "B36/S23", "B1357/S02468", "B3/S2-i34q":
+        made.clear()
+        world, expected = planes(name, cells((45, 37)), rule)
+        world[FAR : FAR + 45, FAR : FAR + 37] = cells((45, 37))
+        assert_array_equal(world.populations(20), 2 * expected.populations(20))
+        world.step(43)
+        wanted = expected.step(43)[-70:115, -70:107]
+        for at in 0, FAR:
+            assert_array_equal(world[at - 70 : at + 115, at - 70 : at + 107], wanted)
+        assert any(tree.generation == 63 and tree.work for tree in made)
+        assert {type(tree).__module__ for tree in made} == {f"lifestep.{module}"}
 
 
 @cache
+def fates_by_fallback(rule):
+    return fates("python", rule)
+
+
 def fates(name, rule):
     soups = [World(soup, rule=rule, edges="open", engine=name) for soup in cells((12, 5, 5))]
     identities = [lifestep.identify(soup, max_generations=100) for soup in soups]
     return identities, lifestep.census(soups, max_generations=100)
 
 
+def enter_quick_proof(module, name, watch):
+    """A proof has a start only once it has succeeded."""
+    proofs = watch(f"{module}.QuickProof")
+    for rule in "B3/S23", "B36/S125", "B3/S2-i34q":
+        proofs.clear()
+        identities, objects = fates(name, rule)
+        assert (identities, objects) == fates_by_fallback(rule)
+        assert len(objects) > 1
+        assert any(proof.start > 0 for proof in proofs)
+
+
+# The way into each compiled module. Braces stand for an engine, in one that is built for each.
+ENTRIES = {
+    "capi": enter_capi,
+    "_analysis.quick_proof": enter_quick_proof,
+    "_hashlife.tree_{}": enter_tree,
+    "_kernel.{}": enter_kernel,
+    "_kernel.cpu": enter_cpu,
+    "_kernel.in_cell": enter_in_cell,
+    "_tiles.cells": enter_cells,
+    "_tiles.gliders": enter_gliders,
+    "_tiles.grid": enter_tiles,
+    "_tiles.quadtrees": enter_quadtrees,
+    "_tiles.stepping_{}": enter_tiles,
+    "_tiles.tiles": enter_tiles,
+}
+LISTED = {module.format(name) for module in ENTRIES for name in ("scalar", *vector_modules())}
+
+
+@cache
+def compiled_modules():
+    """Those that are in the installed package."""
+    package = Path(lifestep.__file__).parent
+    files = [file for file in package.rglob("*") if file.name.endswith(tuple(EXTENSION_SUFFIXES))]
+    paths = [file.relative_to(package).as_posix() for file in files]
+    return {path.partition(".")[0].replace("/", ".") for path in paths}
+
+
+@pytest.mark.parametrize("module", sorted(LISTED))
+def test_the_compiled_module_is_installed(module):
+    assert module in compiled_modules()
+
+
+def test_no_compiled_module_is_left_out():
+    assert compiled_modules() <= LISTED, "add a way into the new module to ENTRIES"
+
+
 @each_kernel
-@pytest.mark.parametrize("rule", ["B3/S23", "B36/S125", "B3/S2-i34q"])
-def test_the_quick_proof(name, rule):
-    identities, objects = fates(name, rule)
-    assert (identities, objects) == fates("python", rule)
-    assert len(objects) > 1
-
-
-def test_the_entry_point_for_compiled_callers():
-    from lifestep import capi
-
-    board = cells((40, 300))
-    assert capi.step_pointer(board.ctypes.data, 40, 300, 300, 5, capi.LIFE, capi.WRAP) == capi.OK
-    assert_array_equal(board, by_fallback(board.shape, 5, edges="wrap"))
+@pytest.mark.parametrize("module", ENTRIES)
+def test_the_compiled_module_is_entered_and_agrees(module, name, watch):
+    ENTRIES[module](module.format(name.replace("-", "_")), name, watch)
