@@ -21,14 +21,20 @@ _UNSUPPORTED = {
 }
 # NumPy prints an array without commas, and people write a list on each line. Neither is JSON.
 _DRAWN_WITH_BRACKETS = r"\[+ *(?:[01]\.?[ \t]+[01]|(?:True|False) +[TF])|\[ *[01] *,"
+_BRACKETS_AS_CELLS = r"(?=(?s:.*?)\][ .]*+\[)(?:\[\]|[\s.])++"
 _ONE_LINE_OF_JSON = r"\[\s*\[.*\]\s*\]$"
 _COMMENT_OR_RULE = rf"(?m)^(?:{HASH_COMMENT}|[ \t]*(?:{rle.RULE_LINE})).*"
 # This is a start that RLE can have, and then something that no drawing has.
 _RUNS = r"(?=[0-9boxyA-F$.!\s])(?:[^\n]*!|[^O*]*?(?:[$bA]|[0-9]\s*[oxy]|[2-9]{3}))"
 _POSITION_OR_RULE = rf"(?m)^[ \t]*(?:#P(?:[ \t]*[-+0-9]|[ \t]*$)|{rle.RULE_LINE})"
 _ROW = r"(?m)^[.01*O][.01*O,;\t ]++$"
-_TWO_NUMBERS = r"[+-]?[0-9]++(?:\.0*+)?(?:\s*+[,;]\s*+|[ \t]++)[+-]?[0-9]++(?:\.0*+)?"
-_PAIR = rf"(?m)[(\[{{]\s*+{_TWO_NUMBERS}\s*+[)\]}}]|(?<!\S){_TWO_NUMBERS}[,;]?(?!\S)"
+_NUMBER = r"[+-]?[0-9]++(?:\.0*+)?"
+_TWO = rf"{_NUMBER}(?:\s*+[,;]\s*+|[ \t]++){_NUMBER}"
+# A pair stands in brackets, or alone on its line, or else has no space in it.
+_PAIR = (
+    rf"(?m)[(\[{{]\s*+{_TWO}\s*+[)\]}}]|^[ \t]*+{_TWO}[,; \t]*+$"
+    rf"|(?<![^\s;]){_NUMBER},{_NUMBER}(?![^\s;])"
+)
 _STUDIED = 2000  # characters
 
 
@@ -62,6 +68,8 @@ def text_format(text: Text) -> str:
     for sign, cause in _UNSUPPORTED.items():
         if re.match(sign, first):
             raise text.error(cause)
+    if first.startswith(("[]", "..")) and re.fullmatch(_BRACKETS_AS_CELLS, text.ahead()):
+        raise text.error("'[]' draws a cell as two characters; draw each cell as one . or O")
     if re.match(_DRAWN_WITH_BRACKETS, first):
         return "plaintext"
     if first.startswith(("[", "{")):
@@ -85,8 +93,8 @@ def _format_below_comments(start: str) -> str | None:
     has_position_or_rule = re.search(_POSITION_OR_RULE, start)
     if not has_position_or_rule and find_labels(start):
         return "plaintext"
-    prose = PROSE.search(runs)  # Below a drawing, its letters could pass for runs.
-    if re.match(_RUNS, runs[: prose.start()] if prose else runs + end):
+    # The letters of prose below a drawing could pass for runs.
+    if re.match(_RUNS, runs + end) and re.match(_RUNS, PROSE.split(runs + end, 1)[0]):
         return "RLE"
     if has_position_or_rule:
         return "Life 1.05"
@@ -99,7 +107,7 @@ def looks_like_coordinates(start: str) -> bool:
     """Whether a text that could not be read is pairs of numbers, below at most a short heading."""
     bare = re.sub(r'(?m)^[ \t]*[#!].*|"|\b[A-Za-z_]+"? *[:=] *', "", start[:_STUDIED])
     numbers = re.findall(r"-?[0-9]+", " ".join(re.findall(_PAIR, bare)))
-    shape = re.sub(_PAIR, "()", bare)
+    shape = PROSE.sub("", re.sub(_PAIR, "()", bare))
     if len(start) > _STUDIED:
         shape = shape.rpartition("()")[0]  # The last pair may have been cut.
     found = re.fullmatch(r"(?:\s*+.*+\n){0,4}?([][(){},;\s]*+)", shape)

@@ -23,7 +23,7 @@ COMMENT = re.compile(rf"[ \t]*+!|{HASH_COMMENT}")
 # Prose starts with a letter, and has a word with a letter that neither drawings nor RLE use.
 PROSE = re.compile(
     r"(?m)^[ \t(\"']*+(?!(?i:true|false)\b)(?=[A-Za-z])"
-    r"(?=.*?(?:[a-z][c-np-wz]|[c-np-wz][a-z]|[G-NP-WZ][A-Z]))"
+    r"(?=.*?(?:[a-z][c-np-wz]|[c-np-wz][a-z]|[G-NP-WZ][A-Z])).*"
 )
 
 _KINDS = {ord(mark): DEAD for mark in DEAD_MARKS + " "} | {ord(mark): ALIVE for mark in LIVE_MARKS}
@@ -63,10 +63,12 @@ class _Pairs:
         for row in rows:
             if not spaces_are_dead:  # Spaces at either end could be an indent or padding.
                 self._parities |= {0, len(row) % 2}
+            if len(self._parities) > 1:
+                return
+            if ALIVE not in row and not self._tops:
+                continue
             for run in re.finditer(b"%c+" % ALIVE, row):
                 self._parities |= {run.start() % 2, run.end() % 2}
-                if len(self._parities) > 1:
-                    return
                 self.live += len(run[0])
                 self._only_blocks &= len(run[0]) == 2
             cells = int.from_bytes(row, "little")
@@ -94,7 +96,7 @@ class Drawing:
         lines = [(number, line.replace("\xa0", " ")) for number, line in lines]
         if not self.rows:
             # A line that is not cells must get the blame itself, and not spoil the layout.
-            above = list(takewhile(lambda line: not _STRAY.search(as_digits(line[1])), lines))
+            above = list(takewhile(lambda line: _is_cells(line[1]), lines))
             self.layout = _find_layout(above if any(text.strip() for _, text in above) else lines)
         rows = []
         for number, line in lines:
@@ -182,6 +184,10 @@ def as_digits(text: str) -> str:
     for word, digit in _TRUTHS.items():
         text = text.replace(word, digit)
     return _TRIMMINGS.sub("", text).rstrip()
+
+
+def _is_cells(line: str) -> bool:
+    return not (_STRAY.search(line) and _STRAY.search(as_digits(line)))
 
 
 def _find_layout(lines: list[Line]) -> _Layout:
