@@ -45,8 +45,10 @@ def stepped(universe, generations):
 
 def recorded(universe, count, every):
     series, done = np.zeros((count, 1), np.int64), 0
+    record_quickly = getattr(universe, "record_quickly", universe.record)
     while done < count:
-        done += universe.record(series[done:], every, ALONE)
+        rows = record_quickly(series[done:], every, ALONE)
+        done += universe.record(series[done:], every, ALONE) if rows is None else rows
     return series[:, 0].tolist()
 
 

@@ -223,7 +223,9 @@ def test_gliders_that_are_parked_when_ctrl_c_comes_are_not_lost():
     world = World(ACORN, edges="open")
 
     def interrupt_once_some_are_parked(done):
-        if world._universe._held.tiles.gliders > 2:
+        twin = world.copy()
+        twin[0, 0]  # Reading puts parked gliders back, which wakes tiles.
+        if twin._universe._held.tiles.awake > world._universe._held.tiles.awake:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -388,3 +390,25 @@ def test_index_arrays_of_any_integer_type(dtype):
     assert world.coordinates().tolist() == [[3, 127], [100, 0]]
     assert world[rows, columns].tolist() == [1, 1]
     assert world[columns, rows].tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "watch",
+    [
+        lambda world, _: world.step(100)[0:3, 0:3],
+        lambda world, _: list(world.frames(100, every=100, window=np.s_[0:3, 0:3])),
+        lambda world, _: world.populations(100),
+        lambda world, time: [world.__setitem__((-9, 99 * time), alive) for alive in (1, 0)],
+    ],
+    ids=["reads", "frames", "populations", "edits"],
+)
+def test_a_watched_glider_does_not_fill_the_tree(watch, monkeypatch):
+    monkeypatch.setattr("lifestep._storage.tree._SPARE_RECORDS", 1000)
+    monkeypatch.setattr("lifestep._storage.costs.Costs.has_tree_lost", lambda *_: False)
+    start = World(GLIDER, edges="open")
+    world = start.copy()
+    swap_storage(world)
+    for look in range(4000):
+        watch(world, look)
+        assert world._universe._held._quadtree.records < 20_000
+    assert world == start.step(world.generation)

@@ -67,6 +67,17 @@ def assert_alike(tiled, model):
     assert_array_equal(tiled.copy().read(LONE_BOARD, box), model.read(LONE_BOARD, box))
 
 
+def has_parked(tiled):
+    """Reading a cell puts parked gliders back, which wakes tiles."""
+    twin = tiled.copy()
+    twin.get((0, 0))
+    return twin.tiles.awake > tiled.tiles.awake
+
+
+def has_parked_all(tiled):
+    return has_parked(tiled) and not tiled.tiles.awake
+
+
 def without_b0(rule):
     if isinstance(rule, str):
         return rule.replace("B0", "B")
@@ -145,7 +156,7 @@ def test_populations_are_kept_through_parking_and_sleep(kernel, every):
     tiled, model = both(kernel, (R_PENTOMINO, 0, 0))
     series = np.zeros((1500 // every, 1), np.int64)
     assert tiled.record_some(series, every, 10**6) == len(series) * every
-    assert (tiled.tiles.gliders, tiled.tiles.awake) == (6, 0)
+    assert has_parked_all(tiled)
     for population in series:
         step(every, model)
         assert population == model.populations()
@@ -168,7 +179,7 @@ def test_every_glider_is_parked_and_read_at_any_generation(kernel, down, across,
     pair = tiled, _ = both(kernel, (glider(down, across, age), 3, -20))
     step(300, *pair)
     for _ in range(4):
-        assert tiled.tiles.gliders == 1
+        assert has_parked_all(tiled)
         assert_alike(*pair)
         step(1, *pair)
 
@@ -178,7 +189,7 @@ def test_a_parked_glider_is_caught_up_with(kernel):
     for row in range(280, 320, 2):
         pair = tiled, _ = both(kernel, (glider(1, -1), 0, 0), (WESTBOUND_SHIP, row, 300))
         step(400, *pair)
-        assert tiled.tiles.gliders == 1
+        assert has_parked(tiled)
         step(1100, *pair)
         assert_alike(*pair)
         caught += tiled.populations()[0] not in (5 + 9, 5 + 12)
@@ -192,7 +203,7 @@ def test_gliders_that_cross_or_meet(kernel, down, across):
         other = glider(down, across, offset % 4), offset + (0 if down > 0 else 400), 400
         pair = tiled, _ = both(kernel, (glider(), 0, 0), other)
         step(300, *pair)
-        parked += tiled.tiles.gliders == 2
+        parked += has_parked_all(tiled)
         step(700, *pair)
         assert_alike(*pair)
         met += tiled.populations()[0] != 10
@@ -204,14 +215,14 @@ def test_gliders_that_cross_or_meet(kernel, down, across):
 def test_gliders_side_by_side_are_parked_together_unless_they_are_very_close(kernel, gap):
     pair = tiled, _ = both(kernel, *((glider(age=n), n * gap, -n * gap) for n in range(3)))
     step(1001, *pair)
-    assert tiled.tiles.gliders == (3 if gap > 8 else 0)
+    assert has_parked(tiled) == has_parked_all(tiled) == (gap > 8)
     assert_alike(*pair)
 
 
 def test_a_parked_glider_meets_what_is_written_in_its_way(kernel):
     pair = tiled, _ = both(kernel, (glider(), 0, 0))
     step(301, *pair)
-    assert tiled.tiles.gliders == 1
+    assert has_parked_all(tiled)
     for universe in pair:
         write(universe, BLOCK, 200, 200)
     step(700, *pair)
@@ -245,8 +256,16 @@ def one_way_life():
 def test_parking_is_only_for_rules_that_have_the_glider(kernel, rule, parked):
     pair = tiled, _ = both(kernel, (glider(-1), 0, 0), rule=rule)
     step(200, *pair)
-    assert tiled.tiles.gliders == parked
+    assert has_parked(tiled) == parked
     assert_alike(*pair)
+
+
+def test_a_glider_leaves_no_tiles_behind_if_every_generation_is_edited(kernel):
+    tiled, _ = both(kernel, (glider(), 0, 0), max_cells=20_000)
+    for _ in range(2000):
+        step(1, tiled)
+        tiled.clear(box_at(-9, -9, 1, 1))
+    assert tiled.box() == box_at(501, 501, 3, 3)
 
 
 def test_a_ship_leaves_no_tiles_behind(kernel):

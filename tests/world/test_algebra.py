@@ -226,3 +226,11 @@ def test_two_threads_may_combine_the_same_worlds_either_way_round():
     for thread in threads:
         thread.join()
     assert a == b == union
+
+
+@pytest.mark.parametrize("edges", ["dead", "open"])
+def test_a_world_has_no_truth(edges):
+    left, right = World([[1, 0]], edges=edges), World([[0, 1]], edges=edges)
+    for world in left, left & right:
+        with pytest.raises(ValueError, match=r"world\.population"):
+            bool(world)

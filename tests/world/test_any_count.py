@@ -1,12 +1,12 @@
-"""Bounded boards that fall into a cycle take any number of generations at once."""
+"""Bounded boards and cylinders that fall into a cycle take any number of generations at once."""
 
 import numpy as np
 import pytest
-from boards import GLIDER, PULSAR, placed, random_cells
+from boards import GLIDER, PULSAR, picture, placed, random_cells
 from numpy.testing import assert_array_equal
 from oracle import evolve, first_repeat
 
-from lifestep import Rule, World, step
+from lifestep import RangeError, Rule, World, step
 from lifestep._base import sizes
 
 VAST = 10**18 + 7
@@ -85,3 +85,38 @@ def test_a_run_that_is_stopped_while_it_searches(packed_engine):
     with pytest.raises(OSError, match="stop"):
         world.step(VAST, progress=stop)
     assert_array_equal(world, evolve(cells, world.generation, "B34/S34", "wrap"))
+
+
+CYLINDERS = [("wrap", "open"), ("open", "wrap"), ("dead", "open"), ("open", "dead")]
+
+
+@pytest.mark.parametrize("edges", CYLINDERS, ids=str)
+def test_one_open_axis(packed_engine, edges):
+    world, heard = World(np.pad(PULSAR, 4), edges=edges, engine=packed_engine), []
+    expected = world.copy().step(VAST % 3)
+    assert world.step(VAST, progress=heard.append) == expected
+    assert (world.generation, heard[-1], heard) == (VAST, VAST, sorted(heard))
+
+
+@pytest.mark.parametrize("edges", CYLINDERS[:2], ids=str)
+@pytest.mark.parametrize(
+    ("ship", "down", "across"), [(GLIDER, 1, 1), (picture("01001/10000/10001/11110"), 0, -2)]
+)
+def test_ships_round_and_along_a_cylinder(packed_engine, edges, ship, down, across):
+    world = World(placed((11, 13), (ship, 2, 2)), edges=edges, engine=packed_engine)
+    assert world.copy().step(4 * VAST) == world.moved(down * VAST, across * VAST)
+
+
+def test_a_ship_is_not_taken_off_the_end_of_a_cylinder(kernel):
+    world = World(np.pad(GLIDER, 3), edges=("wrap", "open"), engine=kernel).moved(0, 2**63 - 10**6)
+    start = world.copy()
+    with pytest.raises(RangeError):
+        world.step(VAST)
+    assert world == start.step(world.generation)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_cylinder_agrees_with_one_that_skips_nothing(kernel, seed):
+    world = World(random_cells((9 + seed, 12), seed), edges=CYLINDERS[seed % 4], engine=kernel)
+    plain = World(world, skip=False).step(9001)
+    assert (world.step(9001), world.generation) == (plain, 9001)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from boards import BLINKER, GLIDER, R_PENTOMINO, random_cells
+from boards import BLINKER, GLIDER, GOSPER_GUN, R_PENTOMINO, random_cells
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
-from lifestep import Rule, World
+from lifestep import LimitError, Rule, World
 
 
 def differences(cells, generations, lag, rule="B3/S23", edges="dead"):
@@ -66,6 +66,67 @@ def test_open_worlds(packed_engine, edges, lag):
     world = World(cells, edges=edges, engine=packed_engine)
     assert_array_equal(world.changes(40, lag=lag), changed.sum((1, 2)))
     assert world.generation == 40
+
+
+def changes_by_algebra(world, generations, lag):
+    states = [world.copy()] + [world.step().copy() for _ in range(generations)]
+    return [(one ^ other).population for one, other in zip(states, states[lag:], strict=False)]
+
+
+@pytest.mark.parametrize("lag", [1, 2])
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23", "B3-k/S23"])
+@pytest.mark.parametrize("seed", range(2))
+def test_the_plane_as_ash_sleeps_and_gliders_leave(kernel, rule, seed, lag):
+    rng = np.random.default_rng(seed)
+    world = World(random_cells((40, 40), rng), rule=rule, edges="open", engine=kernel)
+    for generations in 3, 400, 1, 901:
+        for top, left in rng.integers(-300, 300, (5, 2)).tolist():
+            world[top : top + 3, left : left + 3] = np.rot90(GLIDER, rng.integers(4))
+        twin = world.copy()
+        counts = world.changes(generations, lag=lag)
+        assert counts.tolist() == changes_by_algebra(twin, generations, lag)
+        assert (world, world.generation) == (twin, twin.generation)
+
+
+@pytest.mark.parametrize("lag", [1, 2])
+@pytest.mark.parametrize("edges", ["dead", ("wrap", "open"), ("open", "dead")], ids=str)
+@pytest.mark.parametrize("seed", range(3))
+def test_rectangles_as_they_grow_or_fall_asleep(kernel, edges, seed, lag):
+    world = World(random_cells((16, 16), seed), edges=edges, engine=kernel)
+    twin = world.copy()
+    for generations in 500, 1, 2, 40:
+        counts = world.changes(generations, lag=lag)
+        assert counts.tolist() == changes_by_algebra(twin, generations, lag)
+        assert (world.step(99), world.generation) == (twin.step(99), twin.generation)
+
+
+@pytest.mark.parametrize("max_cells", [20_000, 60_000])
+def test_a_plane_that_is_short_of_room(kernel, max_cells):
+    roomy = World(random_cells((6, 6)), rule="B2/S", edges="open", engine=kernel)
+    cramped = World(roomy, max_cells=max_cells)
+    assert_array_equal(cramped.changes(9), roomy.changes(9))
+    with pytest.raises(LimitError):
+        cramped.changes(2000)
+    assert cramped == roomy.step(cramped.generation - 9)
+
+
+@pytest.mark.parametrize("start", [0, 12_000], ids=["new", "after a jump"])
+def test_a_gun_is_counted_without_a_copy_for_each_generation(kernel, start, monkeypatch):
+    gun = World(GOSPER_GUN, edges="open", engine=kernel).step(start)
+    first = changes_by_algebra(gun.copy(), 30, 1)
+    monkeypatch.delattr(type(gun._universe), "copy")
+    laps = gun.changes(3000).reshape(-1, 30)
+    assert_array_equal(laps, first + 4 * np.arange(100)[:, None])  # A glider changes four cells.
+
+
+@pytest.mark.parametrize("edges", ["dead", "open", ("wrap", "open")], ids=str)
+@pytest.mark.parametrize(("lag", "changed"), [(1, 4), (2, 0)])
+def test_sleeping_ash_is_counted_once(kernel, edges, lag, changed):
+    blocks = np.tile(np.pad([[1, 1], [1, 1]], 9), (100, 100))
+    world = World(blocks, edges=edges, engine=kernel)
+    world[2, 2:5] = 1
+    assert_array_equal(world.changes(10**6, lag=lag), changed)
+    assert world.generation == 10**6
 
 
 @pytest.mark.parametrize("shape", [(0, 5, 5), (2, 0, 5), (5, 0)], ids=str)

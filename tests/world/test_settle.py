@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from oracle import evolve, first_repeat
 
-from lifestep import World
+from lifestep import RangeError, World
 
 
 @pytest.mark.parametrize(
@@ -122,3 +122,25 @@ def test_a_batch_of_large_boards_settles_as_each_does_alone(kernel, limit):
     assert list(zip(start[:, 0], period[:, 0], strict=True)) == alone
     assert world.generation == (start.max() if period.all() else limit + 1)
     assert world == World(cells, edges="wrap").step(world.generation)
+
+
+@pytest.mark.parametrize("side", [8, 200], ids=["together", "one by one"])
+def test_a_batch_refuses_starts_beyond_int64(packed_engine, side):
+    cells = np.array([placed((side, side), (picture("11/10"), 1, 1))] * 2)
+    world = World(cells, engine=packed_engine)
+    for generation in 2**63 - 1, 2**63, 2**70:
+        world.generation = generation
+        with pytest.raises(RangeError, match=f"generation {generation + 1:,}"):
+            world.settle(10)
+        assert (world, world.generation) == (World(cells), generation)
+    assert world.settle(0).start.tolist() == [-1, -1]
+    world.generation = 2**63 - 2
+    assert world.settle(10).start.tolist() == [2**63 - 1] * 2
+
+
+@pytest.mark.parametrize("edges", ["wrap", "open", ("open", "wrap")], ids=str)
+def test_a_single_world_counts_past_int64(packed_engine, edges):
+    world = World(np.pad(picture("11/10"), 3), edges=edges, engine=packed_engine)
+    world.generation = 2**63 - 1
+    assert world.settle(1000) == (2**63, 1)
+    assert world.step(2**63 - 1).step(2**63 - 1).generation == 3 * 2**63 - 2

@@ -8,7 +8,7 @@ class LimitError(ValueError):
 
 
 class RangeError(ValueError):
-    """A pattern has outgrown 64 bits, in its place or its population."""
+    """A pattern has outgrown 64 bits, in its place, its population or its generation."""
 
 
 def restated(error: Exception, message: str) -> ValueError:

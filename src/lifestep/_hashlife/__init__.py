@@ -27,6 +27,7 @@ class Quadtree(Protocol):
     generation: int
     size: int  # bytes taken, which may start above the limit but do not grow past it
     leaves: int  # distinct ones stored, garbage included
+    records: int  # leaves, nodes and memos stored, garbage included
     work: int  # nodes worked out so far
     early_work: int  # those of them that were early results
 

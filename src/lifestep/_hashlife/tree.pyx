@@ -80,6 +80,10 @@ cdef class Quadtree:
     def leaves(self):
         return self.store.leaves.count - 1
 
+    @property
+    def records(self):
+        return <size_t>self.store.leaves.count + self.store.nodes.count + self.store.memos.count
+
     def nodes(self):
         return export_nodes(&self.store, self.root)
 

@@ -6,6 +6,8 @@ engine, in Brent's method, and are dropped as they finish.
 
 import numpy as np
 
+from lifestep._base.arguments import MAX_GENERATIONS
+from lifestep._base.errors import RangeError
 from lifestep._base.progress import Report, never_back, shifted, silent
 from lifestep._base.types import Counts, Indices
 from lifestep._kernel.interface import Search
@@ -44,16 +46,23 @@ def settle_batch(batch: Universe, limit: int, workers: Workers, report: Report) 
     search = _search_together if is_small else _search_one_by_one
     search(batch, found, limit, workers, report)
     repeats = (found.starts >= 0) & (found.starts <= limit - found.periods)
-    last = int(found.starts.max(initial=0)) if repeats.all() else limit
+    now, latest_start = batch.generation, int(found.starts[repeats].max(initial=0))
+    starts = np.full_like(found.starts, -1)
+    if repeats.any():
+        if now + latest_start > MAX_GENERATIONS:
+            raise RangeError(
+                f"a cycle starts at generation {now + latest_start:,}, which is too large for "
+                "int64; set world.generation lower"
+            )
+        starts[repeats] = now + found.starts[repeats]
+    last = latest_start if repeats.all() else limit
 
     # The states that were kept have only to be put in the right phase of their cycles.
     phases = (last - found.generations) % np.maximum(found.periods, 1)
     found.states.advance_unevenly(phases, workers)
-    now = batch.generation
     found.states.generation = now + last
     batch.become(found.states)
 
-    starts = np.where(repeats, now + found.starts, -1)
     periods = np.where(repeats, found.periods, 0)
     return Cycle(starts.reshape(batch.batch_shape), periods.reshape(batch.batch_shape))
 

@@ -24,19 +24,24 @@ from lifestep._base.boxes import (
     extent,
     is_one_cell,
     live_part,
+    moved,
     pieces,
 )
 from lifestep._base.errors import LimitError
+from lifestep._base.progress import Report, shifted, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
+from lifestep._hashlife.nodes import level_around
 from lifestep._kernel.layout import choose_layout
 from lifestep._kernel.settings import Settings
-from lifestep._kernel.workers import Workers
+from lifestep._kernel.workers import ALONE, Workers
 from lifestep._step.boards import Board
+from lifestep._step.cycles import LONG_RUN
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import LONE_BOARD, Universe
 
 _LEAST_MARGIN = 64  # unless the limit on storage forbids it
 _ENDLESS = 1 << 62
+_COMPARED_EVERY = 120  # generations; a cycle is found at a multiple of both this and its period
 
 
 class Growing(Universe):
@@ -72,7 +77,50 @@ class Growing(Universe):
         twin._rectangle = self._rectangle.copy()
         return twin
 
+    def equals(self, other: Universe) -> bool:
+        if isinstance(other, Growing) and other._stored == self._stored:
+            return self._rectangle.equals(other._rectangle)
+        return super().equals(other)
+
     # Generations.
+
+    def step(self, generations: int, workers: Workers, report: Report) -> None:
+        is_long = self.settings.skip and generations > LONG_RUN
+        done = self._skip_cycle(generations, workers, report) if is_long else 0
+        super().step(generations - done, workers, shifted(report, done) if done else report)
+
+    def _skip_cycle(self, generations: int, workers: Workers, report: Report) -> int:
+        """Seek a repeat in the first fifth of a run, and skip its laps. Return what was done.
+
+        This is Brent's method, as for bounded boards, but the pattern may come back displaced.
+        """
+        done = since = 0
+        while done < generations // 5 and not self._rectangle.sheets.asleep():
+            if done >= 2 * since:
+                snapshot, since = self.copy(), done
+                population, (rows, columns) = self.populations(), self.box()
+            super().step(_COMPARED_EVERY, workers, shifted(report, done))
+            done += _COMPARED_EVERY
+            if self.populations() != population:
+                continue
+            box = self.box()
+            down, across = box[0].start - rows.start, box[1].start - columns.start
+            if self.equals(snapshot._displaced(down, across)):
+                laps, rest = divmod(generations - done, done - since)
+                if down or across:
+                    level_around(moved(box, laps * down, laps * across))  # It raises if too far.
+                later = self._displaced(laps * down, laps * across).copy()
+                later.generation += laps * (done - since)
+                self.become(later)
+                report(generations - rest)
+                return generations - rest
+        return done
+
+    def _displaced(self, down: int, across: int) -> Self:
+        """The same rectangle, not a copy, at another place on the plane."""
+        twin = copy(self)
+        twin._stored = moved(self._stored, down, across)
+        return twin
 
     def advance(self, most: int, workers: Workers) -> int:
         return self._within_room(most, lambda safe: self._rectangle.advance(safe, workers))
@@ -85,6 +133,25 @@ class Growing(Universe):
 
         recorded = self._within_room(len(series) * every, record_within) // every
         return recorded or super().record(series, every, workers)
+
+    def record_changes(self, series: Counts, lag: int) -> int:
+        def record_within(room: int) -> int:
+            boards = self._rectangle
+            if lag == 1 or boards.sheets.asleep():
+                return boards.record_past_changes(series[:room], lag)
+            if room < lag:
+                return 0
+            ahead = boards.copy()
+            ahead.advance(1, ALONE)
+            count = ahead.record_past_changes(series[: room - 1], lag)
+            boards.step(count, ALONE, silent)
+            return count
+
+        if not self._rectangle.compiled_sheets:
+            return 0
+        if self._room < lag:
+            self._room = 0  # so that more is made
+        return self._within_room(len(series), record_within)
 
     def _within_room(self, most: int, advance: Callable[[int], int]) -> int:
         """Call `advance` with as many of the generations as keep life off the open edges."""
@@ -242,12 +309,12 @@ class Growing(Universe):
         return rows, columns
 
     def _move_to(self, stored: Box, live: Box) -> None:
-        moved = copy(self)
-        moved._rectangle = Rectangle((len(stored[0]), len(stored[1])), self.settings)
-        moved._stored, moved._room, moved.generation = stored, 0, self.generation
+        twin = copy(self)
+        twin._rectangle = Rectangle((len(stored[0]), len(stored[1])), self.settings)
+        twin._stored, twin._room, twin.generation = stored, 0, self.generation
         for piece in self.cut(live):
             window = live[0][piece.rows], live[1]
             _, (stored_rows, _) = self._clip(window)
             if self._rectangle.may_live_in(stored_rows):
-                moved._write_stored_part(window, self.read(LONE_BOARD, window))
-        self.become(moved)
+                twin._write_stored_part(window, self.read(LONE_BOARD, window))
+        self.become(twin)

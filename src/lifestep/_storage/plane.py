@@ -27,6 +27,10 @@ from lifestep._tiles import TILE_CELLS
 _FIRST_SLICE = 1 << 10  # passes; slices of tiles start short, so that growth is soon noticed
 _FEW_LEAVES = 64  # a quadtree that covers no more is loaded as tiles
 _SMALL_TREE = 1 << 10  # live cells; it is quicker to copy so few to tiles than to combine the tree
+_FEW_PAIRS = 16  # of states to compare; they are not worth losing what a tree has learned
+# Tiles count the changes in this many leaves in the time that it takes to compare two trees: at the
+# least, and for each leaf that is distinct.
+_COMPARING_TREES, _COMPARING_A_LEAF = 1 << 14, 16
 _ENDLESS = 1 << 32  # more generations than anyone would wait for tiles to take
 
 
@@ -73,6 +77,13 @@ class Plane(Universe):
                 self._judge_tree(held, held.work - work, recorded * every, wanted)
                 return recorded
         return super().record(series, every, workers)
+
+    def record_changes(self, series: Counts, lag: int) -> int:
+        if isinstance(self._held, Tree) and len(series) > _FEW_PAIRS:
+            nodes = self._held.to_nodes()
+            if _count_leaves(nodes) <= _COMPARING_TREES + _COMPARING_A_LEAF * len(nodes.leaves):
+                self._move_to_tiles()
+        return self._held.record_changes(series, lag)
 
     # Moving to the cheaper storage.
 

@@ -8,7 +8,7 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Box, as_slice, pieces
 from lifestep._base.interrupts import finish
-from lifestep._base.progress import Report
+from lifestep._base.progress import Report, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
 from lifestep._kernel.interface import CompiledSheets
 from lifestep._kernel.workers import ALONE, Workers
@@ -18,6 +18,7 @@ from lifestep._storage.universe import Universe
 
 _STATES = np.uint8(0), np.uint8(1)
 _SCANNED_BYTES = 1 << 16  # So many are searched for life at a time.
+_COUNTING_COST = 4  # A generation takes up to this many times as long when changes are counted.
 
 
 class Rectangle(PackedBoards, Universe):
@@ -45,6 +46,22 @@ class Rectangle(PackedBoards, Universe):
             return super().record(series, every, workers)
         self.compiled_sheets.record_populations(series[:count], every)
         return count
+
+    @property
+    def slice_pairs(self) -> int:
+        """How many pairs of states the engine can compare between two chances for Ctrl-C."""
+        return max(1, self.slice_generations // _COUNTING_COST)
+
+    def record_past_changes(self, series: Counts, lag: int) -> int:
+        """As `record_changes` on compiled sheets, but each new state is paired with an old one."""
+        sheets = cast(CompiledSheets, self.sheets)
+        if not sheets.asleep():
+            sheets.record_changes(series[: self.slice_pairs], lag)
+            return min(len(series), self.slice_pairs)
+        sheets.record_changes(series[:1], lag)
+        series[1:] = series[0]  # With a period of 1 or 2, all pairs are alike.
+        self.step(len(series) - 1, ALONE, silent)
+        return len(series)
 
     def arrange_tallies(self, tallies: Cells) -> Cells:
         """What `tally_changes` has counted, as (board, row, column)."""

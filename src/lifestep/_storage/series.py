@@ -17,7 +17,6 @@ from lifestep._storage.universe import Universe
 _MOST_COUNTS = 2**33
 _SHORT_STRIDE = 1 << 10  # So few generations need no progress report of their own.
 _MOST_IN_A_BYTE = 255
-_COUNTING_COST = 4  # A generation takes up to this many times as long when changes are counted.
 
 
 def population_series(
@@ -51,14 +50,19 @@ def changes_per_generation(
     if length * universe.board_count > _MOST_COUNTS:
         raise ValueError(f"a series of {length:,} counts is too long; take it in parts")
     series = np.zeros((length, universe.board_count), np.int64)
+    done = 0
     if isinstance(universe, Rectangle) and universe.compiled_sheets:
-        pairs = _start_pairs(universe, generations, workers, report, lag)
-        for part in _parts(pairs, _slice_pairs(universe)):
-            universe.compiled_sheets.record_changes(series[part.start : part.stop], lag)
-            report(part.stop + lag - 1)
+        _start_pairs(universe, generations, workers, report, lag)
+        while done < length:
+            done += universe.record_past_changes(series[done:], lag)
+            report(done + lag - 1)
         return series
+    while done < length and (taken := universe.record_changes(series[done:], lag)):
+        done += taken
+        report(done)
+    rest = _differences(universe, generations - done, workers, shifted(report, done), lag)
     with _within_int64("too many cells changed for int64"):
-        for time, changed in enumerate(_differences(universe, generations, workers, report, lag)):
+        for time, changed in enumerate(rest, done):
             series[time] = changed.populations()
     return series
 
@@ -77,7 +81,7 @@ def changes_per_cell(
     pairs = _start_pairs(universe, generations, workers, report, lag)
     for some in _parts(pairs, _MOST_IN_A_BYTE):
         tallies = np.zeros((8, universe.layout.size), np.uint8)
-        for part in _parts(some, _slice_pairs(universe)):
+        for part in _parts(some, universe.slice_pairs):
             universe.compiled_sheets.tally_changes(tallies, len(part), lag)
             report(part.stop + lag - 1)
         counts = universe.arrange_tallies(tallies)
@@ -96,11 +100,6 @@ def _start_pairs(
     lead = min(lag - 1, generations)
     boards.step(lead, workers, report)
     return range(generations - lead)
-
-
-def _slice_pairs(boards: Rectangle) -> int:
-    """How many pairs the engine can compare between two chances for Ctrl-C."""
-    return max(1, boards.slice_generations // _COUNTING_COST)
 
 
 def _parts(whole: range, length: int) -> Iterator[range]:

@@ -90,6 +90,9 @@ class Tiled(Universe):
         """Store populations as `record` does, but return the generations taken, of any count."""
         return self.tiles.record(series[:_LONGEST_SERIES, 0], min(every, REACH), passes)
 
+    def record_changes(self, series: Counts, lag: int) -> int:
+        return self.tiles.record_changes(series[:, 0], lag, SLICE_PASSES)
+
     # Reading and editing.
 
     def _edit(self, most_tiles: int, edit: Callable[..., bool], *arguments: object) -> None:

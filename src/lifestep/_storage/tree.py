@@ -24,10 +24,12 @@ _LONGEST_JUMP = 1 << 63
 _SHORTEST_SERIES, _LONGEST_SERIES = 16, 128  # generations that are worth counting inside one jump
 _COLLECTIONS_REVIEWED = 256  # after so many garbage collections, a run's pace is judged
 _MOST_REVIEWS = 64  # a run that would need more at that pace is refused
+_SPARE_RECORDS = 1 << 18  # any tree may keep this many, which take some 10 MB
+_REQUESTS_KEPT = 16  # it may also keep what this many of its largest requests would add
 
 
 class Tree(Universe):
-    """Work is done a slice at a time, so `advance` and `record` may return 0 in a long jump."""
+    """Work is done a slice at a time, so `advance` and `record_quickly` may return 0."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -40,6 +42,8 @@ class Tree(Universe):
         self._retrying = 0  # generations that ran out of room, and are tried again with no garbage
         self._has_room_for_series = True
         self._collections = self._generations_taken = 0  # since the pace was last judged
+        self._records = 0  # stored when the last request ended
+        self._largest_request = 0  # in records added, since the last garbage collection
 
     def _new_quadtree(self, nodes: Nodes, generation: int) -> Quadtree:
         kind = quadtree_for(self.settings.engine_name)
@@ -91,6 +95,8 @@ class Tree(Universe):
         if is_too_short and generations == self.longest:
             self.longest = min(2 * generations, _LONGEST_JUMP)
         self._end_jump(generations)
+        if generations == most:
+            self._end_request()
         return generations
 
     def _run_slice(self, method: Callable[..., Result], *arguments: int) -> Result:
@@ -107,6 +113,14 @@ class Tree(Universe):
     def _end_jump(self, generations: int) -> None:
         self._generations_taken += generations
         self._jump_work = self._jump_early_work = self._retrying = 0
+
+    def _end_request(self) -> None:
+        """Between whole runs or edits, see that many small ones do not fill the tree."""
+        records = self._quadtree.records
+        self._largest_request = max(self._largest_request, records - self._records)
+        self._records = records
+        if records > _SPARE_RECORDS + _REQUESTS_KEPT * self._largest_request:
+            self._collect_garbage()
 
     def _shorten_jumps(self, generations: int) -> None:
         self.longest = 1 << max(0, generations.bit_length() - 3)
@@ -133,16 +147,13 @@ class Tree(Universe):
     def _collect_garbage(self) -> None:
         self._quadtree = self._new_quadtree(self._quadtree.nodes(), self.generation)
         self.work += self.leaves
+        self._records = self._largest_request = 0
 
     def _too_large(self) -> LimitError:
         return LimitError(
             "the pattern's distinct parts need more cells of storage, over the limit of "
             f"{self.settings.max_cells:,}; raise max_cells"
         )
-
-    def record(self, series: Counts, every: int, workers: Workers) -> int:
-        done = self.record_quickly(series, every, workers)
-        return super().record(series, every, workers) if done is None else done
 
     def record_quickly(self, series: Counts, every: int, workers: Workers) -> int | None:
         """As `record`, counting inside one jump. None if that cannot be done, or would not pay."""
@@ -158,6 +169,8 @@ class Tree(Universe):
                 return 0
             series[:count, 0] = populations[every - 1 : generations : every]
             self._end_jump(generations)
+            if count == len(series):
+                self._end_request()
             return count
         self._has_room_for_series = self._retrying != generations
         self._collect_garbage()
@@ -166,6 +179,7 @@ class Tree(Universe):
 
     def _edit(self, edit: Callable[[Quadtree], None]) -> None:
         self._retrying = 0
+        self._end_request()
         with suppress(TreeFullError):
             return edit(self._quadtree)
         self._collect_garbage()

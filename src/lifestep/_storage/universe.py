@@ -61,6 +61,13 @@ class Universe(ABC):
         series[0] = self.populations()
         return 1
 
+    def record_changes(self, series: Counts, lag: int) -> int:
+        """Take a generation for each of some first rows, and return how many: 0 if it cannot.
+
+        Each row gets the count of cells that differ between its state and the one `lag` later.
+        """
+        return 0
+
     # Reading cells
 
     @abstractmethod

@@ -24,7 +24,8 @@ Gliders that fly side by side lie on each other's paths, so they are parked toge
 None is parked under a rule in which it does not fly as in Life.
 
 grid.pyx keeps the tiles, stepping.pyx gives them their passes, gliders.pyx parks, and tiles.pyx
-runs the three together. cells.pyx reads and edits their cells, and quadtrees.pyx converts to nodes.
+runs the three together. cells.pyx reads and edits their cells, changes.pxi counts those that
+change, and quadtrees.pyx converts to nodes.
 """
 
 from functools import cache

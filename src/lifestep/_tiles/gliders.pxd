@@ -24,6 +24,7 @@ cdef struct Parked:
 
 cdef bint has_gliders(const Rule* rule) noexcept nogil
 cdef void draw_glider(const Glider* glider, int64_t clock, Patch* patch) noexcept nogil
+cdef int64_t glider_changes(const Parked* parked, int64_t clock, int lag) noexcept nogil
 cdef int64_t park_gliders(Grid* grid, Parked* parked) noexcept nogil
 cdef void unpark_threatened(Grid* grid, Parked* parked) noexcept nogil
 cdef void unpark_all(Grid* grid, Parked* parked) noexcept nogil

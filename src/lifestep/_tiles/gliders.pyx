@@ -62,6 +62,16 @@ cdef void draw_glider(const Glider* glider, int64_t clock, Patch* patch) noexcep
                 patch.rows[to_row] |= 0x80000000u >> to_column
 
 
+cdef int64_t glider_changes(const Parked* parked, int64_t clock, int lag) noexcept nogil:
+    """The cells that differ `lag` generations on: four each, or six between two odd shapes."""
+    cdef int64_t count = 4 * parked.count
+    cdef Py_ssize_t index
+    if lag == 2:
+        for index in range(parked.count):
+            count += 2 * ((clock + parked.gliders[index].age) & 1)
+    return count
+
+
 # Every glider: four shapes in each of four directions.
 cdef Glider KINDS[16]
 cdef Patch KINDS_DRAWN[16]
@@ -163,7 +173,7 @@ cdef void look(Grid* grid, uint32_t number, int64_t clock, View* view) noexcept 
     view.clock = clock
     view.top = tile_start(tile.row) - (MARGIN if phase else HALO)
     view.left = tile_start(tile.column) - (MARGIN if phase else HALO)
-    grid.stepper.read_square(grid, tile, phase, view.rows)
+    grid.stepper.read_square(grid, tile, phase, False, view.rows)
     grid.work += 1
 
 

@@ -56,7 +56,7 @@ cdef struct Stepper:
     uint8_t lanes[STORED_ROWS]  # where each row of a tile is stored
     void (*step_awake)(Grid* grid, Py_ssize_t stop, bint is_counted) noexcept nogil
     void (*step_once)(const Grid*, const Tile*, int phase, uint32_t* cells) noexcept nogil
-    void (*read_square)(const Grid*, const Tile*, int phase, uint32_t* rows) noexcept nogil
+    void (*read_square)(const Grid*, const Tile*, int phase, bint is_odd, uint32_t*) noexcept nogil
 
 
 cdef struct Grid:
@@ -75,6 +75,7 @@ cdef struct Grid:
     bint is_full  # a tile that should have been woken could not be made
     bint is_out_of_memory  # room was last refused by the system, and not by `limit`
     uint32_t first_free
+    int64_t removed  # tiles, so far
     uint32_t* buckets
     Py_ssize_t bucket_count
     int64_t first_row, last_row, first_column, last_column  # no tile has been outside these
@@ -135,6 +136,7 @@ cdef void wake_all(Grid* grid) noexcept nogil
 
 cdef void locate(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil
 cdef bint read_cells(const Grid* grid, uint32_t number, Patch* patch) noexcept nogil
+cdef int count_patch(const Patch* patch) noexcept nogil
 cdef int64_t count_tiles_cells(Grid* grid) noexcept nogil
 cdef void make_clock_even(Grid* grid) noexcept nogil
 cdef void paint(Grid* grid, const Patch* patch, int height, Brush brush) noexcept nogil

@@ -189,6 +189,7 @@ cdef void remove_tile(Grid* grid, uint32_t number) noexcept nogil:
     tile.following = grid.first_free
     grid.first_free = number
     grid.used -= 1
+    grid.removed += 1
     grid.fresh_count = 0  # parked gliders have looked by now, and no tile may be listed twice
     forget_populations(grid)
 
@@ -208,7 +209,7 @@ cdef bint is_unneeded(const Grid* grid, const Tile* tile) noexcept nogil:
     for phase in range(2):
         if tile.is_awake[phase] or live_columns(tile.cells[phase], STORED_ROWS):
             return False
-        grid.stepper.read_square(grid, tile, phase, square)
+        grid.stepper.read_square(grid, tile, phase, False, square)
         if live_columns(square, STORED_ROWS):
             return False
     return True
@@ -345,6 +346,11 @@ cdef void make_clock_even(Grid* grid) noexcept nogil:
     empty_list(grid, phase)
     grid.clock += 1
     grid.work += 2 * grid.length
+    # No pass may ever end to remove the empty tiles. Those that are needed are made again.
+    for number in range(1, grid.length):
+        tile = &grid.tiles[number]
+        if tile.row != FREE and not live_columns(tile.cells[1 - phase], STORED_ROWS):
+            remove_tile(grid, <uint32_t>number)
     wake_all(grid)
 
 

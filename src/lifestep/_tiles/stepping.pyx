@@ -245,11 +245,17 @@ cdef void step_once(const Grid* grid, const Tile* tile, int phase, uint32_t* cel
         store(<uint8_t*>cells + k * VECTOR, and_(square.vectors[k], OWN_CELLS.vectors[k]))
 
 
-cdef void read_square(const Grid* grid, const Tile* tile, int phase, uint32_t* rows) noexcept nogil:
-    """A tile and its halo, with the rows in their plain order."""
+cdef void read_square(
+    const Grid* grid, const Tile* tile, int phase, bint is_odd, uint32_t* rows
+) noexcept nogil:
+    """A tile and its halo, with the rows in their plain order. An odd generation has a bad rim."""
+    cdef Logic logic
     cdef Square square
     cdef int row
     gather_in_phase(grid.tiles, tile, phase, &square)
+    if is_odd:
+        prepare_logic(&logic, &grid.rule)
+        advance_square(&logic, &grid.rule, &square, 1)
     for row in range(SQUARE_SIDE):
         rows[row] = square.lanes[lane_of(row)]
 

@@ -4,6 +4,7 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.stdint cimport INT64_MAX, int16_t
 from libc.string cimport memcpy
 
 from lifestep._rules.codes cimport LIFE, read_rule
@@ -11,6 +12,7 @@ from lifestep._tiles.gliders cimport (
     GLIDER_CELLS,
     Glider,
     draw_glider,
+    glider_changes,
     has_gliders,
     park_gliders,
     unpark_all,
@@ -18,11 +20,15 @@ from lifestep._tiles.gliders cimport (
 )
 from lifestep._tiles.grid cimport (
     GIVE_LIFE,
+    HALO,
+    MARGIN,
     PASS_GENERATIONS,
+    STORED_ROWS,
     Stepper,
     Tile,
     clear_grid,
     copy_all_but_tiles,
+    count_patch,
     count_tiles_cells,
     empty_list,
     free_grid,
@@ -37,8 +43,12 @@ from lifestep._tiles.grid cimport (
 
 import sys
 
+import numpy as np
+
 from lifestep._base.errors import CHANGED_WHILE_BUSY
 from lifestep._tiles import REACH, TILE_CELLS, stepping_for
+
+include "changes.pxi"
 
 
 cdef enum:
@@ -223,6 +233,24 @@ cdef class Tiles:
         self.generation += done
         return done
 
+    def record_changes(self, int64_t[:] series, int lag, int64_t effort):
+        """Take generations, storing how many cells differ between each and the one `lag` later.
+
+        Return how many were taken, which is 0 if there may be no room for the next.
+        """
+        cdef Py_ssize_t done
+        if self.grid.clock & 1:
+            self.prepare_edit(0)
+        if self.grid.is_full or not make_room(&self.grid, 3 * self.awake_count()):
+            return 0
+        cdef int16_t[::1] by_tile = np.zeros(4 * self.grid.capacity, np.int16)
+        cdef Changes changes = Changes(lag, &by_tile[0], [0, 0, 0, 0])
+        effort += 2 * self.grid.length  # Each call starts by counting every tile.
+        with nogil:
+            done = run_counting(self, series, &changes, effort)
+        self.generation += done
+        return done
+
     def population(self):
         return self.count_cells()
 
@@ -245,10 +273,6 @@ cdef class Tiles:
     @property
     def used(self):
         return self.grid.used
-
-    @property
-    def gliders(self):
-        return self.glider_count()
 
     @property
     def out_of_memory(self):

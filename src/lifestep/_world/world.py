@@ -204,8 +204,8 @@ class World:
     def step(self, generations: int = 1, *, progress: Progress = False) -> Self:
         """Advance the world and return it. `progress` is as for `step`.
 
-        A bounded board takes any count at once when it has fallen into a cycle, as does a regular
-        pattern on the open plane. Otherwise the time follows the count.
+        A bounded board or a cylinder takes any count at once when it has fallen into a cycle, as
+        does a regular pattern on the open plane. Otherwise the time follows the count.
         """
         if type(generations) is not int or not 0 <= generations <= MAX_GENERATIONS:
             generations = check_generations(generations)
@@ -316,6 +316,12 @@ class World:
             cells = cells.to_numpy()  # This comes first, so that two locks are never held.
         with self._lock():
             indexing.write(self._universe, index, cells)
+
+    def __bool__(self) -> bool:
+        raise ValueError(
+            "the truth of a World is ambiguous; test world.population for live cells, "
+            "or `world is not None`"
+        )
 
     __iter__ = None  # Or else Python would iterate by indexing, without end along an open axis.
 
