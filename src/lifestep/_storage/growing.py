@@ -85,9 +85,10 @@ class Growing(Universe):
     # Generations.
 
     def step(self, generations: int, workers: Workers, report: Report) -> None:
-        is_long = self.settings.skip and generations > LONG_RUN
-        done = self._skip_cycle(generations, workers, report) if is_long else 0
-        super().step(generations - done, workers, shifted(report, done) if done else report)
+        if generations > LONG_RUN and self.settings.skip:
+            done = self._skip_cycle(generations, workers, report)
+            generations, report = generations - done, shifted(report, done)
+        Universe.step(self, generations, workers, report)  # super() would show in one generation
 
     def _skip_cycle(self, generations: int, workers: Workers, report: Report) -> int:
         """Seek a repeat in the first fifth of a run, and skip its laps. Return what was done.
