@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from lifestep import census, identify, loads, read
+from lifestep._analysis import fate
 
 HERE = Path(__file__).parent
 SHARED = Path(__file__).parents[3] / "shared"
@@ -90,6 +91,16 @@ def test_a_ship_in_several_pieces_is_one_object(file, phases):
     code = identify(ship).code
     for phase in phases:
         assert census(ship.copy().step(phase)) == {code: 1}
+
+
+@pytest.mark.slow
+def test_a_collection_with_a_very_slow_oscillator_is_given_up_after_few_watches(monkeypatch):
+    watches, find_ash = [], fate.find_ash
+    monkeypatch.setattr(
+        fate, "find_ash", lambda *given: watches.append(given[1]) or find_ash(*given)
+    )
+    assert census(read(present(GOLLY / "Life/Oscillators/DRH-oscillators.rle"))) == {"unknown": 1}
+    assert 0 < sum(watches) < 250
 
 
 def test_a_large_ship_flying_away_from_a_block_is_ash():

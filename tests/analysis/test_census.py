@@ -91,6 +91,17 @@ def test_what_is_too_large_to_name_is_still_counted(monkeypatch):
     assert census(world) == {"ov_p3": 1}
 
 
+def test_catagolues_limits_on_an_object():
+    def barge(length):
+        return np.eye(length, k=1, dtype=np.uint8) | np.eye(length, k=-1, dtype=np.uint8)
+
+    assert census(barge(198)) == {identify(barge(198)).code: 1}  # 200 x 200 with its margin
+    assert census(barge(199)) == {"ov_s396": 1}
+    fits, too_long = (np.ones((5, width), np.uint8) for width in (1280, 1281))
+    assert census(fits, rule="B/S345678") == {"xs6400_" + "v" * 1280: 1}
+    assert census(too_long, rule="B/S345678") == {"ov_s6405": 1}
+
+
 @pytest.mark.parametrize("distance", [2**20, 2**31, 2**41, 2**62])
 def test_distance_changes_no_answer(kernel, distance):
     block, glider = (World(loads(name), engine=kernel) for name in ("block", "glider"))

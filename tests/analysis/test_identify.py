@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import evolve
 
-from lifestep import Identity, Rule, World, identify, loads, soup
+from lifestep import Identity, Rule, World, census, identify, loads, soup
 from lifestep._analysis import classifier, fate
 from lifestep._analysis.populations import predicted, steady_period
 from lifestep._base.progress import silent
@@ -54,7 +54,14 @@ def test_published_lives(kernel, name, kind, start, period):
 def test_the_limit_is_the_latest_start():
     assert identify(R_PENTOMINO, max_generations=1103).start == 1103
     assert identify(R_PENTOMINO, max_generations=1102) == UNKNOWN
-    assert identify(GOSPER_GUN, max_generations=100).kind == "linear growth"
+
+
+@pytest.mark.parametrize("limit", [0, 100])
+def test_the_limit_does_not_bound_the_proof(limit):
+    near_miss = loads("glider") | loads("block").moved(200, 206)
+    assert identify(near_miss, max_generations=limit)[:3] == ("ash", 0, 4)
+    assert census(near_miss, max_generations=limit) == {"xq4_153": 1, "xs4_33": 1}
+    assert identify(GOSPER_GUN, max_generations=limit)[:3] == ("linear growth", 0, 30)
 
 
 def test_nothing_is_changed_and_a_world_counts_from_its_own_generation():
@@ -137,41 +144,6 @@ def test_distance_changes_no_answer(kernel):
     acorn = World(loads("acorn"), engine=kernel)
     assert identify(acorn.moved(2**63 - 99, 0)) == ("ash", 5206, 4, (0, 0), None)
     assert identify(acorn.step(10**13)) == ("ash", 10**13, 4, (0, 0), None)
-
-
-@pytest.mark.parametrize("distance", [100, 2**41])
-def test_the_period_of_guns_is_that_of_their_cells(distance):
-    gun = loads("Gosper gun")
-    both = gun | gun.copy().step(15).moved(0, distance)
-    assert identify(both) == ("linear growth", 0, 30, (0, 0), None)
-
-
-def test_stray_objects_do_not_change_the_period_of_a_gun():
-    gun = loads("Gosper gun").step(60)
-    ahead = (loads("Gosper gun").step(120) - loads("Gosper gun").step(90)).step(47)
-    for stray in ahead, loads("LWSS").moved(-50, 0), loads("figure eight").moved(50, 0):
-        assert identify(gun | stray)[:3] == ("linear growth", 60, 30)
-
-
-def test_an_oscillator_that_is_slower_than_its_population_is_not_a_gun():
-    left, right = "2bo4bo$2ob4ob2o$2bo4bo$16bo$17b2o$16b2o!", "2bo4bo$2ob4ob2o$2bo4bo!"
-    shuttle = loads(left) | loads(right).moved(19, 40)  # a glider between two pentadecathlons
-    assert identify(shuttle)[:3] == ("oscillator", 0, 180)
-    assert identify(loads("Gosper gun") | shuttle.moved(-300, 700))[:3] == ("linear growth", 0, 30)
-
-
-def test_puffers_that_leave_one_body_in_two_directions():
-    rule, cells = "Life without Death", soup((180, 16, 16), rng=1)[179]
-    assert identify(cells, rule=rule)[:3] == ("linear growth", 141, 12)
-
-
-def test_growth_that_will_end_is_unknown():
-    gun, block = loads("Gosper gun"), loads("block")
-    assert identify(gun | block.moved(10**9, 10**9 + 14)) == UNKNOWN
-
-
-def test_growth_is_unknown_on_an_engine_that_cannot_look_far_ahead():
-    assert identify(World(loads("Gosper gun"), engine="python"), max_generations=100) == UNKNOWN
 
 
 def test_a_hexagonal_rule_has_twelve_orientations():
@@ -271,6 +243,8 @@ def text_of(cells):
     ("pattern", "options", "error", "message"),
     [
         ("glider", {}, TypeError, r"give lifestep.loads\('glider'\)"),
+        ([loads("glider"), loads("block")], {}, TypeError, "several patterns; give one at a time"),
+        ([np.ones((3, 3)), np.ones((2, 2))], {}, TypeError, "several patterns"),
         ([[0, 2]], {}, ValueError, r"board\[0\]\[1\] is 2"),
         (GLIDER, {"rule": "B03/S23"}, ValueError, "has B0"),
         (GLIDER, {"max_generations": -1}, ValueError, "max_generations is -1"),

@@ -37,6 +37,9 @@ DEFAULT_LIMIT = 100_000
 _SHORT = 64  # the fewest generations between looks at the populations
 _LEAST_WATCH, _LONGEST_WATCH = 12, 4096  # generations in which every live cell is listed
 _MOST_WATCHED_CELLS = 1 << 23
+_MEAN_WATCHED = 96  # cells for each generation allowed, in watches that no period suggests
+_MOST_IN_TURN = 32  # periods of the population in one of the cells
+_LEAST_LEAD = 256  # times a pattern's age, for a look ahead to be used again
 
 # A pattern is given up if it has too many cells beyond four times its first population.
 _MOST_GAINED = 1 << 18  # at any time
@@ -75,6 +78,10 @@ def fate_of_islands(start: int, period: int, displacements: set[Displacement]) -
     return Fate("oscillator" if period > 1 else "still life", start, period)
 
 
+def _horizon(limit: int) -> int:
+    return limit + limit // 8 + 4 * _SHORT
+
+
 class FateFinder:
     """Runs a copy of an open universe until its fate is known. `report` may raise, to stop that.
 
@@ -90,11 +97,11 @@ class FateFinder:
         self._populations = universe.populations()  # of every generation up to the present
         free_cells = 4 * self._populations.item()
         self._most_cells = free_cells + _MOST_GAINED
-        self._most_work = (free_cells + _MEAN_GAINED) * max(limit, DEFAULT_LIMIT)
-        self._work_left = self._most_work
+        self._work_left = (free_cells + _MEAN_GAINED) * max(limit, DEFAULT_LIMIT)
+        self._cells_to_watch = _MEAN_WATCHED * max(limit, DEFAULT_LIMIT)
         self._next_growth_check = 4 * _SHORT
         self._next_long_watch = 4 * _SHORT
-        self._is_steady_far_ahead = False
+        self._far = universe  # as far ahead as the population has been seen to gain steadily
 
     @property
     def _time(self) -> int:
@@ -112,10 +119,12 @@ class FateFinder:
         return fate if fate.start <= self._limit else UNKNOWN
 
     def _run(self) -> Fate:
-        # What holds from the limit on can only be seen some way past it.
-        horizon = self._limit + self._limit // 8 + 4 * _SHORT
-        while self._time < horizon:
-            self._advance(min(_SHORT + self._time // 8, horizon - self._time))
+        # What holds from the limit on can only be seen some way past it. While it seems to hold,
+        # as when a glider has yet to pass a block, a low limit is no reason to stop.
+        horizon, last_horizon = _horizon(self._limit), _horizon(DEFAULT_LIMIT)
+        while self._time < horizon or (self._time < last_horizon and self._is_worth_waiting()):
+            end = horizon if self._time < horizon else last_horizon
+            self._advance(min(_SHORT + self._time // 8, end - self._time))
             if self._population == 0:
                 return Fate("empty", first_agreeing(self._populations, 0), 1)
             if self._work_left < 0 or self._population > self._most_cells:
@@ -126,6 +135,12 @@ class FateFinder:
         if likely_period(self._populations, _SHORT):
             return self._as_ash(self._time // 4) or UNKNOWN
         return UNKNOWN
+
+    def _is_worth_waiting(self) -> bool:
+        if max(map(extent, self._first.box())) > DEFAULT_LIMIT:
+            return False  # its parts might not pass each other in time
+        since_limit = self._populations[self._limit :]
+        return bool(steady_period(since_limit)) or is_level(since_limit)
 
     def _advance(self, generations: int) -> None:
         later = self._next_populations(self.present, generations)
@@ -161,10 +176,13 @@ class FateFinder:
 
     def _as_mixed_periods(self) -> Fate | None:
         """Many oscillators together may take far longer to repeat than any of them does."""
-        if self._time < self._next_long_watch or not is_level(self._populations):
+        is_due = self._time >= self._next_long_watch and self._cells_to_watch > 0
+        if not is_due or not is_level(self._populations):
             return None
         self._next_long_watch = 2 * self._time + 4 * _SHORT
-        return self._as_ash(self._time // 4)
+        watch = min(self._time // 4, self._cells_to_watch // (2 * self._population))
+        self._cells_to_watch -= min(max(watch, _LEAST_WATCH), _LONGEST_WATCH) * self._population
+        return self._as_ash(watch)
 
     def _as_repeating(self, multiple: int) -> Fate | None:
         """Whether the whole pattern repeats, with a period that divides `multiple`."""
@@ -219,24 +237,27 @@ class FateFinder:
         if not quadtree_for(self.present.settings.engine_name):
             # This engine cannot look ahead. It waits a while, in case the growth hits something.
             patience = _LONGEST_WATCH + 16 * max(map(extent, self._first.box()))
-            return UNKNOWN if self._time > patience else None
+            return UNKNOWN if self._time > min(patience, self._limit) else None
         self._next_growth_check = 2 * self._time
-        if not self._is_steady_far_ahead:
-            until = growth.steady_until(self.present, populations, steady, self._report)
-            if until is not None:
-                self._next_growth_check = max(until, 2 * self._time)
-                return UNKNOWN if until > self._limit else None
-            self._is_steady_far_ahead = True
-        watch = max(steady, _SHORT)
-        cost = 2 * watch // growth.ENVELOPE_STRIDE * _WATCHED_CELL * self._population
-        # This is nearly always the last work, so it may take more than the usual share.
-        if cost > 4 * self._most_work or self._population > _MOST_WATCHED_CELLS:
+        if self._far.generation - self._first.generation < _LEAST_LEAD * self._time:
+            far = growth.look_ahead(self.present, populations, steady, self._report)
+            if isinstance(far, int):
+                self._next_growth_check = max(far, 2 * self._time)
+                return UNKNOWN if far > self._limit else None
+            self._far = far
+        if self._population > _MOST_WATCHED_CELLS:
             return UNKNOWN
-        self._work_left -= cost
-        period = growth.source_period(self.present, steady, watch, self._report)
-        if period is None:
-            return None
-        return Fate("linear growth", steady_from(populations, steady), period)
+        # The cells can take longer than the population, as when two guns fire in turn.
+        for length in range(steady, min(_MOST_IN_TURN * steady, self._time) + 1, steady):
+            if found := growth.find_sources(self.present, self._far, length, self._report):
+                lap, period = found
+                self._advance(2 * length)
+                start = steady_from(self._populations, steady)
+                early = stepped(self._first, start, self._report)
+                has_begun = growth.has_begun(early, self.present, lap, self._report)
+                return Fate("linear growth", start if has_begun else -1, period)
+            self._work_left -= 3 * length * self._population
+        return None
 
     def _start(self, earliest: int, holds: Callable[[Universe], bool]) -> int:
         """The first time from which something holds, as it does at present."""

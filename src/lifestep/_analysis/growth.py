@@ -1,34 +1,46 @@
-"""Checking that a steady gain in population comes from guns or puffers, and finding their period.
+"""Checking by its cells that a steady gain in population comes from guns or puffers.
 
-The population alone misleads in two ways. A sawtooth gains steadily for a long time, and then
-stops. And the population's period is seldom that of the cells: two guns that fire in turn halve it,
-and ships whose populations waver can multiply it.
+The population only suggests a *lap*, a time in which everything repeats. A cell *recurs* under a
+shift if it is found again with the same neighbours, that far on for each lap. Every live cell must
+recur under some shift: a lap before, a lap after and far ahead. So nothing is still to collide, and
+no part is slower than the lap.
+
+What a gun or puffer has put out recurs under several shifts: it has its own speed, and it is also
+replaced by the next of its kind. The cells that recur under just one shift keep pace with each
+other. They are a *source* unless they would repeat alone, as stray ships and debris do.
 """
 
-from math import gcd, lcm
+from math import lcm
+from typing import NamedTuple
 
 import numpy as np
 
 from lifestep._analysis.cell_lists import BLOCK, live_cells, universe_with
-from lifestep._analysis.islands import Envelope, clusters
+from lifestep._analysis.islands import joined_to
 from lifestep._analysis.orbits import first_return, stepped
 from lifestep._analysis.populations import predicted
 from lifestep._base.boxes import extent
 from lifestep._base.progress import Report
-from lifestep._base.types import CellList, Cells, Counts
+from lifestep._base.types import CellList, Counts, Mask
 from lifestep._kernel.workers import ALONE
+from lifestep._storage.settling import divisors
 from lifestep._storage.universe import Universe
 
 _LOOK_AHEAD = 1024  # times the sum of the pattern's age and size
 _LONGEST_STRIDE = 1 << 60
-_MOST_IN_TURN = 32  # sources that take turns, and so divide the population's period
-ENVELOPE_STRIDE = 4  # generations in which no ship can leave a wide gap in its envelope
 
 
-def steady_until(
+class Lap(NamedTuple):
+    """A time in which all of a pattern repeats, and the shifts that its parts make in that time."""
+
+    length: int
+    shifts: CellList
+
+
+def look_ahead(
     universe: Universe, populations: Counts, period: int, report: Report
-) -> int | None:
-    """The last time at which the population is seen to be as predicted, or None if it always is.
+) -> Universe | int:
+    """The pattern far ahead if its population stays steady, or else the last time seen to be so.
 
     The last of the populations is the universe's own. Only a quadtree can afford to look so far.
     """
@@ -39,84 +51,100 @@ def steady_until(
         stride = 8 << time.bit_length()  # a quadtree is quickest at large powers of two
         later = time + state.advance(min(stride, _LONGEST_STRIDE), ALONE)
         report(0)
-        if later > time:
-            expected = predicted(populations, period, later)
-            if state.populations().item() != expected:
-                return time
+        if later > time and state.populations().item() != predicted(populations, period, later):
+            return time
         time = later
-    return None
+    return state
 
 
-def source_period(universe: Universe, steady_period: int, watch: int, report: Report) -> int | None:
-    """The least time in which every gun and puffer repeats, if they all are seen to.
+def find_sources(
+    present: Universe, far: Universe, length: int, report: Report
+) -> tuple[Lap, int] | None:
+    """The lap of a given length, and the least period of all the sources, if there are both.
 
-    A source is an island that does not repeat alone. `watch` must be at least the period of the
-    population, so that the envelope joins each source to its latest output.
+    They hold from two laps after the present at the latest.
     """
-    envelope = Envelope(universe, report)
-    cells = envelope.watch(2 * watch, ENVELOPE_STRIDE)
-    present = envelope.state
-    later = stepped(present, lcm(steady_period, 12), report)
+    before = _in_phase(present, far, length, report)
+    now = stepped(before, length, report)
+    cells, others = live_cells(now), [before, stepped(now, length, report), far]
+    lap = _find_lap(cells, now, others, length, report)
+    if lap is None:
+        return None
     periods = []
-    for alike in envelope.islands(cells).values():
-        island = alike[0]
-        if _repeats_alone(island, present, watch, report):
+    for number, own in enumerate(_owners(cells, now, others, lap)):
+        if own.any():
+            alone = universe_with(joined_to(cells, own, report), now.settings)
+            if not first_return(alone, [length], report):
+                periods.append(_least_period(cells[own], now, lap, number, report))
+    return (lap, lcm(*periods)) if periods else None
+
+
+def has_begun(early: Universe, present: Universe, lap: Lap, report: Report) -> bool:
+    """Whether every cell of an early state recurs, in the next lap and once the lap is known to."""
+    later = [stepped(early, lap.length, report), _in_phase(present, early, lap.length, report)]
+    return bool(_recurrences(live_cells(early), early, later, lap).any(0).all())
+
+
+def _in_phase(universe: Universe, other: Universe, length: int, report: Report) -> Universe:
+    """A copy, advanced until it is a whole number of laps from the other."""
+    return stepped(universe, (other.generation - universe.generation) % length, report)
+
+
+def _find_lap(
+    cells: CellList, now: Universe, others: list[Universe], length: int, report: Report
+) -> Lap | None:
+    """Gather shifts until every cell recurs under one. The first other state is a lap before."""
+    shifts, origins = [np.zeros(2, np.int64)], live_cells(others[0])
+    while len(cells := cells[~_recur(cells, shifts[-1], length, now, others)]):
+        options = cells[0] - origins
+        options = options[(abs(options) <= length).all(1)]  # nothing is faster than light
+        options = options[_recur(cells[0], options, length, now, others)]
+        if not len(options):
+            return None
+        shifts.append(options[0])
+        report(0)
+    return Lap(length, np.array(shifts))
+
+
+def _least_period(source: CellList, now: Universe, lap: Lap, number: int, report: Report) -> int:
+    """The least part of a lap after which the source with a shift's number has the same cells."""
+    for period in divisors(lap.length):
+        step, rest = np.divmod(lap.shifts[number] * period, lap.length)
+        if rest.any():
             continue
-        # What a puffer has left behind does not move with it, so only what changes is followed.
-        # Nothing changes about a gun, unless its stream holds stray ships.
-        changes = (_blocks(present, island) != _blocks(later, island)).any(1)
-        parts = clusters(island[changes], watch, report) if changes.any() else []
-        puffers = [part for part in parts if not _repeats_alone(part, present, watch, report)]
-        gun = island[~changes]
-        for source in puffers or [gun]:
-            period = _period_of(source, bool(puffers), present, steady_period, report)
-            if period is None:
-                return None
-            periods.append(period)
-    if not periods:
-        return None
-    if max(periods) > watch:  # an oscillator that is slower than the watch looks like a gun
-        return source_period(universe, steady_period, max(periods), report)
-    return lcm(*periods)
+        then = stepped(now, period, report)
+        if _recur(source, step, period, now, [then]).all():
+            # It may also have gained cells, as a snake gains a boat from every other glider.
+            cells = live_cells(then)
+            own = _owners(cells, then, [stepped(then, lap.length, report)], lap)[number]
+            if _recur(cells[own], step, period, then, [now]).all():
+                return period
+    return lap.length
 
 
-def _repeats_alone(cells: CellList, like: Universe, longest: int, report: Report) -> bool:
-    alone = universe_with(cells - cells[0], like.settings)
-    return first_return(alone, range(1, longest + 1), report) is not None
+def _owners(cells: CellList, now: Universe, others: list[Universe], lap: Lap) -> Mask:
+    """For each shift, which cells recur under it and no other."""
+    recurrences = _recurrences(cells, now, others, lap)
+    owners: Mask = recurrences & (recurrences.sum(0) == 1)
+    return owners
 
 
-def _blocks(universe: Universe, cells: CellList) -> Cells:
-    """The states of the nine places around each cell."""
-    places = cells[:, None] + BLOCK
-    return np.asarray(universe.get((places[..., 0], places[..., 1])))
+def _recurrences(cells: CellList, now: Universe, others: list[Universe], lap: Lap) -> Mask:
+    return np.array([_recur(cells, shift, lap.length, now, others) for shift in lap.shifts])
 
 
-def _period_of(
-    source: CellList, may_move: bool, present: Universe, steady_period: int, report: Report
-) -> int | None:
-    """The least time after which some cells are there again with the same neighbours.
+def _recur(
+    cells: CellList, shifts: CellList, length: int, now: Universe, others: list[Universe]
+) -> Mask:
+    """Whether cells that shift once in `length` have the same neighbours in all the other states.
 
-    They must be so twice running, or they might have been mistaken for those of a twin.
+    There may be many cells or many shifts.
     """
-    if not len(source):
-        return None
-    blocks = _blocks(present, source)
-    sample = source[:: 1 + len(source) // 16]  # a few cells, to rule out most shifts cheaply
-    state = present.copy()
-    for period in range(1, _MOST_IN_TURN * steady_period + 1):
-        sources_in_turn = period // gcd(period, steady_period)
-        if sources_in_turn > _MOST_IN_TURN:
-            continue
-        state.step(present.generation + period - state.generation, ALONE, report)
-        shifts = np.zeros((1, 2), np.int64)
-        if may_move:
-            shifts = live_cells(state) - source[0]
-            shifts = shifts[(abs(shifts) <= period).all(1)]  # nothing is faster than light
-        places = shifts[:, None] + sample
-        is_likely = state.get((places[..., 0], places[..., 1])).all(1)
-        for shift in shifts[is_likely]:
-            if np.array_equal(blocks, _blocks(state, source + shift)):
-                again = stepped(state, period, report)
-                if np.array_equal(blocks, _blocks(again, source + 2 * shift)):
-                    return period
-    return None
+    cells, shifts = np.broadcast_arrays(cells, shifts)
+    is_same = np.ones(len(cells), np.bool_)
+    for other in others:
+        laps = (other.generation - now.generation) // length
+        here = cells[is_same, None] + BLOCK
+        there = here + laps * shifts[is_same, None]
+        is_same[is_same] = (now.get(tuple(here.T)) == other.get(tuple(there.T))).all(0)
+    return is_same

@@ -33,6 +33,11 @@ def copy_and_settings(source: object, rule: str | Rule | None) -> tuple[Universe
     """
     if isinstance(source, str | bytes):
         raise TypeError(f"the pattern is text; give lifestep.loads({reprlib.repr(source)})")
+    if isinstance(source, list | tuple) and any(map(_is_whole_pattern, source)):
+        raise TypeError(
+            "the list holds several patterns; give one at a time, as in "
+            "[identify(pattern) for pattern in patterns], or one array that holds a batch"
+        )
     if isinstance(source, World):
         with universe_of(source) as universe:
             _check_is_open(universe)
@@ -41,6 +46,10 @@ def copy_and_settings(source: object, rule: str | Rule | None) -> tuple[Universe
         return source, _plane_settings(source.settings, rule)
     settings = _plane_settings(None, rule)
     return from_board(source, settings._replace(edges=("dead", "dead")), None), settings
+
+
+def _is_whole_pattern(item: object) -> bool:
+    return isinstance(item, World) or getattr(item, "ndim", 0) >= 2
 
 
 def _check_is_open(universe: Universe) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from lifestep._analysis.cell_lists import live_cells, shape_of
 from lifestep._base.progress import Report
-from lifestep._base.types import CellList, Counts, Indices
+from lifestep._base.types import CellList, Counts, Indices, Mask
 from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
 
@@ -36,10 +36,10 @@ class Envelope:
         self._seen = [live_cells(universe)]
         self._unmerged = 0
 
-    def watch(self, generations: int, every: int = 1) -> CellList:
+    def watch(self, generations: int) -> CellList:
         """Advance the copy, and return its cells."""
-        for _ in range(0, generations, every):
-            self.state.step(every, ALONE, self._report)
+        for _ in range(generations):
+            self.state.step(1, ALONE, self._report)
             cells = live_cells(self.state)
             self._seen.append(cells)
             self._unmerged += len(cells)
@@ -62,10 +62,10 @@ class Envelope:
         return by_shape
 
 
-def clusters(cells: CellList, distance: int, report: Report) -> list[CellList]:
-    """Cut cells apart only at gaps that are wider than `distance`."""
-    squares = cells // distance
-    return _split(cells, _labels(np.unique(squares, axis=0), squares, report))
+def joined_to(cells: CellList, is_chosen: Mask, report: Report) -> CellList:
+    """The chosen cells, and all that a chain of cells within reach joins to them."""
+    labels = _labels(cells, cells, report)
+    return cells[np.isin(labels, labels[is_chosen])]
 
 
 def _labels(envelope: CellList, cells: CellList, report: Report) -> Indices:

@@ -52,9 +52,7 @@ class Catalogue:
             return known
         ways = separations(island, self._rule, report)
         if len(ways[0]) == 1:
-            code = apgcode.encode(*island, self._rule, report)
-            population = len(island.phases[0])
-            codes = [code or apgcode.oversized(island.period, island.displacement, population)]
+            codes = [apgcode.catalogue_name(*island, self._rule, report)]
         else:
             codes = min(self._all_codes(objects, report) for objects in ways)
         self._remember(island, codes)

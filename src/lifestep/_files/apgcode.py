@@ -43,6 +43,10 @@ _MOST_POPULATION = 1 << 16
 _MOST_AREA = 1 << 27  # of the box, times the period
 _CELLS_AT_A_TIME = 1 << 14
 
+# Catagolue calls an object oversized beyond these.
+_MOST_LISTED_AREA = 40_000  # of a phase's box, with a margin of one cell
+_MOST_LISTED_TEXT = 1280
+
 
 def as_rle(code: str) -> str:
     prefix, _, text = code.partition("_")
@@ -60,20 +64,35 @@ def encode(
     phases: list[CellList], displacement: tuple[int, int], rule: Rule, report: Report
 ) -> str | None:
     """The code of an object, from the live cells of each of its phases. None if it is vast."""
+    text = _least_text(phases, rule, _MOST_AREA // len(phases), report)
+    return text and f"x{_prefix(len(phases), displacement, len(phases[0]))}_{text}"
+
+
+def catalogue_name(
+    phases: list[CellList], displacement: tuple[int, int], rule: Rule, report: Report
+) -> str:
+    """What Catagolue calls an object. It passes over the phases whose boxes are too large."""
+    facts = len(phases), displacement, len(phases[0])
+    small = [phase for phase in phases if (np.ptp(phase, 0) + 3.0).prod() <= _MOST_LISTED_AREA]
+    text = _least_text(small, rule, _MOST_AREA, report) if small else None
+    if text and len(text) <= _MOST_LISTED_TEXT:
+        return f"x{_prefix(*facts)}_{text}"
+    return oversized(*facts)
+
+
+def _least_text(phases: list[CellList], rule: Rule, most_area: int, report: Report) -> str | None:
     population = max(map(len, phases))
     if population > _MOST_POPULATION:
         return None
     best = []
     at_a_time = max(1, _CELLS_AT_A_TIME // population)
     for first in range(0, len(phases), at_a_time):
-        some = phases[first : first + at_a_time]
-        texts = _texts(some, orientations(rule), _MOST_AREA // len(phases))
+        texts = _texts(phases[first : first + at_a_time], orientations(rule), most_area)
         if texts is None:
             return None
         best.append(min(texts, key=_precedence))
         report(0)
-    prefix = _prefix(len(phases), displacement, population)
-    return f"x{prefix}_{min(best, key=_precedence)}"
+    return min(best, key=_precedence)
 
 
 def oversized(period: int, displacement: tuple[int, int], population: int) -> str:
