@@ -410,5 +410,5 @@ def test_a_watched_glider_does_not_fill_the_tree(watch, monkeypatch):
     swap_storage(world)
     for look in range(4000):
         watch(world, look)
-        assert world._universe._held._quadtree.records < 20_000
+        assert world._universe._held._quadtree.records < 30_000
     assert world == start.step(world.generation)

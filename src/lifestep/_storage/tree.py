@@ -25,7 +25,7 @@ _SHORTEST_SERIES, _LONGEST_SERIES = 16, 128  # generations that are worth counti
 _COLLECTIONS_REVIEWED = 256  # after so many garbage collections, a run's pace is judged
 _MOST_REVIEWS = 64  # a run that would need more at that pace is refused
 _SPARE_RECORDS = 1 << 18  # any tree may keep this many, which take some 10 MB
-_REQUESTS_KEPT = 16  # it may also keep what this many of its largest requests would add
+_REQUESTS_KEPT = 64  # it may also keep what this many of its largest requests would add
 
 
 class Tree(Universe):
