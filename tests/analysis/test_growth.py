@@ -69,6 +69,10 @@ def test_puffers_that_leave_one_body_in_two_directions():
     assert (found.kind, found.period) == ("linear growth", 12)
 
 
+def test_a_low_limit_does_not_hide_a_slow_gun():
+    assert identify(SIMKIN_GUN, max_generations=0)[:3] == ("linear growth", 0, 120)
+
+
 def test_growth_that_will_end_is_unknown():
     assert identify(GUN | BLOCK.moved(10**9, 10**9 + 14)).kind == "unknown"
 

@@ -38,6 +38,7 @@ _SHORT = 64  # the fewest generations between looks at the populations
 _LEAST_WATCH, _LONGEST_WATCH = 12, 4096  # generations in which every live cell is listed
 _MOST_WATCHED_CELLS = 1 << 23
 _MEAN_WATCHED = 96  # cells for each generation allowed, in watches that no period suggests
+_PATIENCE = 16  # generations to wait for each cell along the longer side of a pattern
 _MOST_IN_TURN = 32  # periods of the population in one of the cells
 _LEAST_LEAD = 256  # times a pattern's age, for a look ahead to be used again
 
@@ -90,6 +91,7 @@ class FateFinder:
 
     def __init__(self, universe: Universe, limit: int, report: Report) -> None:
         self._first = universe
+        self._side = max(map(extent, universe.box()))
         self._limit = limit
         self._report = report
         self.present = universe.copy()
@@ -137,10 +139,15 @@ class FateFinder:
         return UNKNOWN
 
     def _is_worth_waiting(self) -> bool:
-        if max(map(extent, self._first.box())) > DEFAULT_LIMIT:
+        """Whether the pattern may well have been settled since the limit."""
+        if self._side > DEFAULT_LIMIT:
             return False  # its parts might not pass each other in time
         since_limit = self._populations[self._limit :]
-        return bool(steady_period(since_limit)) or is_level(since_limit)
+        if steady_period(since_limit) or is_level(since_limit):
+            return True
+        # A large machine can be slow to repeat. Unlike a large soup, it does not dwindle.
+        earlier, later = np.array_split(since_limit, 2)
+        return len(since_limit) < _PATIENCE * self._side and later.max() >= np.median(earlier)
 
     def _advance(self, generations: int) -> None:
         later = self._next_populations(self.present, generations)
@@ -236,7 +243,7 @@ class FateFinder:
             return None
         if not quadtree_for(self.present.settings.engine_name):
             # This engine cannot look ahead. It waits a while, in case the growth hits something.
-            patience = _LONGEST_WATCH + 16 * max(map(extent, self._first.box()))
+            patience = _LONGEST_WATCH + _PATIENCE * self._side
             return UNKNOWN if self._time > min(patience, self._limit) else None
         self._next_growth_check = 2 * self._time
         if self._far.generation - self._first.generation < _LEAST_LEAD * self._time:

@@ -28,9 +28,10 @@ class Identity(NamedTuple):
         ``"ash"`` if it is periodic objects that move apart for ever; ``"linear growth"`` if it
         holds guns or puffers, and gains cells steadily; or else ``"unknown"``.
     start
-        The first generation from which that holds, or -1.
+        The first generation from which that holds, or -1 if it was not established.
     period
-        The least in which all of it repeats, or all of its guns and puffers do; or 0.
+        The least in which all of it repeats, or 0. Of linear growth, that is the guns and puffers
+        and all that keeps pace with them.
     displacement
         The rows and columns that a spaceship moves in a period.
     code
