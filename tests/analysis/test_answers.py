@@ -80,15 +80,18 @@ def test_real_patterns(path, kind, period):
 
 
 @pytest.mark.parametrize(
-    ("file", "phases"),
+    ("file", "phases", "prefix"),
     [
-        ("Non-Totalistic/p42-knightship.rle", range(0, 42, 11)),
-        pytest.param("Life/Spaceships/Corder-lineship.rle", [0, 50], marks=pytest.mark.slow),
+        ("Non-Totalistic/p42-knightship.rle", range(0, 42, 11), "xq42_"),
+        pytest.param(
+            "Life/Spaceships/Corder-lineship.rle", [0, 50], "ov_q96", marks=pytest.mark.slow
+        ),
     ],
 )
-def test_a_ship_in_several_pieces_is_one_object(file, phases):
+def test_a_ship_in_several_pieces_is_one_object(file, phases, prefix):
     ship = read(present(GOLLY / file))
-    code = identify(ship).code
+    (code,) = census(ship)
+    assert code.startswith(prefix) and code in (identify(ship).code, prefix)
     for phase in phases:
         assert census(ship.copy().step(phase)) == {code: 1}
 
