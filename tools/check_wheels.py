@@ -20,9 +20,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from check_wheels_windows import windows
 from check_wheels_workshop import (
     CIBUILDWHEEL,
-    CONDA_PLATFORMS,
     HOST,
     PROJECT,
     ROOT,
@@ -357,6 +357,7 @@ CHECKS: dict[str, Callable[[Workshop], str]] = {
     "emulated": partial(emulated, "aarch64" if HOST == "x86_64" else "x86_64"),
     "older-cpus": partial(emulated, HOST),
     "avx512": avx512,
+    "windows": windows,
     "clang": clang,
     "old-compiler": old_compiler,
     "no-compiler": no_compiler,
@@ -370,7 +371,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := {*arguments.checks, *arguments.skip} - set(CHECKS):
         parser.error(f"no check is named {', '.join(sorted(unknown))}; see --help")
-    if sys.platform != "linux" or HOST not in CONDA_PLATFORMS:
+    if sys.platform != "linux" or HOST not in VECTOR_MODULES:
         parser.error("this needs Linux on x86-64 or 64-bit Arm")
     failed = []
     with tempfile.TemporaryDirectory(prefix="lifestep-wheels-") as scratch:

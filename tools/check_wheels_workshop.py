@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 CIBUILDWHEEL = PROJECT["tool"]["cibuildwheel"]
 HOST = platform.machine()
-CONDA_PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
+CONDA_PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "windows": "win-64"}
 # These would let the caller's shell change what is built or imported.
 _UNSET = ("LIFESTEP_", "CIBW_", "CIBUILDWHEEL", "PYTHONPATH", "PYTHONOPTIMIZE", "CFLAGS")
 _LONGEST_COMMAND = 420  # seconds; a hang must be a failure

@@ -48,4 +48,4 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
       - run: sudo apt-get update
       - run: sudo apt-get install --yes clang libsimde-dev qemu-user tmux ${{ matrix.machine.cross }}
-      - run: python tools/check_wheels.py
+      - run: python tools/check_wheels.py --skip windows  # its Wine is Debian's
