@@ -282,13 +282,13 @@ def enter_tiles(module, name, watch):
 
 
 def enter_gliders(module, name, watch):
-    """Four gliders fly apart and are parked. Then one is put back, to hit a block."""
+    """Four gliders are parked, so no tile is awake. Then one is put back, to hit a block."""
     made = watch("_storage.tiled.Tiles")
     quarter = np.pad(GLIDER, (5, 0))
     start = np.block([[quarter[::-1, ::-1], quarter[::-1]], [quarter[:, ::-1], quarter]])
     world, expected = planes(name, start)
     world.step(301)
-    assert any(tiles.gliders == 4 for tiles in made)
+    assert any(tiles.generation == 301 and not tiles.awake for tiles in made)
     assert_same(world, expected.step(301))
     world[100:102, 100:102] = expected[100:102, 100:102] = 1
     assert_same(world.step(100), expected.step(100))
