@@ -62,10 +62,10 @@ def extension(module: str, source: str) -> Extension:
 
 
 def instruction_set(module: str) -> str:
-    """The one that a module is built for. A module that is built only once gives its own name."""
+    """The one that a module is built for."""
     for prefix in PER_ENGINE:
         module = module.removeprefix(f"lifestep.{prefix}")
-    return module.rpartition(".")[2]
+    return module if module in ("scalar", *VECTOR_ENGINES) else "baseline"
 
 
 def translate(module: str, source: str) -> str:
@@ -127,6 +127,7 @@ setup(
             for name in ("scalar", *vector_engines())
         ),
         extension("_kernel.in_cell", "_kernel/in_cell.pyx"),
+        extension("_step.short_path", "_step/short_path.pyx"),
         extension("_kernel.cpu", "_kernel/cpu.pyx"),
         *(extension(f"_tiles.{name}", f"_tiles/{name}.pyx") for name in TILE_MODULES),
         extension("_analysis.quick_proof", "_analysis/quick_proof.pyx"),

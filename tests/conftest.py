@@ -42,5 +42,5 @@ def kernel(request):
 @pytest.fixture
 def general_path(monkeypatch):
     """Offer nothing to an engine's `try_step`, as if it declined every call."""
-    monkeypatch.setattr("lifestep._step._try_engine", lambda *_: False)
-    monkeypatch.setattr(general, "_offer_to_engine", lambda job: False)
+    monkeypatch.setattr("lifestep._step.try_call", lambda *_: False)
+    monkeypatch.setattr(general, "_offer_to_engine", lambda call: False)

@@ -257,6 +257,18 @@ def enter_in_cell(module, name, watch):
     assert calls
 
 
+def enter_short_path(module, name, watch):
+    """It returns True for each call that it has done, with no help from the general path."""
+    assert pkgutil.resolve_name("lifestep._step.try_call").__module__ == f"lifestep.{module}"
+    calls = watch("_step.try_call")
+    for shape in (3, 3), (25, 25):
+        start, expected = cells(shape), by_fallback(shape, 1)
+        for board in start.tolist(), start.astype("u1"), start.astype("?"), start.astype("i8"):
+            calls.clear()
+            assert_array_equal(step(board, engine=name), expected)
+            assert calls == [True]
+
+
 def enter_capi(module, name, watch):
     """It calls the default kernel alone, so each kernel's own entry is called too."""
     from lifestep import capi
@@ -363,6 +375,7 @@ ENTRIES = {
     "_kernel.{}": enter_kernel,
     "_kernel.cpu": enter_cpu,
     "_kernel.in_cell": enter_in_cell,
+    "_step.short_path": enter_short_path,
     "_tiles.cells": enter_cells,
     "_tiles.gliders": enter_gliders,
     "_tiles.grid": enter_tiles,

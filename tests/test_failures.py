@@ -44,6 +44,7 @@ def interrupt_at_line(line, work):
 def small_work_is_shared(monkeypatch):
     monkeypatch.setattr(sizes, "THREADED_BYTES", 1)
     monkeypatch.setattr(sizes, "STREAMED_BYTES", 0)
+    monkeypatch.setattr(sizes, "SHARE_BYTES", 1)
 
 
 @pytest.mark.usefixtures("small_work_is_shared", "general_path")

@@ -36,6 +36,13 @@ def test_so_does_a_batch_in_fortran_order(kernel, shape, dtype):
     assert peak(lambda: step(board, engine=kernel)) < 2**20
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i8"])
+@pytest.mark.parametrize("shape", [(2000, 8192), (100, 90_000), (20_000, 25, 25)], ids=str)
+def test_so_does_each_worker(kernel, shape, dtype):
+    board = soup(shape, rng=0).astype(dtype)
+    assert peak(lambda: step(board, edges="wrap", workers=2, engine=kernel)) < 2 * 2**20
+
+
 @pytest.mark.usefixtures("general_path")
 @pytest.mark.parametrize("shape", [(2000, 16384), (500_000, 20), (20_000, 25, 25)], ids=str)
 def test_so_does_the_general_path(kernel, shape):

@@ -43,7 +43,7 @@ ENGINES = ROOT / "src/lifestep/_kernel"
 PYTHONS = ["cp311", "cp312", "cp313", "cp314", "cp314t", "cp315", "cp315t"]
 PREFIXES = "tree_", "stepping_"  # of the modules that are built for each engine, beside its kernel
 ALWAYS_BUILT = {
-    *("scalar", "tree_scalar", "stepping_scalar", "in_cell", "cpu", "capi"),
+    *("scalar", "tree_scalar", "stepping_scalar", "in_cell", "cpu", "capi", "short_path"),
     *("grid", "gliders", "tiles", "cells", "quadtrees", "quick_proof"),
 }
 VECTOR_MODULES = {"x86_64": {"sse2", "avx2", "avx512"}, "aarch64": {"neon", "neon_sha3"}}

@@ -41,7 +41,40 @@ def test_every_shape_to_25_by_25(engine, edges):
             cells = random_cells((rows, columns), seed=rows * 100 + columns)
             expected = evolve(cells, edges=edges).tolist()
             assert step(cells.tolist(), edges=edges, engine=engine) == expected
+            batch = cells[None].copy()  # it is packed, unlike a lone board of this size
+            assert step(batch, edges=edges, axes=(1, 2), engine=engine).tolist() == [expected]
             assert step(cells, edges=edges, engine=engine).tolist() == expected
+
+
+@pytest.mark.parametrize("edges", BOUNDED_EDGES, ids=str)
+@pytest.mark.parametrize("rule", ["B3/S23", "B0135/S0248", Rule(table=random_table(3))], ids=str)
+@pytest.mark.parametrize("dtype", ["?", "u1", "f2", "i4", "f4", "i8", "f8"])
+def test_small_boards_with_short_rows_and_gaps(edges, rule, dtype):
+    for rows in 1, 2, 3, 4, 5:
+        for columns in [*range(1, 19), 31, 32, 33]:
+            cells = random_cells((rows, columns), seed=columns).astype(dtype)
+            expected = evolve(cells, 2, rule, edges)
+            framed = np.pad(cells, 1, constant_values=1)
+            step(framed[1:-1, 1:-1], 2, rule=rule, edges=edges)
+            assert np.array_equal(framed, np.pad(expected, 1, constant_values=1))
+            assert np.array_equal(step(cells, 2, rule=rule, edges=edges), expected)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f2", "i4", "f4", "i8", "f8"])
+@pytest.mark.parametrize("shape", [(3, 4), (9, 11), (70, 200)], ids=str)
+def test_a_cell_with_one_wrong_bit_is_refused(kernel, dtype, shape):
+    """The one exception is minus zero, which is dead. Minus infinity is 1 with two more bits."""
+    word = f"u{np.dtype(dtype).itemsize}"
+    flips = (1 << np.arange(8 * np.dtype(dtype).itemsize, dtype="u8")).astype(word)
+    values = (np.array([[0], [1]], dtype).view(word) ^ flips).view(dtype).ravel()
+    extras = [-np.inf, np.inf] if dtype[0] == "f" else []
+    for place, value in enumerate([*values, *extras]):
+        board = random_cells(shape).astype(dtype)
+        board.flat[place % board.size] = value
+        with np.errstate(invalid="ignore"):
+            if value not in (0, 1):
+                with pytest.raises(ValueError, match="cells must be 0 or 1"):
+                    step(board, engine=kernel)
 
 
 def test_game_of_life_is_one_generation_with_dead_edges():

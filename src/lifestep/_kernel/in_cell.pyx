@@ -10,7 +10,7 @@ the next state into a second bit, and the second pass shifts it down. The extra 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
-from lifestep._kernel.internals cimport first_row_length, may_share_rows, raise_any_interrupt
+from lifestep._kernel.internals cimport *
 from lifestep._kernel.vector cimport *
 from lifestep._rules.codes cimport *
 
@@ -70,19 +70,6 @@ cdef inline int is_alive(
     return board[row, column] & ALIVE
 
 
-cdef enum:
-    OUTSIDE = -1
-
-
-cdef inline Py_ssize_t on_board(Py_ssize_t index, Py_ssize_t length, bint wraps) noexcept nogil:
-    """Just past an edge that wraps lies the other end. All else past an edge is OUTSIDE."""
-    if 0 <= index < length:
-        return index
-    if not wraps or index > length:
-        return OUTSIDE
-    return length - 1 if index < 0 else 0
-
-
 cdef inline int block_around(
     uint8_t[:, :] board, Py_ssize_t row, Py_ssize_t column, int wrap
 ) noexcept nogil:
@@ -102,11 +89,14 @@ include "in_cell_vectors.pxi"
 cdef void advance_board(
     uint8_t[:, :] board, int64_t generations, Rule rule, int wrap
 ) noexcept nogil:
-    cdef bint fills_vectors = board.strides[1] == 1 and board.shape[1] >= VECTOR
-    for _ in range(generations if board.shape[0] else 0):
-        if fills_vectors:
-            step_by_vectors(board, rule, wrap)
-        else:
+    cdef:
+        Py_ssize_t rows = board.shape[0], columns = board.shape[1]
+        Board adjacent
+    if rows and columns >= VECTOR and board.strides[1] == 1:
+        adjacent = Board(&board[0, 0], rows, columns, board.strides[0], rule, wrap)
+        step_by_vectors(&adjacent, generations)
+    else:
+        for _ in range(generations):
             step_board(board, rule, wrap)
 
 
@@ -126,15 +116,15 @@ cdef advance_batch(object batch, object durations, Py_ssize_t first, Rule rule, 
             advance_board(boards[at], generations[at], rule_of_board(rule, first + at), wrap)
 
 
-def advance_arrays(job, int64_t generations, code, int wrap, batch, durations):
-    """The job is updated here, where no interrupt can come between it and the cells."""
+def advance_arrays(call, int64_t generations, code, int wrap, batch, durations):
+    """The call is updated here, where no interrupt can come between it and the cells."""
     cdef Rule rule = read_rule(code)
     if rule.each != NULL and rule.boards != durations.size:
         raise ValueError("one rule per board is needed")
-    job.writing = True
+    call.writing = True
     advance_batch(batch, durations, 0, rule, wrap)
-    job.written += generations
-    job.writing = False
+    call.written += generations
+    call.writing = False
 
 
 # Lists. A cell may be any type of number, and must be that type again afterwards. So a marked cell
@@ -218,15 +208,15 @@ cdef step_lists(list board, Py_ssize_t rows, Py_ssize_t columns, tuple states, R
                 cells[column] = states[cell >> 1]
 
 
-def advance_lists(job, int64_t generations, code, int wrap, list board, tuple states):
+def advance_lists(call, int64_t generations, code, int wrap, list board, tuple states):
     cdef:
         Rule rule = read_rule(code)
         Py_ssize_t rows = len(board), columns = len(next(iter(board), ()))
-    job.writing = True
+    call.writing = True
     for _ in range(generations):
         step_lists(board, rows, columns, states, rule, wrap)
-    job.written += generations
-    job.writing = False
+    call.written += generations
+    call.writing = False
 
 
 # The engine's entry, as interface.py describes it. What it declines is checked in Python, and
@@ -250,7 +240,9 @@ def try_step(board, int64_t generations, code, int wrap, bint skip, durations=No
 
 
 cdef bint try_lists(list board, int64_t generations, Rule rule, int wrap) except -1:
-    cdef Py_ssize_t rows = len(board), columns = first_row_length(board)
+    cdef Py_ssize_t rows = len(board), columns = 0
+    for row in board[:1]:
+        columns = len(<list>row) if type(row) is list else 0
     if columns == 0 or <double>rows * columns * max(generations, 1) > SHORT_WORK:
         return False
     if may_share_rows(board) and repeated_rows(board):

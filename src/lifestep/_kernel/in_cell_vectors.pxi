@@ -1,10 +1,10 @@
-# The in-cell method a vector of cells at a time, for rows of adjacent bytes that fill a vector.
-# Needs: vector.pxd, codes.pxd, and `on_board`, ALIVE and OUTSIDE from in_cell.pyx.
+# The in-cell method a vector of cells at a time, for rows of adjacent bytes.
+# Needs: vector.pxd, codes.pxd.
 #
-# The two passes are folded into one, and rows are decided in pairs. Once a pair is decided, nothing
-# else needs the upper row, so it takes its next state at once. The lower row is marked, and shifted
-# down when the next pair is written. The mark is bit 4 here, because the bits below it keep what
-# that next pair needs: the sum of each cell and the two beside it.
+# The two passes of `step_board` in in_cell.pyx are folded into one, and rows are decided in pairs.
+# Once a pair is decided, nothing else needs the upper row, so it takes its next state at once. The
+# lower row is marked, and shifted down when the next pair is written. The mark is bit 4 here,
+# because the bits below it keep what that next pair needs: each cell plus the two beside it.
 
 from libc.stdint cimport uint32_t, uintptr_t
 
@@ -14,10 +14,18 @@ cdef enum:
 
 
 cdef struct Board:
+    # If the rows are shorter than a vector, a vector of zeros must follow the last one.
     uint8_t* cells
     Py_ssize_t rows, columns, row_stride
     Rule rule
     int wrap
+
+cdef enum:
+    # A vector's `place` says which edges it touches. Where that is a constant, no test remains.
+    INSIDE = 0
+    AT_LEFT = 1
+    AT_RIGHT = 2
+    AT_TOP_OR_BOTTOM = 4
 
 cdef struct Sums:
     # For a table, the three cells are weighted 4, 2 and 1, so that their sum is an octal digit.
@@ -33,22 +41,22 @@ cdef inline uint8_t* address(Board board, Py_ssize_t row, Py_ssize_t column) noe
     return board.cells + row * board.row_stride + column
 
 
-cdef inline uint8_t cell_beside(Board board, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
-    column = on_board(column, board.columns, board.wrap & WRAP_COLUMNS)
-    return 0 if column == OUTSIDE else address(board, row, column)[0]
+cdef inline uint8_t past_side(Board board, Py_ssize_t row, Py_ssize_t far_column) noexcept nogil:
+    """The cell just past the left or right edge."""
+    return address(board, row, far_column)[0] if board.wrap & WRAP_COLUMNS else 0
 
 
 cdef inline Sums sum_row(
-    Board board, Py_ssize_t upper_row, Py_ssize_t down, Py_ssize_t column, bint interior
+    Board board, Py_ssize_t upper_row, Py_ssize_t down, Py_ssize_t column, int place
 ) noexcept nogil:
-    """A vector of the row that is `down` from a pair's upper one. No edge is near the interior."""
+    """A vector of the row that is `down` from a pair's upper one."""
     cdef:
         Py_ssize_t row = upper_row + down
         bint is_marked = down < 0
         vec left, right
         Sums result
     result.cells = result.sums = splat(0)
-    if not interior:
+    if place & AT_TOP_OR_BOTTOM:
         row = on_board(row, board.rows, board.wrap & WRAP_ROWS)
         if row == OUTSIDE:
             return result
@@ -57,12 +65,17 @@ cdef inline Sums sum_row(
     if is_marked:
         result.sums = and_(result.cells, splat(SUM_BITS))
         return result
-    if interior:
-        left = load(address(board, row, column - 1))
-        right = load(address(board, row, column + 1))
+
+    if place & AT_LEFT:
+        left = slide_up(result.cells, past_side(board, row, board.columns - 1))
     else:
-        left = slide_up(result.cells, cell_beside(board, row, column - 1))
-        right = slide_down(result.cells, cell_beside(board, row, column + VECTOR))
+        left = load(address(board, row, column - 1))
+    if place & AT_RIGHT:
+        right = slide_down(result.cells, past_side(board, row, 0))
+    else:
+        right = load(address(board, row, column + 1))
+    if place & AT_LEFT and place & AT_RIGHT:  # the row may end before the vector does
+        right = select(first_bytes(board.columns - 1), right, splat(past_side(board, row, 0)))
     if board.rule.table:
         left = add(left, left)
         left = add(add(left, left), result.cells)
@@ -83,22 +96,21 @@ cdef inline vec living_by_count(uint32_t mask, vec excess, vec cells) noexcept n
     cdef:
         # This is the bit of the mask that decides each cell, less three.
         vec deciding = subtract(excess, and_(fill_bytes(cells), splat(<uint8_t>(1 - SURVIVAL))))
-        vec difference, lives = splat(0)
+        vec lives = splat(0)
     while mask:
-        difference = xor(deciding, splat(<uint8_t>(lowest_bit(mask) - 3)))
-        lives = or_(lives, at_most(difference, splat(0)))
+        lives = or_(lives, equal(deciding, splat(<uint8_t>(lowest_bit(mask) - 3))))
         mask &= mask - 1
     return lives
 
 
 cdef inline NewRows decide(
-    Board board, Py_ssize_t row, Py_ssize_t column, bint interior
+    Board board, Py_ssize_t row, Py_ssize_t column, int place
 ) noexcept nogil:
     cdef:
-        Sums above = sum_row(board, row, -1, column, interior)
-        Sums upper = sum_row(board, row, 0, column, interior)
-        Sums lower = sum_row(board, row, 1, column, interior)
-        Sums below = sum_row(board, row, 2, column, interior)
+        Sums above = sum_row(board, row, -1, column, place)
+        Sums upper = sum_row(board, row, 0, column, place)
+        Sums lower = sum_row(board, row, 1, column, place)
+        Sums below = sum_row(board, row, 2, column, place)
         vec lacking = subtract(splat(3), add(upper.sums, lower.sums))
         vec upper_lives, lower_lives
         NewRows new
@@ -109,72 +121,81 @@ cdef inline NewRows decide(
         upper_lives = living_by_count(board.rule.mask, subtract(above.sums, lacking), upper.cells)
         lower_lives = living_by_count(board.rule.mask, subtract(below.sums, lacking), lower.cells)
     new.above = high_nibble(above.cells)
-    new.upper = and_(upper_lives, splat(ALIVE))
-    if not interior and row == 0:  # the last row may wrap round to this one, so it is only marked
-        new.upper = merge(MARK_BIT, upper_lives, upper.sums)
+    new.upper = and_(upper_lives, splat(1))
+    if place & AT_TOP_OR_BOTTOM and row == 0 and board.wrap & WRAP_ROWS:
+        new.upper = merge(MARK_BIT, upper_lives, upper.sums)  # the last row still needs it
     new.lower = merge(MARK_BIT, lower_lives, lower.sums)
+    if place & AT_LEFT and place & AT_RIGHT:  # past a short row lie the next, which must be kept
+        new.lower = select(first_bytes(board.columns), new.lower, lower.cells)
     return new
 
 
 cdef inline void write_rows(
-    Board board, Py_ssize_t row, Py_ssize_t column, NewRows new, bint interior
+    Board board, Py_ssize_t row, Py_ssize_t column, NewRows new, int place
 ) noexcept nogil:
-    if interior or row > 0:
+    if place == INSIDE or row > 0:
         store(address(board, row - 1, column), new.above)
     store(address(board, row, column), new.upper)
-    if interior or row + 1 < board.rows:
+    if place == INSIDE or row + 1 < board.rows:
         store(address(board, row + 1, column), new.lower)
 
 
-cdef inline void step_pair(Board board, Py_ssize_t row, bint interior) noexcept nogil:
+cdef inline void step_pair(Board board, Py_ssize_t row, int place) noexcept nogil:
     """Each vector is written only once the next has been read. The last overlaps the one before."""
     cdef:
         Py_ssize_t column = 0, last_column = board.columns - VECTOR
-        NewRows held = decide(board, row, 0, False), following, last
+        NewRows held, following, last
         uintptr_t next_pair = <uintptr_t>address(board, row, 0) + 3 * board.row_stride
-    if last_column == 0:
-        write_rows(board, row, 0, held, interior)
+    if last_column <= 0:
+        write_rows(board, row, 0, decide(board, row, 0, place | AT_LEFT | AT_RIGHT), place)
         return
-    last = decide(board, row, last_column, False)
+    held = decide(board, row, 0, place | AT_LEFT)
+    last = decide(board, row, last_column, place | AT_RIGHT)
     while column + VECTOR < last_column:
         prefetch(next_pair + 2 * column)
-        following = decide(board, row, column + VECTOR, interior)
-        write_rows(board, row, column, held, interior)
+        following = decide(board, row, column + VECTOR, place)
+        write_rows(board, row, column, held, place)
         held = following
         column += VECTOR
-    write_rows(board, row, column, held, interior)
-    write_rows(board, row, last_column, last, interior)
+    write_rows(board, row, column, held, place)
+    write_rows(board, row, last_column, last, place)
 
 
-cdef void shift_down(Board board, Py_ssize_t row) noexcept nogil:
+cdef inline void shift_down(Board board, Py_ssize_t row) noexcept nogil:
     """Finish a marked row that has no pair below it."""
     cdef:
         uint8_t* cells = address(board, row, 0)
-        uint8_t* last_cells = address(board, row, board.columns - VECTOR)
+        uint8_t* last_cells = address(board, row, max(0, board.columns - VECTOR))
         vec last = load(last_cells)
     while cells < last_cells:
         store(cells, high_nibble(load(cells)))
         cells += VECTOR
-    store(last_cells, high_nibble(last))
+    store(last_cells, select(first_bytes(board.columns), high_nibble(last), last))
 
 
-cdef void step_by_vectors(uint8_t[:, :] cells, Rule rule, int wrap) noexcept nogil:
-    cdef:
-        Py_ssize_t rows = cells.shape[0], columns = cells.shape[1], pair
-        Board board = Board(&cells[0, 0], rows, columns, cells.strides[0], rule, wrap)
-        Board life = board, by_count = board
-    # The compiler can see which kind of rule these two have, so it leaves no branch in their loops.
-    life.rule = rule_of_mask(LIFE)
-    by_count.rule = rule_of_mask(rule.mask)
-    for pair in range((board.rows + 1) // 2):
-        if pair == 0 or 2 * pair + 2 >= board.rows:
-            step_pair(board, 2 * pair, False)
-        elif rule.mask == LIFE:
-            step_pair(life, 2 * pair, True)
-        elif rule.table:
-            step_pair(board, 2 * pair, True)
-        else:
-            step_pair(by_count, 2 * pair, True)
-    shift_down(board, 0)
+cdef inline void step_pairs(Board board, Rule rule, int wrap) noexcept nogil:
+    cdef Py_ssize_t row = 2
+    board.rule, board.wrap = rule, wrap
+    step_pair(board, 0, AT_TOP_OR_BOTTOM)
+    while row + 2 < board.rows:
+        step_pair(board, row, INSIDE)
+        row += 2
+    if row < board.rows:
+        step_pair(board, row, AT_TOP_OR_BOTTOM)
+    if board.wrap & WRAP_ROWS:
+        shift_down(board, 0)
     if board.rows % 2 == 0:
         shift_down(board, board.rows - 1)
+
+
+cdef void step_by_vectors(const Board* board, int64_t generations) noexcept nogil:
+    """The compiler makes a copy of the loops for each case, with no test of the rule in them."""
+    for _ in range(generations):
+        if board.rule.mask == LIFE and board.wrap == DEAD_EDGES:
+            step_pairs(board[0], rule_of_mask(LIFE), DEAD_EDGES)
+        elif board.rule.mask == LIFE:
+            step_pairs(board[0], rule_of_mask(LIFE), board.wrap)
+        elif board.rule.table:
+            step_pairs(board[0], board.rule, board.wrap)
+        else:
+            step_pairs(board[0], rule_of_mask(board.rule.mask), board.wrap)

@@ -138,10 +138,12 @@ class Engine(Protocol):
         wrap: int,
         skip: bool,
         durations: Counts | None = None,
+        checked: bool = False,
     ) -> bool:
         """Step a board or batch from start to finish, or leave it untouched.
 
         `durations` holds each board's own count, of which `generations` is the largest.
+        `checked` says that the cells are known to be valid. Only a COMPILED engine takes it.
         """
 
     def stream(self, board: Any, code: BatchCode, wrap: int) -> bool:

@@ -18,15 +18,16 @@
 #undef CYTHON_INLINE
 #define CYTHON_INLINE ALWAYS_INLINE
 
-/* in_cell.pyx is built once, on the set that every CPU of the architecture has. */
-#if defined(LIFESTEP_IN_CELL) && (defined(__aarch64__) || defined(_M_ARM64))
+/* A module that is built only once uses the set that every CPU of the architecture has. */
+#if defined(LIFESTEP_BASELINE) && (defined(__aarch64__) || defined(_M_ARM64))
 #define LIFESTEP_NEON
-#elif defined(LIFESTEP_IN_CELL) && (defined(__x86_64__) || defined(_M_X64))
+#elif defined(LIFESTEP_BASELINE) && (defined(__x86_64__) || defined(_M_X64))
 #define LIFESTEP_SSE2
-#elif defined(LIFESTEP_IN_CELL)
+#elif defined(LIFESTEP_BASELINE)
 #define LIFESTEP_SCALAR
 #endif
 
+#define LOW_BITS UINT64_C(0x0101010101010101)
 enum { TWO_INPUTS, SELECTS, ANY_THREE_INPUTS };
 
 #if defined(LIFESTEP_NEON) || defined(LIFESTEP_NEON_SHA3)
@@ -38,6 +39,7 @@ typedef uint8x16_t vec;
 OP vec vec_load(const uint8_t *p) { return vld1q_u8(p); }
 OP void vec_store(uint8_t *p, vec a) { vst1q_u8(p, a); }
 OP vec vec_splat(uint8_t byte) { return vdupq_n_u8(byte); }
+OP vec vec_splat_word(uint64_t word) { return vreinterpretq_u8_u64(vdupq_n_u64(word)); }
 OP vec vec_and(vec a, vec b) { return vandq_u8(a, b); }
 OP vec vec_or(vec a, vec b) { return vorrq_u8(a, b); }
 OP vec vec_xor(vec a, vec b) { return veorq_u8(a, b); }
@@ -72,10 +74,17 @@ OP vec vec_fill_bytes(vec bits) { return vtstq_u8(bits, bits); }
 OP vec vec_high_nibble(vec a) { return vshrq_n_u8(a, 4); }
 OP vec vec_subtract(vec a, vec b) { return vsubq_u8(a, b); }
 OP vec vec_at_most(vec a, vec b) { return vcleq_u8(a, b); }
+OP vec vec_equal(vec a, vec b) { return vceqq_u8(a, b); }
 OP vec vec_slide_up(vec a, uint8_t first) { return vextq_u8(vdupq_n_u8(first), a, 15); }
 OP vec vec_slide_down(vec a, uint8_t last) { return vextq_u8(a, vdupq_n_u8(last), 1); }
 OP vec vec_zip_low(vec a, vec b) { return vzip1q_u8(a, b); }
 OP vec vec_zip_high(vec a, vec b) { return vzip2q_u8(a, b); }
+OP vec vec_spread(vec a, int size, int part, vec kept) { /* an index out of range gives 0 */
+    uint8_t index[16];
+    int i;
+    for (i = 0; i < 16; i++) index[i] = (uint8_t)((16 * part + i) / size);
+    return size == 1 ? vandq_u8(a, kept) : vqtbl1q_u8(a, vornq_u8(vld1q_u8(index), kept));
+}
 OP vec vec_evens(vec a, vec b) { return vuzp1q_u8(a, b); }
 OP vec vec_odds(vec a, vec b) { return vuzp2q_u8(a, b); }
 OP vec vec_lanes_added(vec a, vec b) {
@@ -105,8 +114,10 @@ OP vec vec_xor_and_not(vec a, vec b, vec c) { return vbcaxq_u8(a, b, c); }
 #define LANEWISE(name) _mm512_##name
 #define WHOLE(name) _mm512_##name##_si512
 typedef __m512i vec;
+OP vec vec_splat_word(uint64_t word) { return _mm512_set1_epi64((long long)word); }
 OP int vec_any(vec a) { return _mm512_test_epi64_mask(a, a) != 0; }
 OP vec vec_at_most(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmple_epu8_mask(a, b)); }
+OP vec vec_equal(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)); }
 OP vec deal(vec a) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 3, 6, 2, 5, 1, 4, 0), a); }
 OP vec entries(const uint8_t *p) { return _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(const void *)p)); }
 OP vec by_bit(vec a, int k, vec set, vec clear) {
@@ -124,8 +135,10 @@ OP vec vec_lanes_after(vec a) { return lanes_from(1, 0x7FFF, a); }
 #define LANEWISE(name) _mm256_##name
 #define WHOLE(name) _mm256_##name##_si256
 typedef __m256i vec;
+OP vec vec_splat_word(uint64_t word) { return _mm256_set1_epi64x((long long)word); }
 OP int vec_any(vec a) { return !_mm256_testz_si256(a, a); }
 OP vec vec_at_most(vec a, vec b) { return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a); }
+OP vec vec_equal(vec a, vec b) { return _mm256_cmpeq_epi8(a, b); }
 OP vec deal(vec a) { return _mm256_permute4x64_epi64(a, 0xD8); }
 OP vec entries(const uint8_t *p) { return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(const void *)p)); }
 OP vec by_bit(vec a, int k, vec set, vec clear) {
@@ -139,8 +152,10 @@ OP vec vec_lanes_after(vec a) { return _mm256_alignr_epi8(_mm256_permute2x128_si
 #define LANEWISE(name) _mm_##name
 #define WHOLE(name) _mm_##name##_si128
 typedef __m128i vec;
+OP vec vec_splat_word(uint64_t word) { return _mm_set1_epi64x((long long)word); }
 OP int vec_any(vec a) { return _mm_movemask_epi8(_mm_cmpeq_epi8(a, _mm_setzero_si128())) != 0xFFFF; }
 OP vec vec_at_most(vec a, vec b) { return _mm_cmpeq_epi8(_mm_min_epu8(a, b), a); }
+OP vec vec_equal(vec a, vec b) { return _mm_cmpeq_epi8(a, b); }
 OP vec vec_slide_up(vec a, uint8_t first) { return _mm_or_si128(_mm_slli_si128(a, 1), _mm_cvtsi32_si128(first)); }
 OP vec vec_slide_down(vec a, uint8_t last) {
     return _mm_or_si128(_mm_srli_si128(a, 1), _mm_slli_si128(_mm_cvtsi32_si128(last), 15));
@@ -192,7 +207,8 @@ OP vec vec_look_up(const uint8_t *table, vec byte, vec bit) {
 typedef uint64_t vec;
 OP vec vec_load(const uint8_t *p) { vec a; memcpy(&a, p, sizeof a); return a; }
 OP void vec_store(uint8_t *p, vec a) { memcpy(p, &a, sizeof a); }
-OP vec vec_splat(uint8_t byte) { return byte * UINT64_C(0x0101010101010101); }
+OP vec vec_splat(uint8_t byte) { return byte * LOW_BITS; }
+OP vec vec_splat_word(uint64_t word) { return word; }
 OP vec vec_and(vec a, vec b) { return a & b; }
 OP vec vec_or(vec a, vec b) { return a | b; }
 OP vec vec_xor(vec a, vec b) { return a ^ b; }
@@ -208,6 +224,7 @@ OP vec vec_subtract(vec a, vec b) {
 OP vec vec_at_most(vec a, vec b) {
     return vec_fill_bytes((~a & ((b | vec_splat(0x80)) - (a & vec_splat(0x7F)))) >> 7 & vec_splat(1));
 }
+OP vec vec_equal(vec a, vec b) { return vec_at_most(a ^ b, 0); }
 OP vec pick_bytes(vec a, vec b, int first, int next, int next_pair) { /* in either byte order */
     uint8_t both[16], picked[8];
     int i;
@@ -240,6 +257,13 @@ OP vec vec_high_nibble(vec a) { return vec_and(vec_shift_right(a, 4), vec_splat(
 OP vec vec_put_bit(vec a, vec bit, int k) { return vec_or(a, vec_shift_left(bit, k)); }
 OP vec vec_push_bit(vec a, vec top) { return vec_or(vec_and(top, vec_splat(0x80)), vec_and(vec_shift_right(a, 1), vec_splat(0x7F))); }
 OP vec vec_join_octal(vec high, vec low) { return vec_or(vec_shift_left(high, 3), low); }
+OP vec doubled(vec a, int high) { return high ? vec_zip_high(a, a) : vec_zip_low(a, a); }
+OP vec vec_spread(vec a, int size, int part, vec kept) {
+    if (size >= 8) a = doubled(a, part & 4);
+    if (size >= 4) a = doubled(a, part & 2);
+    if (size >= 2) a = doubled(a, part & 1);
+    return vec_and(a, kept);
+}
 #if VECTOR <= 16 /* which has no shuffle of bytes */
 static inline vec vec_look_up(const uint8_t *table, vec byte, vec bit) {
     static const uint8_t masks[8] = {128, 64, 32, 16, 8, 4, 2, 1};

@@ -6,13 +6,15 @@ from libc.stdint cimport uint8_t, uint64_t, uintptr_t
 cdef extern from "vector.h" nogil:
     enum: VECTOR  # bytes in a vector
     enum: GATES, TWO_INPUTS, SELECTS, ANY_THREE_INPUTS  # which gates are single instructions
+    const uint64_t LOW_BITS  # the lowest bit of each byte
     ctypedef struct vec:
         pass
 
     vec load "vec_load"(const uint8_t* source)  # any alignment
     void store "vec_store"(uint8_t* target, vec a)
     vec splat "vec_splat"(uint8_t byte)
-    vec first_bytes "vec_first_bytes"(Py_ssize_t count)  # 0xFF in so many bytes, then 0; any count
+    vec splat_word "vec_splat_word"(uint64_t word)
+    vec first_bytes "vec_first_bytes"(Py_ssize_t count)  # 0xFF in the first `count` bytes, then 0
     bint any_bit "vec_any"(vec a)
 
     vec and_ "vec_and"(vec a, vec b)
@@ -43,12 +45,16 @@ cdef extern from "vector.h" nogil:
     vec high_nibble "vec_high_nibble"(vec a)  # a >> 4, exactly
     vec subtract "vec_subtract"(vec a, vec b)  # modulo 256
     vec at_most "vec_at_most"(vec a, vec b)  # 0xFF where a <= b, for b below 128
+    vec equal "vec_equal"(vec a, vec b)  # 0xFF where a == b
 
     vec slide_up "vec_slide_up"(vec a, uint8_t first)  # bytes first a0 a1 ...
     vec slide_down "vec_slide_down"(vec a, uint8_t last)  # bytes a1 a2 ... last
 
     vec zip_low "vec_zip_low"(vec a, vec b)  # bytes a0 b0 a1 b1 ... of the first halves
     vec zip_high "vec_zip_high"(vec a, vec b)
+    # Each byte repeated `size` times makes `size` vectors. This is one of them, ANDed with `kept`,
+    # whose bytes are 0 or 0xFF.
+    vec spread "vec_spread"(vec a, int size, int part, vec kept)
     vec evens "vec_evens"(vec a, vec b)  # bytes a0 a2 ... b0 b2 ...
     vec odds "vec_odds"(vec a, vec b)
 
@@ -64,6 +70,14 @@ cdef extern from "vector.h" nogil:
     int lowest_bit(uint64_t word)
     void prefetch(uintptr_t address)  # a hint, harmless at any address
     void prefetch_near(const void* address)  # the same, for what is read next
+
+
+cdef enum:
+    CACHE_LINE = 64  # bytes
+
+
+cdef inline Py_ssize_t divide_up(Py_ssize_t total, Py_ssize_t part) noexcept nogil:
+    return (total + part - 1) // part
 
 
 cdef inline bint only_bits(vec seen) noexcept nogil:

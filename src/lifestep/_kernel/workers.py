@@ -4,7 +4,9 @@ import os
 from _thread import start_new_thread
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import starmap
 from queue import SimpleQueue
 from typing import NoReturn, Self, TypeVar
 
@@ -98,6 +100,34 @@ class Workers:
             task.wait()
         for task in tasks:
             task.result()
+
+    def together(
+        self, function: Callable[..., Result], calls: Iterable[tuple[object, ...]]
+    ) -> Callable[[], list[Result]]:
+        """Work that makes each call of a compiled function once, and returns results in any order.
+
+        This thread takes part, which saves waking another for brief work. That is safe because no
+        Python runs between taking a call and storing its result, so no interrupt can lose one.
+        Interrupted work can therefore be called again, and carries on.
+        """
+        waiting = deque(calls)
+        results: list[Result] = []
+
+        def take_calls() -> None:
+            with suppress(IndexError):
+                results.extend(starmap(function, iter(waiting.popleft, ())))
+
+        def work() -> list[Result]:
+            for task in tasks:
+                self._pool.submit(task.run)
+            take_calls()
+            for task in tasks:
+                task.result()
+            return results
+
+        tasks = [Task(take_calls) for _ in range(self.threads - 1)]
+        self._pool.grow_to(len(tasks))
+        return work
 
     def map(
         self, work: Callable[[Item, Report], Result], items: Iterable[Item]

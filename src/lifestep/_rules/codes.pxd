@@ -58,6 +58,19 @@ cdef inline Rule rule_of_board(Rule rule, Py_ssize_t board) noexcept nogil:
     return Rule(FIRST_TABLE, rule.table + number * TABLE_BYTES, NULL, 0)
 
 
+cdef enum:
+    OUTSIDE = -1
+
+
+cdef inline Py_ssize_t on_board(Py_ssize_t index, Py_ssize_t length, bint wraps) noexcept nogil:
+    """Just past an edge that wraps lies the other end. All else past an edge is OUTSIDE."""
+    if 0 <= index < length:
+        return index
+    if not wraps or index > length:
+        return OUTSIDE
+    return length - 1 if index < 0 else 0
+
+
 cdef inline bint in_table(const uint8_t* table, Py_ssize_t block) noexcept nogil:
     """Whether a block's centre lives. A block is its nine cells as bits, the first the highest."""
     cdef uint8_t eight_blocks = table[block >> 3]

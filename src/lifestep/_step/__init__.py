@@ -1,31 +1,28 @@
 """The centre: stepping the caller's own board, in place.
 
-`step` offers a plain call straight to the engine, whose `try_step` does all the work in compiled
-code. Anything else, and anything that the engine declines, takes the general path in general.py.
+A plain call takes the short path, short_path.pyx, which does all the work in compiled code.
+Anything else, and anything that it declines, takes the general path in general.py.
 """
 
-from collections.abc import Callable
-from functools import lru_cache
-from itertools import product
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from numpy import integer, ndarray
 from numpy.typing import ArrayLike
 
-from lifestep._base.arguments import MAX_GENERATIONS
 from lifestep._base.types import Axes, Edges, Progress
-from lifestep._kernel.settings import Settings, check_settings
 from lifestep._rules.board_rules import Rules
-from lifestep._rules.codes import BatchCode
-from lifestep._rules.rule import Rule
-from lifestep._step.arrays import IMAGE_CHANNELS
-from lifestep._step.general import step_generally, suits_one_thread
+from lifestep._step.general import bounded_settings, step_generally
+
+try:
+    from lifestep._step.short_path import try_call
+except ImportError:  # lifestep was installed without a compiler
+
+    def try_call(*_: object) -> bool:  # type: ignore[misc]
+        return False
+
 
 __all__ = ["game_of_life", "step"]
 
 AnyBoard = TypeVar("AnyBoard")
-
-_EDGE_PAIRS = tuple(product(("dead", "wrap"), repeat=2))
 
 
 def game_of_life(board: AnyBoard) -> AnyBoard:
@@ -42,9 +39,9 @@ def game_of_life(board: AnyBoard) -> AnyBoard:
     >>> board[1]
     [1, 0, 1]
     """
-    if _try_engine(board, 1, "B3/S23", "dead", workers=1, engine=None, skip=True):
-        return board
-    return step(board)
+    if not try_call(board, 1, "B3/S23", "dead", 1, None, True):
+        step_generally(board, 1, bounded_settings("B3/S23", "dead", 1, None, True), None, False)
+    return board
 
 
 def step(
@@ -95,47 +92,7 @@ def step(
     [[0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [0, 1, 0, 0]]
     """
     is_plain = axes is None and progress is False
-    if is_plain and _try_engine(board, generations, rule, edges, workers, engine, skip):
-        return board
-    settings = _bounded_settings(rule, edges, workers, engine, skip)
-    step_generally(board, generations, settings, axes, progress)
+    if not (is_plain and try_call(board, generations, rule, edges, workers, engine, skip)):
+        settings = bounded_settings(rule, edges, workers, engine, skip)
+        step_generally(board, generations, settings, axes, progress)
     return board
-
-
-def _try_engine(
-    board: Any, generations: Any, rule: Any, edges: Any, workers: Any, engine: Any, skip: bool
-) -> bool:
-    """Checking a small board in Python takes longer than stepping it, so the engine goes first."""
-    is_one_count = type(generations) is int or isinstance(generations, integer)
-    if not (is_one_count and 0 <= generations <= MAX_GENERATIONS):
-        return False
-    if type(board) is ndarray and board.ndim > 2 and board.shape[-1] <= IMAGE_CHANNELS:
-        return False  # its last axis may be an image's channels
-    can_be_cached = (
-        (type(rule) is str or type(rule) is Rule)
-        and (type(edges) is str or (type(edges) is tuple and edges in _EDGE_PAIRS))
-        and type(workers) is int
-        and (engine is None or type(engine) is str)
-    )
-    if not (can_be_cached and (workers == 1 or suits_one_thread(board, generations))):
-        return False
-    try_step, code, wrap = _engine_call(rule, edges, workers, engine)
-    return try_step(board, generations, code, wrap, skip)
-
-
-@lru_cache(maxsize=256)
-def _engine_call(
-    rule: str | Rule, edges: Edges, workers: int, engine: str | None
-) -> tuple[Callable[..., bool], BatchCode, int]:
-    """The engine's `try_step`, with the rule and the edges as it takes them."""
-    settings = _bounded_settings(rule, edges, workers, engine, True)
-    return settings.engine.try_step, settings.code, settings.wrap
-
-
-def _bounded_settings(
-    rule: Rules, edges: Edges, workers: int, engine: str | None, skip: bool
-) -> Settings:
-    settings = check_settings(rule, edges, workers, engine, skip)
-    if "open" in settings.edges:
-        raise ValueError("a board cannot grow in place; use lifestep.World(board, edges='open')")
-    return settings

@@ -87,11 +87,11 @@ class ArrayBoard(Board):
         rows, columns = view.shape[-2:]
         self.shape = prod(self.batch_shape) if chosen is None else len(chosen), rows, columns
         # The stack is the same cells as (board, row, column), if that needs no copy.
-        self._stack = self.own_bytes = None
+        self.stack = self.own_bytes = None
         if chosen is None and (view.ndim <= 3 or _has_one_batch_stride(view)):
-            self._stack = view.reshape(self.shape)
+            self.stack = view.reshape(self.shape)
             if view.itemsize == 1 and (view.strides[-1] == 1 or view.shape[-1] == 1):
-                self.own_bytes = self._stack.view(np.uint8)
+                self.own_bytes = self.stack.view(np.uint8)
 
     def follow_memory(self) -> None:
         """Undo flips and transposes."""
@@ -121,7 +121,7 @@ class ArrayBoard(Board):
         return (*np.unravel_index(boards, self.batch_shape), piece.rows)
 
     def narrow(self, piece: Piece) -> Cells:
-        cells = self.cells[self._scattered(piece)] if self._stack is None else self._stack[piece]
+        cells = self.cells[self._scattered(piece)] if self.stack is None else self.stack[piece]
         narrow = piece.blank(self.shape[2])
         if not self._engine.try_narrow(cells, narrow):
             alive = np.not_equal(cells, 0, out=narrow.view(np.bool_))
@@ -133,10 +133,10 @@ class ArrayBoard(Board):
         return narrow
 
     def widen(self, piece: Piece, cells: Cells) -> None:
-        if self._stack is None:
+        if self.stack is None:
             self.cells[self._scattered(piece)] = cells
-        elif not self._engine.try_widen(self._stack[piece], cells):
-            self._stack[piece] = cells
+        elif not self._engine.try_widen(self.stack[piece], cells):
+            self.stack[piece] = cells
 
 
 class ListBoard(Board):

@@ -15,15 +15,26 @@ from lifestep._base.arguments import (
 )
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import reporting
-from lifestep._base.types import Axes, Counts, Progress
+from lifestep._base.types import Axes, Counts, Edges, Progress
 from lifestep._kernel.interface import Engine
-from lifestep._kernel.settings import Settings
+from lifestep._kernel.settings import Settings, check_settings
 from lifestep._kernel.workers import workers_for
+from lifestep._rules.board_rules import Rules
 from lifestep._step.boards import Board, writable_board
-from lifestep._step.routes import Job, step_in_cell, step_packed, step_streamed, step_unevenly
+from lifestep._step.routes import Call, step_in_cell, step_packed, step_streamed, step_unevenly
+from lifestep._step.shares import can_be_shared, step_in_shares
 
 _THREADED_UPDATES = 1 << 25  # fewer cell updates are over before more threads could help
 _PACKING_GENERATIONS = 3  # packing and unpacking cost as much as so many generations
+
+
+def bounded_settings(
+    rule: Rules, edges: Edges, workers: int, engine: str | None, skip: bool
+) -> Settings:
+    settings = check_settings(rule, edges, workers, engine, skip)
+    if "open" in settings.edges:
+        raise ValueError("a board cannot grow in place; use lifestep.World(board, edges='open')")
+    return settings
 
 
 def step_generally(
@@ -41,11 +52,11 @@ def step_generally(
         given.numpy()  # after this the callback cannot resize it, which would free its memory
 
     with reporting(progress, generations) as report, workers_for(settings) as workers:
-        job = Job(board, settings, generations, durations, report, workers)
+        call = Call(board, settings, generations, durations, report, workers)
         try:
-            _run(job)
+            _run(call)
         finally:
-            if job.written or job.writing:
+            if call.written or call.writing:
                 note_change(given)
 
 
@@ -65,35 +76,35 @@ def _check_counts(generations: Any, board: Board) -> tuple[int, Counts | None]:
     return int(durations.max(initial=0)), durations
 
 
-def _run(job: Job) -> None:
-    route = _report_end if _offer_to_engine(job) else _choose_route(job)
+def _run(call: Call) -> None:
+    route = _choose_route(call)
     try:
-        route(job)
+        route(call)
     except BaseException as error:
-        is_refusal = isinstance(error, TypeError | ValueError) and not job.started
+        is_refusal = isinstance(error, TypeError | ValueError) and not call.started
         if not is_refusal:
-            note_generation(error, None if job.writing else job.written)
+            note_generation(error, None if call.writing else call.written)
         raise
 
 
-def _offer_to_engine(job: Job) -> bool:
+def _offer_to_engine(call: Call) -> bool:
     """The engine may take the call now that its arguments are plain. It notes any interrupt."""
-    cells, settings, generations = job.board.cells, job.settings, job.generations
-    if job.workers.threads > 1 and not suits_one_thread(cells, generations):
+    cells, settings, generations = call.board.cells, call.settings, call.generations
+    if call.workers.threads > 1 and generations > 1 and not suits_one_thread(cells, generations):
         return False
     code, wrap = settings.code, settings.wrap
-    job.writing = generations > 0
-    done = settings.engine.try_step(cells, generations, code, wrap, settings.skip, job.durations)
+    call.writing = generations > 0
+    done = settings.engine.try_step(cells, generations, code, wrap, settings.skip, call.durations)
     if done:
-        job.started, job.written = True, generations
-    job.writing = False
+        call.started, call.written = True, generations
+    call.writing = False
     return done
 
 
 def suits_one_thread(board: Any, generations: int) -> bool:
-    """One generation waits on memory, so it is no quicker on several threads."""
+    """Whether the work would be over before more threads could help."""
     if generations <= 1:
-        return True
+        return type(board) is not np.ndarray or board.nbytes < 2 * sizes.SHARE_BYTES
     if type(board) is np.ndarray:
         return board.size * (generations + _PACKING_GENERATIONS) < _THREADED_UPDATES
     if type(board) is list and board and type(board[0]) is list:
@@ -101,24 +112,28 @@ def suits_one_thread(board: Any, generations: int) -> bool:
     return False
 
 
-def _choose_route(job: Job) -> Callable[[Job], None]:
-    board, settings = job.board, job.settings
-    if job.generations == 0 or 0 in board.shape:
+def _choose_route(call: Call) -> Callable[[Call], None]:
+    board, settings = call.board, call.settings
+    if can_be_shared(call):
+        return step_in_shares
+    if _offer_to_engine(call):
+        return _report_end
+    if call.generations == 0 or 0 in board.shape:
         return _check_only
     if settings.engine_name == _kernel.IN_CELL:
         return step_in_cell
-    if job.durations is not None:
+    if call.durations is not None:
         return step_unevenly
     is_large = settings.layout(*board.shape).size > sizes.STREAMED_BYTES
-    if job.generations == 1 and is_large and settings.engine.COMPILED:
+    if call.generations == 1 and is_large and settings.engine.COMPILED:
         return step_streamed
     return step_packed
 
 
-def _report_end(job: Job) -> None:
-    if job.generations:
-        job.report(job.generations)
+def _report_end(call: Call) -> None:
+    if call.generations:
+        call.report(call.generations)
 
 
-def _check_only(job: Job) -> None:
-    job.board.check()
+def _check_only(call: Call) -> None:
+    call.board.check()

@@ -1,4 +1,4 @@
-"""The routes of the general path. Each takes a Job that an engine's `try_step` has declined."""
+"""The routes of the general path. Each takes a Call that an engine's `try_step` has declined."""
 
 import sys
 from collections.abc import Callable
@@ -27,7 +27,7 @@ _IN_CELL_UPDATES = 1 << 21  # that the in-cell engine makes between chances for 
 
 
 @dataclass
-class Job:
+class Call:
     """One call of `step`, and how far it has come."""
 
     board: Board
@@ -51,110 +51,110 @@ class Job:
         finish(write, repeatable)
 
 
-def step_packed(job: Job) -> None:
+def step_packed(call: Call) -> None:
     """Pack the board once for many generations, and write it back however the run ends."""
-    board, settings = job.board, job.settings
-    vector, threads = settings.engine.VECTOR_BYTES, job.workers.threads
-    is_quicker = is_quicker_transposed(board.shape, vector, job.generations, threads)
+    board, settings = call.board, call.settings
+    vector, threads = settings.engine.VECTOR_BYTES, call.workers.threads
+    is_quicker = is_quicker_transposed(board.shape, vector, call.generations, threads)
     if is_quicker and isinstance(board, ArrayBoard):
         board.transpose()
-        job.settings = settings.transformed(TRANSPOSED)
-    _run_stage(job, job.generations, None)
+        call.settings = settings.transformed(TRANSPOSED)
+    _run_stage(call, call.generations, None)
 
 
-def step_unevenly(job: Job) -> None:
+def step_unevenly(call: Call) -> None:
     """Drop finished boards now and then, so that a few long runs stay cheap and the rest can skip.
 
     A stage ends when about half of its boards are done, or else at twice the shortest count.
     """
-    board, durations = job.board, job.durations
+    board, durations = call.board, call.durations
     assert isinstance(board, ArrayBoard) and durations is not None  # lists are never a batch
-    running, settings = np.arange(len(durations)), job.settings
+    running, settings = np.arange(len(durations)), call.settings
     while len(running):
         sample = np.sort(durations[:: 1 + len(durations) // _SAMPLE])
         median = int(sample[len(sample) // 2])
         until = min(median, 2 * int(durations.min()))
-        until = max(until, job.written + _SHORTEST_STAGE)
-        _run_stage(job, min(until, job.generations), durations)
-        unfinished = durations > job.written
+        until = max(until, call.written + _SHORTEST_STAGE)
+        _run_stage(call, min(until, call.generations), durations)
+        unfinished = durations > call.written
         running, durations = running[unfinished], durations[unfinished]
         board.choose(running)
-        job.settings = settings.take(running)
+        call.settings = settings.take(running)
 
 
-def _run_stage(job: Job, until: int, durations: Counts | None) -> None:
-    settings = job.settings
-    if job.generations < settings.engine.SKIPS_FROM:
+def _run_stage(call: Call, until: int, durations: Counts | None) -> None:
+    settings = call.settings
+    if call.generations < settings.engine.SKIPS_FROM:
         settings = settings._replace(skip=False)
-    boards = PackedBoards(job.board.shape, settings)
-    start = boards.generation = job.written
-    boards.load(job.board, job.workers)
-    job.started = True
+    boards = PackedBoards(call.board.shape, settings)
+    start = boards.generation = call.written
+    boards.load(call.board, call.workers)
+    call.started = True
     left = None if durations is None else durations - start
     try:
-        cycles.run(boards, until - start, job.workers, shifted(job.report, start), left)
+        cycles.run(boards, until - start, call.workers, shifted(call.report, start), left)
     finally:
-        job.write(boards.generation, lambda: boards.store(job.board, boards.box(), job.workers))
+        call.write(boards.generation, lambda: boards.store(call.board, boards.box(), call.workers))
 
 
-def step_streamed(job: Job) -> None:
+def step_streamed(call: Call) -> None:
     """The kernel steps a few rows at a time, and asks the board to read and write them."""
-    job.board.check()
-    job.started = True
-    settings = job.settings
+    call.board.check()
+    call.started = True
+    settings = call.settings
 
     def stream() -> None:
-        if not settings.engine.stream(job.board, settings.code, settings.wrap):
-            job.writing = False
+        if not settings.engine.stream(call.board, settings.code, settings.wrap):
+            call.writing = False
             raise MemoryError
 
-    job.write(1, stream, repeatable=False)
-    job.report(1)
+    call.write(1, stream, repeatable=False)
+    call.report(1)
 
 
-def step_in_cell(job: Job) -> None:
+def step_in_cell(call: Call) -> None:
     """The in-cell engine works on the caller's cells themselves."""
-    board = job.board
+    board = call.board
     board.check()
     if isinstance(board, ArrayBoard) and board.array.dtype.kind == "f":
         raise TypeError("a float has no spare bit for the in-cell engine; use another engine")
-    job.started = True
+    call.started = True
     if isinstance(board, ListBoard):
         board.unshare()
     elif isinstance(board, ArrayBoard) and board.array.dtype.kind == "b":
         as_bytes = board.array.view(np.uint8)
         np.minimum(as_bytes, 1, out=as_bytes)  # NumPy takes any byte but 0 for True
     at_a_time = max(1, _IN_CELL_UPDATES // prod(board.shape))
-    while job.written < job.generations:
-        generations = min(job.generations - job.written, at_a_time)
+    while call.written < call.generations:
+        generations = min(call.generations - call.written, at_a_time)
         if isinstance(board, ListBoard):
-            _advance_lists_in_cell(job, board, generations)
+            _advance_lists_in_cell(call, board, generations)
         else:
-            _advance_arrays_in_cell(job, generations)
-        job.report(job.written)
+            _advance_arrays_in_cell(call, generations)
+        call.report(call.written)
 
 
-def _advance_lists_in_cell(job: Job, board: ListBoard, generations: int) -> None:
-    engine: Any = job.settings.engine
-    code, wrap = job.settings.code, job.settings.wrap
+def _advance_lists_in_cell(call: Call, board: ListBoard, generations: int) -> None:
+    engine: Any = call.settings.engine
+    code, wrap = call.settings.code, call.settings.wrap
     states = tuple(chain(*board.states.values()))
-    advance = partial(engine.advance_lists, job, generations, code, wrap, board.cells, states)
+    advance = partial(engine.advance_lists, call, generations, code, wrap, board.cells, states)
     if all(kind.__module__ in ("builtins", "numpy") for kind in board.states):
         advance()
     else:  # a cell's own methods are Python code, in which an interrupt could strike
         finish(advance, repeatable=False)
 
 
-def _advance_arrays_in_cell(job: Job, generations: int) -> None:
-    engine: Any = job.settings.engine
-    code, wrap = job.settings.code, job.settings.wrap
+def _advance_arrays_in_cell(call: Call, generations: int) -> None:
+    engine: Any = call.settings.engine
+    code, wrap = call.settings.code, call.settings.wrap
     # The first new axis makes a lone board a batch, and the last holds the bytes of each cell.
-    cells = job.board.cells[None, ..., None]
+    cells = call.board.cells[None, ..., None]
     is_big_endian = cells.dtype.isnative == (sys.byteorder == "big")
     lowest_bytes = cells.view(np.uint8)[..., -1 if is_big_endian else 0]
     batch_shape = cells.shape[:-3]
-    if job.durations is None:
+    if call.durations is None:
         counts = np.broadcast_to(np.int64(generations), batch_shape)
     else:
-        counts = (job.durations - job.written).clip(0, generations).reshape(batch_shape)
-    engine.advance_arrays(job, generations, code, wrap, lowest_bytes, counts)
+        counts = (call.durations - call.written).clip(0, generations).reshape(batch_shape)
+    engine.advance_arrays(call, generations, code, wrap, lowest_bytes, counts)

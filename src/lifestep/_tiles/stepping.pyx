@@ -34,7 +34,6 @@ from lifestep._tiles.grid cimport (
 
 
 cdef enum:
-    CACHE_LINE = 64  # bytes
     TILES_IN_CACHE = 2048  # so few are not worth fetching ahead
     AHEAD = 4  # tiles
     LANE_PAIRS = LANES // 2

@@ -1,156 +1,14 @@
-# Converting a caller's cells to contiguous bytes, which is to *narrow* them, and back, to *widen*.
-# Needs: sheet.pxi, packing.pxi, strides.pxi.
-#
-# Only cells that are not adjacent bytes already need this: wider numbers, scattered ones and lists.
-# Narrowing also checks, and gives False unless each cell has exactly the bits of 0 or 1.
+# Narrowing and widening whole arrays, in an order that suits their strides.
+# Needs: narrowing.pxd, ../lists.pxi, packing.pxi, strides.pxi.
 
-ctypedef fused cell_t:
-    uint8_t
-    uint16_t
-    uint32_t
-    uint64_t
-
-
-cdef inline void double_bytes(vec* parts, int count) noexcept nogil:
-    cdef int at
-    for at in range(count - 1, -1, -1):
-        parts[2 * at + 1] = zip_high(parts[at], parts[at])
-        parts[2 * at] = zip_low(parts[at], parts[at])
-
-
-cdef inline void spread(vec bits, vec* masks, int size) noexcept nogil:
-    """Make `size` vectors of cells from one of bytes, with all of a live cell's bits set."""
-    masks[0] = fill_bytes(bits)
-    double_bytes(masks, size // 8)
-    double_bytes(masks, size // 4)
-    double_bytes(masks, size // 2)
-
-
-cdef inline void halve_bytes(vec* parts, int count, bint last) noexcept nogil:
-    cdef int at
-    for at in range(count):
-        if last:
-            parts[at] = odds(parts[2 * at], parts[2 * at + 1])
-        else:
-            parts[at] = evens(parts[2 * at], parts[2 * at + 1])
-
-
-cdef inline vec gather(const uint8_t* cells, int size, bint last) noexcept nogil:
-    """The first or last byte of each cell in `size` vectors."""
-    cdef:
-        vec parts[8]
-        int at
-    for at in range(size):
-        parts[at] = load(cells + at * VECTOR)
-    halve_bytes(parts, size // 2, last)
-    halve_bytes(parts, size // 4, last)
-    halve_bytes(parts, size // 8, last)
-    return parts[0]
-
-
-cdef inline vec repeated(cell_t cell) noexcept nogil:
-    cdef:
-        cell_t cells[VECTOR]
-        int at
-    for at in range(VECTOR // <int>sizeof(cell_t)):
-        cells[at] = cell
-    return load(<uint8_t*>cells)
-
-
-cdef inline void fetch_cells(const uint8_t* cells, Py_ssize_t ahead, int size) noexcept nogil:
-    cdef int line
-    for line in range(divide_up(size * VECTOR, CACHE_LINE)):
-        prefetch(<uintptr_t>cells + ahead + line * CACHE_LINE)
-
-
-cdef inline void widen_vectors(
-    uint8_t* cells, const uint8_t* narrowed, Py_ssize_t count, cell_t one
-) noexcept nogil:
-    """It prefetches nothing, since memory that is overwritten whole need never be read."""
-    cdef:
-        vec masks[8]
-        vec ones = repeated(one)
-        int at, size = sizeof(cell_t)
-    for _ in range(count):
-        spread(load(narrowed), masks, size)
-        for at in range(size):
-            store(cells + at * VECTOR, and_(masks[at], ones))
-        cells += size * VECTOR
-        narrowed += VECTOR
-
-
-cdef inline bint narrow_vectors(
-    const uint8_t* cells, uint8_t* narrowed, Py_ssize_t count, cell_t one, Py_ssize_t ahead
-) noexcept nogil:
-    """A float's 1 is a run of set bits, which adding the lowest of them carries clean away.
-
-    So a valid cell then has only that lowest bit, or the one above the run. Two other values pass,
-    2 and minus infinity, but they have a top bit set.
-    """
-    cdef:
-        cell_t lowest = 0 if one == 1 else one & -one
-        vec carry = repeated(lowest), keys, some, seen = splat(0), seen_keys = splat(0)
-        int at, size = sizeof(cell_t)
-        # One byte of each cell, its key, tells 0 from 1. It is the first or the last.
-        bint last = (<uint8_t*>&one)[size - 1] != 0
-        int bit = lowest_bit((<uint8_t*>&one)[size - 1 if last else 0])
-    for _ in range(count):
-        fetch_cells(cells, ahead, size)
-        keys = gather(cells, size, True) if last else gather(cells, size, False)
-        some = add(load(cells), carry)
-        for at in range(1, size):
-            some = or_(some, add(load(cells + at * VECTOR), carry))
-        seen, seen_keys = or_(seen, some), or_(seen_keys, keys)
-        store(narrowed, any_plane(keys, bit))
-        cells += size * VECTOR
-        narrowed += VECTOR
-    seen = and_not(seen, repeated(<cell_t>(lowest | (one + lowest))))
-    return not any_bit(or_(seen, and_(seen_keys, splat(0xC0))))
-
-
-cdef inline bint copy_vectors(
-    uint8_t* cells, uint8_t* narrowed, Py_ssize_t count, Direction way, Py_ssize_t ahead
-) noexcept nogil:
-    """Copy cells that are bytes already."""
-    cdef vec some, seen = splat(0)
-    for _ in range(count):
-        fetch_cells(cells, ahead, 1)
-        some = load(narrowed if way == OUTWARD else cells)
-        store(cells if way == OUTWARD else narrowed, some)
-        seen = or_(seen, some)
-        cells += VECTOR
-        narrowed += VECTOR
-    return only_bits(seen)
-
-
-cdef inline bint convert_run_of(
+cdef inline bint convert_spaced(
     const Array* array, cell_t* cells, Py_ssize_t stride, uint8_t* narrowed, Py_ssize_t gap,
     Py_ssize_t count, Direction way,
 ) noexcept nogil:
     cdef:
-        Py_ssize_t step = stride // <Py_ssize_t>sizeof(cell_t), at
-        Py_ssize_t vectors = count // VECTOR if step == 1 and gap == 1 else 0
-        cell_t one = <cell_t>array.one, cell, stray = 0
-        bint valid = False
-    if way == OUTWARD:
-        if cell_t is uint8_t:
-            copy_vectors(cells, narrowed, vectors, OUTWARD, array.ahead)
-        else:
-            widen_vectors(<uint8_t*>cells, narrowed, vectors, one)
-        for at in range(vectors * VECTOR, count):
-            cells[at * step] = one * narrowed[at * gap]
-        return True
-    if cell_t is uint8_t:
-        valid = copy_vectors(cells, narrowed, vectors, INWARD, array.ahead)
-    else:
-        valid = narrow_vectors(<uint8_t*>cells, narrowed, vectors, one, array.ahead)
-    if not valid:  # bools are valid all the same, so the loop below must copy every cell
-        vectors = 0
-    for at in range(vectors * VECTOR, count):
-        cell = cells[at * step]
-        narrowed[at * gap] = cell != 0
-        stray |= cell ^ (one if cell else 0)
-    return array.is_bool or not stray
+        Py_ssize_t step = stride // <Py_ssize_t>sizeof(cell_t)
+        cell_t dead = 0, alive = <cell_t>array.cell.alive
+    return convert_singly(cells, step, narrowed, gap, count, dead, alive, way) or array.is_bool
 
 
 cdef bint convert_run(
@@ -158,16 +16,18 @@ cdef bint convert_run(
     Py_ssize_t count, Direction way,
 ) noexcept nogil:
     """Copy cells `stride` apart to bytes `gap` apart, or back. False unless each is 0 or 1."""
-    if array.itemsize == 1:
-        return convert_run_of(array, <uint8_t*>cells, stride, narrowed, gap, count, way)
-    if array.itemsize == 2:
-        return convert_run_of(array, <uint16_t*>cells, stride, narrowed, gap, count, way)
-    if array.itemsize == 4:
-        return convert_run_of(array, <uint32_t*>cells, stride, narrowed, gap, count, way)
-    return convert_run_of(array, <uint64_t*>cells, stride, narrowed, gap, count, way)
+    if stride == array.cell.size and gap == 1:
+        if convert_adjacent(Run(cells, narrowed, count, array.ahead), array.cell, way):
+            return True
+    # A bool that is neither 0 nor 1 comes here too, since it is alive all the same.
+    if array.cell.size == 1:
+        return convert_spaced(array, <uint8_t*>cells, stride, narrowed, gap, count, way)
+    if array.cell.size == 2:
+        return convert_spaced(array, <uint16_t*>cells, stride, narrowed, gap, count, way)
+    if array.cell.size == 4:
+        return convert_spaced(array, <uint32_t*>cells, stride, narrowed, gap, count, way)
+    return convert_spaced(array, <uint64_t*>cells, stride, narrowed, gap, count, way)
 
-
-# Whole arrays, in an order that suits their strides.
 
 cdef enum:
     SHORT_RUN = 8  # fewer cells than this are not worth a call
@@ -215,7 +75,7 @@ cdef bint convert_transposed(
             length = piece.shape[3]
             for line in range(0 if way == OUTWARD else length):
                 valid &= convert_run(
-                    plane, piece.cells + line * piece.strides[3], piece.itemsize, lines[line], 1,
+                    plane, piece.cells + line * piece.strides[3], piece.cell.size, lines[line], 1,
                     piece.shape[2], INWARD,
                 )
             for vector in range(divide_up(piece.shape[2], VECTOR)):
@@ -236,7 +96,7 @@ cdef bint convert_transposed(
                         store_first(target + at * gap, square[at], length)
             for line in range(length if way == OUTWARD else 0):
                 convert_run(
-                    plane, piece.cells + line * piece.strides[3], piece.itemsize, lines[line], 1,
+                    plane, piece.cells + line * piece.strides[3], piece.cell.size, lines[line], 1,
                     piece.shape[2], OUTWARD,
                 )
     return valid
@@ -256,7 +116,7 @@ cdef bint convert_array(const Array* whole, uint8_t* narrowed, Direction way) no
         copy.strides[axis] = copy.strides[axis + 1] * copy.shape[axis + 1]
     # If the cells are adjacent along some axis but the last, they are read along that one.
     for axis in range(3):
-        adjacent = array.strides[axis] == array.itemsize and array.shape[axis] >= SHORT_RUN
+        adjacent = array.strides[axis] == array.cell.size and array.shape[axis] >= SHORT_RUN
         if adjacent and not transposed:
             transposed = True
             swap_axes(&array, axis, 2)
@@ -264,7 +124,7 @@ cdef bint convert_array(const Array* whole, uint8_t* narrowed, Direction way) no
     if not transposed and array.shape[3] < min(<Py_ssize_t>SHORT_RUN, array.shape[2]):
         swap_axes(&array, 2, 3)
         swap_axes(&copy, 2, 3)
-    array.ahead, run_bytes = LOOK_AHEAD, array.shape[3] * array.itemsize
+    array.ahead, run_bytes = LOOK_AHEAD, array.shape[3] * array.cell.size
     if transposed:
         array.ahead = VECTOR * array.strides[3]
     elif array.shape[2] > 1 and run_bytes < 4 * LOOK_AHEAD:
@@ -295,7 +155,7 @@ cdef bint all_cells_valid(const Array* whole) noexcept nogil:
     for index in range(array.shape[0] * array.shape[1] - 1, -1, -1):
         plane = part(array, 0, index // array.shape[1], 1)
         plane = part(plane, 1, index % array.shape[1], 1)
-        if array.itemsize == 1 and array.strides[3] == 1:
+        if array.cell.size == 1 and array.strides[3] == 1:
             if not all_bits(<uint8_t*>plane.cells, rows, columns, plane.strides[2]):
                 return False
             continue
@@ -322,54 +182,28 @@ cdef void tidy_bools(Array array) noexcept nogil:
                 cells += array.strides[COLUMNS]
 
 
-# Lists, and the engine's entries for the general path.
-
-cdef dict BOXED_TYPES = boxed_types()
-
-# A pointer prevents inlining. Below many checks the loops look cold, and GCC leaves them scalar.
-cdef bint (*convert_row)(list, uint8_t*, Direction, object, object, dict) noexcept
-convert_row = convert_list
-
-
-@cython.boundscheck(True)
-cdef bint convert_lists(
-    list board, uint8_t* narrowed, Py_ssize_t rows, Py_ssize_t columns, Direction way
-) except -1:
-    """Copy the cells to contiguous bytes, or back. False at the first row that is not plain."""
-    cdef:
-        Py_ssize_t index
-        bint plain = False
-    if len(board) != rows:
-        return False
-    for index in range(rows):
-        row = board[index]
-        if type(row) is not list:
-            return False
-        with cython.critical_section(row):
-            plain = len(<list>row) == columns and convert_row(
-                <list>row, narrowed + index * columns, way, 0, 1, BOXED_TYPES
-            )
-        if not plain:
-            return False
-    return True
-
+# The engine's entries for the general path.
 
 cdef bint try_convert(object cells, uint8_t[:, :, ::1] narrowed, Direction way) except -1:
     cdef:
-        Py_buffer view
+        Py_ssize_t rows = narrowed.shape[1], columns = narrowed.shape[2]
+        uint8_t* start = &narrowed[0, 0, 0]
+        Lists lists
         Array array
         bint done
     if type(cells) is list:
-        return convert_lists(cells, &narrowed[0, 0, 0], narrowed.shape[1], narrowed.shape[2], way)
-    if not get_buffer(cells, &view, PyBUF_RECORDS if way == OUTWARD else PyBUF_RECORDS_RO):
+        if not (describe_lists(&lists, cells) and (lists.rows, lists.columns) == (rows, columns)):
+            return False
+        if way == INWARD:
+            return narrow_lists(&lists, cells, start)
+        return widen_lists(&lists, cells, start, False)
+    if type(cells) is not ndarray or not describe_array(&array, array_fields(cells), False):
         return False
-    done = (
-        describe_array(&array, &view, False)
-        and view.len == narrowed.shape[0] * narrowed.shape[1] * narrowed.shape[2] * view.itemsize
-    )
+    if way == OUTWARD and not is_writable(array_fields(cells)):
+        return False
     with nogil:
-        done = done and convert_array(&array, &narrowed[0, 0, 0], way)
-    PyBuffer_Release(&view)
+        done = cell_count(&array) == narrowed.shape[0] * rows * columns
+        done = done and convert_array(&array, start, way)
     return done
 
 

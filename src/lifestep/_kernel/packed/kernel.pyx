@@ -12,12 +12,6 @@ what is imported here, and names the other parts that it needs.
 """
 
 cimport cython
-from cpython.buffer cimport (
-    PyBUF_RECORDS,
-    PyBUF_RECORDS_RO,
-    PyBuffer_Release,
-    PyObject_GetBuffer,
-)
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.object cimport PyObject
 from libc.math cimport INFINITY
@@ -26,6 +20,7 @@ from libc.string cimport memcmp, memcpy, memset
 
 from lifestep._kernel.internals cimport *
 from lifestep._kernel.logic cimport *
+from lifestep._kernel.narrowing cimport *
 from lifestep._kernel.square cimport *
 from lifestep._kernel.vector cimport *
 from lifestep._rules.codes cimport *
@@ -33,7 +28,6 @@ from lifestep._rules.codes cimport *
 import numpy as np
 
 from lifestep._base.boxes import Piece
-from lifestep._kernel.shared_rows import repeated_rows
 from lifestep._kernel.layout import choose_layout, is_quicker_transposed, memory_symmetry
 
 # Generations of packed cells.
@@ -45,10 +39,11 @@ include "sweep.pxi"
 # Between the caller's cells and packed ones.
 include "packing.pxi"
 include "strides.pxi"
+include "../lists.pxi"
 include "converting.pxi"
 
 # Packing, stepping and unpacking in one call.
-include "small_boards.pxi"
+include "squares.pxi"
 include "scratch.pxi"
 include "step.pxi"
 

@@ -11,13 +11,8 @@
 
 cdef enum:
     GROUP = 4
-    CACHE_LINE = 64
     LOOK_AHEAD = 8192  # bytes
     SHARE = 3  # the eighths of the next rows that packing fetches, and as many for unpacking
-
-
-cdef extern from *:
-    const uint64_t LOW_BITS "UINT64_C(0x0101010101010101)"
 
 
 cdef struct Planes:

@@ -20,10 +20,6 @@ cdef struct Sheet:
     uint64_t* awake[2]  # the flags for each buffer, which skipping.pxi describes
 
 
-cdef inline Py_ssize_t divide_up(Py_ssize_t total, Py_ssize_t part) noexcept nogil:
-    return (total + part - 1) // part
-
-
 cdef inline Rule rule_of_sheet(Rule rule, Py_ssize_t first, bint interleaved) noexcept nogil:
     """The rule of the sheet whose first board is `first`. Within one, only masks can differ."""
     if not (rule.each and interleaved):

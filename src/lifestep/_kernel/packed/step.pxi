@@ -1,5 +1,5 @@
 # Stepping a caller's board from start to finish in one call. It reads from the top down.
-# Needs: strides.pxi, converting.pxi, small_boards.pxi, scratch.pxi.
+# Needs: strides.pxi, converting.pxi, squares.pxi, scratch.pxi.
 
 cdef enum:
     # Limits on the work that `try_step` takes on.
@@ -25,6 +25,7 @@ cdef struct Job:
     int wrap
     bint skip
     const int64_t* durations  # each board's own count of generations, or NULL
+    bint checked  # whether the cells are known to be valid
     bint interleave
     PyObject* converter  # NULL, or a Converter if only Python can reach the cells
 
@@ -38,64 +39,60 @@ cdef struct Cut:
 cdef object ndarray = np.ndarray
 
 
-def try_step(board, int64_t generations, code, int wrap, bint skip, durations=None):
+def try_step(
+    board, int64_t generations, code, int wrap, bint skip, durations=None, bint checked=False
+):
     """Step the board and return True, or leave it untouched and return False."""
     cdef:
         Rule rule = read_rule(code)
-        Job job = Job(generations, &rule, wrap, skip, NULL, False, NULL)
+        Job job = Job(generations, &rule, wrap, skip, NULL, checked, False, NULL)
         bint done
     if type(board) is list:
         done = durations is None and not rule.each and try_lists(<list>board, job)
     else:
-        done = type(board) is ndarray and try_array(board, job, durations)
-    if done:
+        done = type(board) is ndarray and try_array(array_fields(board), job, durations)
+    if done and generations and not checked:  # a share leaves that to the call that it is part of
         raise_any_interrupt(generations)
     return done
 
 
 cdef bint try_lists(list board, Job job) except -1:
     """Copy the cells to bytes, step those, and copy them back."""
-    cdef Py_ssize_t rows = len(board), columns = first_row_length(board)
-    if not 0 < rows * columns <= LIST_CELLS:
-        return False
-    if may_share_rows(board) and repeated_rows(board):
+    cdef:
+        Lists lists
+        # One generation of a list is brief, and holding the GIL spares a second check of each cell.
+        bint is_brief = job.generations == 1, done
+    if not describe_lists(&lists, board) or lists.rows * lists.columns > LIST_CELLS:
         return False
     cdef:
-        uint8_t* narrowed = <uint8_t*>PyMem_RawMalloc(rows * columns)
-        Array array = describe_bytes(narrowed, rows, columns, columns)
+        uint8_t* narrowed = <uint8_t*>PyMem_RawMalloc(lists.rows * lists.columns)
+        Array array = describe_bytes(narrowed, lists.rows, lists.columns, lists.columns)
     try:
-        if narrowed == NULL or not convert_lists(board, narrowed, rows, columns, INWARD):
+        if narrowed == NULL or shares_rows(board) or not narrow_lists(&lists, board, narrowed):
             return False
-        if not try_cells(&array, job):
-            return False
-        if not convert_lists(board, narrowed, rows, columns, OUTWARD):
+        done = step_array(&array, job, INFINITY) == OK if is_brief else try_cells(&array, job)
+        if done and not widen_lists(&lists, board, narrowed, is_brief):
             raise RuntimeError("board changed while it was being stepped")
-        return True
+        return done
     finally:
         PyMem_RawFree(narrowed)
 
 
-cdef bint try_array(object board, Job job, object durations) except -1:
+cdef bint try_array(const ArrayFields* board, Job job, object durations) except -1:
     cdef:
         const int64_t[::1] counts
-        Py_buffer view
         Array array
         bint any_order = durations is None and not job.rule.each
-    if not get_buffer(board, &view, PyBUF_RECORDS):
+    if not (is_writable(board) and describe_array(&array, board, any_order)):
         return False
-    try:
-        if not describe_array(&array, &view, any_order) or may_overlap(&array):
+    if may_overlap(&array) or (job.rule.each and job.rule.boards != array.shape[BOARDS]):
+        return False
+    if durations is not None:
+        counts = durations
+        if counts.shape[0] != array.shape[BOARDS]:
             return False
-        if job.rule.each and job.rule.boards != array.shape[BOARDS]:
-            return False
-        if durations is not None:
-            counts = durations
-            if counts.shape[0] != array.shape[BOARDS]:
-                return False
-            job.durations = &counts[0]
-        return try_cells(&array, job)
-    finally:
-        PyBuffer_Release(&view)
+        job.durations = &counts[0]
+    return try_cells(&array, job)
 
 
 cdef bint try_cells(Array* array, Job job) except -1:
@@ -194,10 +191,10 @@ cdef inline bint step_if_valid(
     cdef bint is_one_piece = (
         array.shape[BOARDS] <= cut.boards and array.shape[CHANNELS] <= cut.channels
     )
-    if is_one_piece and not (cut.streamed_rows or job.durations or job.rule.each):
+    cdef bint is_plain = not (cut.streamed_rows or job.durations or job.rule.each)
+    if is_one_piece and is_plain and job.generations:
         return step_piece(scratch, array, cut, job)  # packing checks the cells
-    # Any byte is a valid bool, and a Converter's cells have been checked already.
-    if not (array.is_bool or job.converter != NULL or all_cells_valid(array)):
+    if not (job.checked or array.is_bool or all_cells_valid(array)):  # any byte is a valid bool
         return False
     step_pieces(scratch, array, cut, job)
     return True
@@ -333,7 +330,7 @@ def stream(board, code, int wrap):
     cdef:
         Rule rule = read_rule(code)
         Converter converter = Converter()
-        Job job = Job(1, &rule, wrap, False, NULL, False, <PyObject*>converter)
+        Job job = Job(1, &rule, wrap, False, NULL, True, False, <PyObject*>converter)
         Array array = describe_bytes(<uint8_t*>&rule, 0, 0, 0)  # it has a shape, but is never read
         int result
     converter.board = board
@@ -355,7 +352,8 @@ cdef int step_bytes(
     cdef:
         Array array = describe_bytes(cells, rows, columns, row_stride)
         Rule rule = rule_of_mask(mask)
-    return step_array(&array, Job(generations, &rule, wrap, True, NULL, False, NULL), INFINITY)
+        Job job = Job(generations, &rule, wrap, True, NULL, False, False, NULL)
+    return step_array(&array, job, INFINITY)
 
 
 def step_bytes_address():

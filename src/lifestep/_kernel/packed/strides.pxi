@@ -12,9 +12,8 @@ cdef struct Array:
     char* cells
     Py_ssize_t shape[AXES]
     Py_ssize_t strides[AXES]
-    Py_ssize_t itemsize
+    Encoding cell
     Py_ssize_t ahead  # bytes from a cell to one that is worth fetching while it is converted
-    uint64_t one  # the bits of a live cell
     bint is_bool  # if so, any byte but 0 is alive
 
 
@@ -22,8 +21,7 @@ cdef inline Array describe_bytes(
     uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride
 ) noexcept nogil:
     cdef Array array
-    array.cells, array.itemsize, array.one = <char*>cells, 1, 1
-    array.is_bool = False
+    array.cells, array.cell, array.is_bool = <char*>cells, Encoding(1, 1), False
     array.shape[BOARDS] = array.shape[CHANNELS] = array.strides[COLUMNS] = 1
     array.strides[BOARDS] = array.strides[CHANNELS] = array.ahead = 0
     array.shape[ROWS], array.shape[COLUMNS], array.strides[ROWS] = rows, columns, row_stride
@@ -57,7 +55,7 @@ cdef inline void flip_axis(Array* array, int axis) noexcept nogil:
 cdef inline bint has_byte_rows(const Array* array) noexcept nogil:
     """Whether each row, with its channels, is a run of adjacent bytes."""
     return (
-        array.itemsize == 1
+        array.cell.size == 1
         and array.strides[COLUMNS] == array.shape[CHANNELS]
         and (array.shape[CHANNELS] == 1 or array.strides[CHANNELS] == 1)
     )
@@ -107,58 +105,36 @@ cdef Array joined(const Array* array) noexcept nogil:
     return result
 
 
-cdef bint describe_cells(Array* array, const char* format, Py_ssize_t itemsize) noexcept:
-    """False unless the buffer's format is one of the machine's own types of number."""
-    array.itemsize = itemsize
-    array.is_bool = format[0] == b"?"
-    if format[0] == b"e":
-        array.one = 0x3C00
-    elif format[0] == b"f":
-        array.one = 0x3F800000
-    elif format[0] == b"d":
-        array.one = 0x3FF0000000000000ULL
-    elif format[0] in b"?bBhHiIlLqQ":
-        array.one = 1
-    else:
-        return False
-    return format[1] == 0
-
-
-cdef bint describe_array(Array* array, Py_buffer* view, bint any_order) noexcept:
-    """False for a buffer other than boards of aligned numbers that these axes can describe.
+cdef bint describe_array(Array* array, const ArrayFields* given, bint any_order) noexcept:
+    """False unless it holds boards of numbers that these axes can describe.
 
     Without `any_order` the boards keep their order, and there are no channels.
     """
     cdef:
-        int axis, target, rows = view.ndim - 2, columns = view.ndim - 1
-        Py_ssize_t offsets = <Py_ssize_t>view.buf  # it shows whether every cell is aligned
+        int axis, target, rows = given.ndim - 2, columns = given.ndim - 1
         Py_ssize_t nearest = 0  # bytes to a cell's nearest neighbour on its own board
+        Py_ssize_t offsets = <Py_ssize_t>given.data  # its low bits show any cell that is misaligned
         Py_ssize_t step
-    if view.ndim < 2 or view.len == 0:
+    array[0] = describe_bytes(<uint8_t*>given.data, 1, 1, 0)
+    if given.ndim < 2 or not read_encoding(&array.cell, given):
         return False
-    array[0] = describe_bytes(<uint8_t*>view.buf, 1, 1, 0)
-    for axis in range(view.ndim):
-        if view.shape[axis] > 1:
-            offsets |= view.strides[axis]
-            step = distance(view.strides[axis])
+    array.is_bool = given.dtype.kind == b"b"
+    for axis in range(given.ndim):
+        if given.shape[axis] == 0:
+            return False
+        if given.shape[axis] > 1:
+            offsets |= given.strides[axis]
+            step = distance(given.strides[axis])
             if axis >= rows and (nearest == 0 or step < nearest):
                 nearest = step
     for axis in range(rows):
-        target = CHANNELS if any_order and distance(view.strides[axis]) < nearest else BOARDS
-        if not join_axis(array, target, view.shape[axis], view.strides[axis], any_order):
+        target = CHANNELS if any_order and distance(given.strides[axis]) < nearest else BOARDS
+        if not join_axis(array, target, given.shape[axis], given.strides[axis], any_order):
             return False
-    array.strides[COLUMNS] = view.itemsize * array.shape[CHANNELS]
-    join_axis(array, ROWS, view.shape[rows], view.strides[rows], False)
-    join_axis(array, COLUMNS, view.shape[columns], view.strides[columns], False)
-    return describe_cells(array, view.format, view.itemsize) and not offsets & (view.itemsize - 1)
-
-
-cdef bint get_buffer(object cells, Py_buffer* view, int flags) except -1:
-    try:
-        PyObject_GetBuffer(cells, view, flags)
-    except (ValueError, BufferError):  # it is read-only, or its type has no buffer format
-        return False
-    return True
+    array.strides[COLUMNS] = array.cell.size * array.shape[CHANNELS]
+    join_axis(array, ROWS, given.shape[rows], given.strides[rows], False)
+    join_axis(array, COLUMNS, given.shape[columns], given.strides[columns], False)
+    return not offsets & (array.cell.size - 1)
 
 
 cdef bint may_overlap(const Array* array) noexcept nogil:
@@ -168,7 +144,7 @@ cdef bint may_overlap(const Array* array) noexcept nogil:
         Py_ssize_t stride, reach
     for axis in range(AXES):
         if array.shape[axis] > 1:
-            stride, reach = distance(array.strides[axis]), array.itemsize
+            stride, reach = distance(array.strides[axis]), array.cell.size
             for other in range(AXES):
                 if other != axis and distance(array.strides[other]) <= stride:
                     reach += (array.shape[other] - 1) * distance(array.strides[other])

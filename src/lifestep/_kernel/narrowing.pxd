@@ -1,0 +1,197 @@
+# To *narrow* cells is to check them and copy them to bytes of 0 and 1. To *widen* is the reverse.
+#
+# A cell is a word of 1, 2, 4 or 8 bytes with two valid values. It may be an integer, a float or,
+# in a list, the address of an object, so the same loops serve all of them.
+
+from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+
+from lifestep._kernel.vector cimport *
+
+
+cdef extern from "Python.h":
+    const bint PY_LITTLE_ENDIAN
+
+
+cdef enum Direction:
+    INWARD  # from the caller's cells to bytes
+    OUTWARD
+
+
+ctypedef fused cell_t:
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+    uintptr_t
+
+
+cdef struct Encoding:
+    # How an array holds its cells.
+    int size  # of a cell, in bytes
+    uint64_t alive  # the bits of a live cell; a dead one has none
+
+
+cdef struct Run:
+    # Cells that lie side by side, and their bytes.
+    void* cells
+    uint8_t* narrowed
+    Py_ssize_t count
+    Py_ssize_t ahead  # bytes from a cell to one that is worth prefetching, or 0
+
+
+cdef struct Patterns:
+    # The two valid cells, in the forms that the vector loops need.
+    int size
+    bint is_integer  # if so, the cells are 0 and 1
+    vec dead, alive
+    # A cell's first or last byte, its *key*, tells dead from alive.
+    bint key_is_last
+    vec dead_key, alive_key
+    # Once the offset is added, a valid cell has only the allowed bits.
+    vec offset, allowed
+
+
+cdef inline vec repeated(cell_t cell) noexcept nogil:
+    cdef uint64_t one_in_each = UINT64_MAX // <cell_t>UINT64_MAX
+    return splat_word(cell * one_in_each)
+
+
+cdef inline Patterns patterns_of(
+    cell_t dead, cell_t alive, cell_t offset, bint key_is_highest
+) noexcept nogil:
+    cdef:
+        Patterns patterns
+        int key_shift = 8 * (sizeof(cell_t) - 1) if key_is_highest else 0
+    patterns.size, patterns.is_integer = sizeof(cell_t), False
+    patterns.dead, patterns.alive = repeated(dead), repeated(alive)
+    patterns.key_is_last = key_is_highest if PY_LITTLE_ENDIAN else not key_is_highest
+    patterns.dead_key = splat(<uint8_t>(dead >> key_shift))
+    patterns.alive_key = splat(<uint8_t>(alive >> key_shift))
+    patterns.offset = repeated(offset)
+    patterns.allowed = repeated(<cell_t>((dead + offset) | (alive + offset)))
+    return patterns
+
+
+cdef inline Patterns integer_patterns(cell_t one) noexcept nogil:
+    cdef Patterns patterns = patterns_of(<cell_t>0, one, <cell_t>0, False)
+    patterns.is_integer = True
+    return patterns
+
+
+cdef inline Patterns float_patterns(cell_t one) noexcept nogil:
+    """A float's 1 is a run of set bits, which adding the lowest of them carries away.
+
+    Only 2 and minus infinity could then pass for valid, and their keys are wrong.
+    """
+    return patterns_of(<cell_t>0, one, <cell_t>(one & -one), True)
+
+
+cdef inline Patterns address_patterns(cell_t dead, cell_t alive) noexcept nogil:
+    """The addresses must be under 256 bytes apart, so that subtracting one leaves only the key."""
+    return patterns_of(dead, alive, <cell_t>-min(dead, alive), False)
+
+
+cdef inline void halve_bytes(vec* parts, int count, bint last) noexcept nogil:
+    """Keep the first or the last of every two bytes."""
+    cdef int at
+    for at in range(count):
+        if last:
+            parts[at] = odds(parts[2 * at], parts[2 * at + 1])
+        else:
+            parts[at] = evens(parts[2 * at], parts[2 * at + 1])
+
+
+cdef inline vec narrow_vector(
+    const Patterns* patterns, const uint8_t* cells, uint8_t* narrowed, vec seen
+) noexcept nogil:
+    """Narrow as many cells as a vector has bytes. Their bits, once offset, are added to `seen`."""
+    cdef:
+        vec parts[8]
+        vec bits = splat(0), lives, dies
+        int part
+    for part in range(patterns.size):
+        parts[part] = load(cells + part * VECTOR)
+        bits = or_(bits, add(parts[part], patterns.offset))
+    halve_bytes(parts, patterns.size // 2, patterns.key_is_last)
+    halve_bytes(parts, patterns.size // 4, patterns.key_is_last)
+    halve_bytes(parts, patterns.size // 8, patterns.key_is_last)
+    if patterns.is_integer:
+        store(narrowed, parts[0])
+        return or_(seen, bits)
+    lives, dies = equal(parts[0], patterns.alive_key), equal(parts[0], patterns.dead_key)
+    store(narrowed, and_(lives, splat(1)))
+    return or_(seen, or_not(bits, or_(lives, dies)))  # a wrong key sets a whole byte
+
+
+cdef inline void widen_vector(
+    const Patterns* patterns, uint8_t* cells, const uint8_t* narrowed
+) noexcept nogil:
+    cdef:
+        vec bits = load(narrowed), lives, wide
+        int part
+    for part in range(patterns.size):
+        if patterns.is_integer:
+            wide = spread(bits, patterns.size, part, fill_bytes(patterns.alive))
+        else:
+            lives = spread(fill_bytes(bits), patterns.size, part, splat(0xFF))
+            wide = select(lives, patterns.alive, patterns.dead)
+        store(cells + part * VECTOR, wide)
+
+
+cdef inline bint convert_vectors(Run run, Patterns patterns, Direction way) noexcept nogil:
+    """Convert at least VECTOR cells. The last of these groups overlaps the one before."""
+    cdef:
+        Py_ssize_t at = 0, line
+        uint8_t* cells
+        vec seen = splat(0)
+    while True:
+        cells = <uint8_t*>run.cells + at * patterns.size
+        if way == OUTWARD:  # memory that is overwritten whole need not be fetched
+            widen_vector(&patterns, cells, run.narrowed + at)
+        else:
+            for line in range(divide_up(patterns.size * VECTOR, CACHE_LINE) if run.ahead else 0):
+                prefetch(<uintptr_t>cells + run.ahead + line * CACHE_LINE)
+            seen = narrow_vector(&patterns, cells, run.narrowed + at, seen)
+        if at == run.count - VECTOR:
+            return way == OUTWARD or not any_bit(and_not(seen, patterns.allowed))
+        at = min(at + VECTOR, run.count - VECTOR)
+
+
+cdef inline bint convert_singly(
+    cell_t* cells, Py_ssize_t step, uint8_t* narrowed, Py_ssize_t gap, Py_ssize_t count,
+    cell_t dead, cell_t alive, Direction way,
+) noexcept nogil:
+    """Convert cells that are `step` apart, whose bytes are `gap` apart. No cell causes a branch."""
+    cdef:
+        cell_t cell, stray = 0
+        cell_t states[2]
+        Py_ssize_t at
+    states[0], states[1] = dead, alive
+    for at in range(count):
+        if way == OUTWARD:
+            cells[at * step] = states[narrowed[at * gap]]
+        else:
+            cell = cells[at * step]
+            stray |= cell ^ states[cell != dead]
+            narrowed[at * gap] = cell != dead
+    return not stray
+
+
+cdef inline bint convert_numbers(Run run, cell_t alive, Direction way) noexcept nogil:
+    cdef cell_t zero = 0, one = 1
+    if run.count < VECTOR:
+        return convert_singly(<cell_t*>run.cells, 1, run.narrowed, 1, run.count, zero, alive, way)
+    if alive == one:
+        return convert_vectors(run, integer_patterns(one), way)
+    return convert_vectors(run, float_patterns(alive), way)
+
+
+cdef inline bint convert_adjacent(Run run, Encoding cell, Direction way) noexcept nogil:
+    """Narrow or widen a run of an array's cells. False unless each that is read is 0 or 1."""
+    if cell.size == 1:
+        return convert_numbers(run, <uint8_t>1, way)
+    if cell.size == 2:
+        return convert_numbers(run, <uint16_t>cell.alive, way)
+    if cell.size == 4:
+        return convert_numbers(run, <uint32_t>cell.alive, way)
+    return convert_numbers(run, cell.alive, way)

@@ -1,0 +1,215 @@
+"""The short path: a plain call of `step`, from its arguments to its cells, in compiled code.
+
+A small board is stepped right here by the classic in-cell method, because packing it into bits
+would take longer than the step. Rows of bytes are stepped where they lie. Lists and wider numbers
+are narrowed to bytes on the stack, stepped there, and widened again.
+
+A larger board is offered to the packed engine. Whatever both decline is left untouched for
+general.py, which handles every board and explains every mistake.
+"""
+
+from cpython.object cimport PyObject
+from libc.stdint cimport *
+
+from lifestep._kernel.internals cimport *
+from lifestep._kernel.narrowing cimport *
+from lifestep._kernel.vector cimport *
+from lifestep._rules.codes cimport *
+
+from functools import lru_cache
+
+import numpy as np
+
+from lifestep._kernel import IN_CELL
+from lifestep._rules import rule as rules
+from lifestep._step.arrays import IMAGE_CHANNELS
+from lifestep._step.general import bounded_settings, suits_one_thread
+
+include "../_kernel/in_cell_vectors.pxi"
+include "../_kernel/lists.pxi"
+
+cdef enum:
+    SMALL_VECTORS = 640  # under Life, packing wins if there are more vectors than this to step
+    TABLE_COST = 4  # the time for a vector under a table, as a multiple of that under Life
+
+
+cdef object ndarray = np.ndarray, integer = np.integer
+
+
+def try_call(board, generations, rule, edges, workers, engine, bint skip, /):
+    """Do what `step` would do and return True, or leave the board untouched and return False."""
+    cdef Plan plan = plan_for(rule, edges, workers, engine)
+    cdef int64_t count = plain_count(generations)
+    if plan is None or count < 0:
+        return False
+    if plan.steps_small_boards and try_small(board, count, plan.rule, plan.wrap):
+        raise_any_interrupt(count)
+        return True
+    if type(board) is ndarray and could_be_images(board):
+        return False
+    if plan.has_workers and not suits_one_thread(board, count):
+        return False
+    return plan.try_step(board, generations, plan.code, plan.wrap_bits, skip)
+
+
+# Small boards.
+
+cdef inline bint try_small(object board, int64_t generations, Rule rule, int wrap) except -1:
+    if type(board) is list:
+        return try_small_lists(<list>board, generations, rule, wrap)
+    return type(board) is ndarray and try_small_array(array_fields(board), generations, rule, wrap)
+
+
+cdef bint try_small_lists(list board, int64_t generations, Rule rule, int wrap) except -1:
+    cdef:
+        Lists lists
+        uint8_t narrowed[(SMALL_VECTORS + 1) * VECTOR]
+    if not describe_lists(&lists, board):
+        return False
+    cdef Board copy = Board(&narrowed[0], lists.rows, lists.columns, lists.columns, rule, wrap)
+    if not is_small(copy, generations) or shares_rows(board):
+        return False
+    if not narrow_lists(&lists, board, narrowed):
+        return False
+    step_copy(copy, generations)
+    if not widen_lists(&lists, board, narrowed, True):
+        raise RuntimeError("board changed while it was being stepped")
+    return True
+
+
+cdef bint try_small_array(
+    const ArrayFields* array, int64_t generations, Rule rule, int wrap
+) noexcept:
+    cdef:
+        Encoding cell
+        uint8_t narrowed[(SMALL_VECTORS + 1) * VECTOR]
+    if not (is_writable(array) and read_encoding(&cell, array) and has_plain_rows(array, cell)):
+        return False
+    cdef:
+        Py_ssize_t rows = array.shape[0], columns = array.shape[1]
+        Board board = Board(<uint8_t*>array.data, rows, columns, array.strides[0], rule, wrap)
+        Board copy = Board(&narrowed[0], rows, columns, columns, rule, wrap)
+    if not is_small(board, generations):
+        return False
+    if cell.size == 1 and columns >= VECTOR:
+        if not all_bits(board.cells, rows, columns, board.row_stride):
+            return False
+        step_by_vectors(&board, generations)
+        return True
+    if not convert_board(&board, cell, narrowed, INWARD):
+        return False
+    step_copy(copy, generations)
+    return convert_board(&board, cell, narrowed, OUTWARD)
+
+
+cdef inline bint is_small(Board board, int64_t generations) noexcept:
+    cdef double vectors = <double>board.rows * divide_up(board.columns, VECTOR)
+    return 0 < vectors * generations * vector_cost(board.rule) <= SMALL_VECTORS
+
+
+cdef inline int vector_cost(Rule rule) noexcept:
+    """Life has a test of its own. Any other rule of counts compares each of its counts in turn."""
+    cdef int cost = 1
+    if rule.table:
+        return TABLE_COST
+    if rule.mask == LIFE:
+        return cost
+    while rule.mask:
+        rule.mask &= rule.mask - 1
+        cost += 1
+    return cost
+
+
+cdef inline void step_copy(Board copy, int64_t generations) noexcept:
+    store(address(copy, copy.rows, 0), splat(0))  # a short last row is read as a whole vector
+    step_by_vectors(&copy, generations)
+
+
+cdef inline bint convert_board(
+    const Board* board, Encoding cell, uint8_t* narrowed, Direction way
+) noexcept:
+    """Rows with no gap between them are one run, so that none has a short end of its own."""
+    cdef:
+        Py_ssize_t rows = board.rows
+        Run run = Run(board.cells, narrowed, board.columns, 0)
+    if board.row_stride == board.columns * cell.size:
+        rows, run.count = 1, rows * board.columns
+    for _ in range(rows):
+        if not convert_adjacent(run, cell, way):
+            return False
+        run.cells = <uint8_t*>run.cells + board.row_stride
+        run.narrowed += run.count
+    return True
+
+
+# The other arguments.
+
+cdef inline int64_t plain_count(object generations) except? -1:
+    """The count of generations, or -1 unless it is a single whole number in range."""
+    if type(generations) is not int and not isinstance(generations, integer):
+        return -1
+    try:
+        return generations
+    except OverflowError:
+        return -1
+
+
+cdef inline bint could_be_images(object board) except -1:
+    cdef const ArrayFields* array = array_fields(board)
+    return array.ndim > 2 and array.shape[array.ndim - 1] <= IMAGE_CHANNELS
+
+
+@cython.final
+@cython.internal
+@cython.auto_pickle(False)
+cdef class Plan:
+    """The options of a call, checked once and turned into what the engine takes."""
+
+    cdef:
+        object try_step, code, wrap_bits
+        Rule rule
+        int wrap
+        bint steps_small_boards, has_workers
+
+    def __init__(self, rule, edges, workers, engine):
+        settings = bounded_settings(rule, edges, workers, engine, True)
+        self.try_step, self.code = settings.engine.try_step, settings.code
+        self.rule = read_rule(self.code)
+        self.wrap = self.wrap_bits = settings.wrap
+        self.steps_small_boards = settings.engine_name not in (IN_CELL, "python")
+        self.has_workers = workers != 1
+
+
+cdef object cached_plan = lru_cache(maxsize=256)(Plan)
+# A loop passes the same objects each time, and comparing those is quicker than any cache.
+cdef object latest_rule = None, latest_edges = None, latest_workers = None, latest_engine = None
+cdef Plan latest_plan = None
+
+
+cdef inline Plan plan_for(object rule, object edges, object workers, object engine):
+    """None if an option is of a type that could change, or be mistaken for another, in a cache."""
+    global latest_rule, latest_edges, latest_workers, latest_engine, latest_plan
+    with cython.critical_section(cached_plan):
+        if (
+            rule is latest_rule
+            and edges is latest_edges
+            and workers is latest_workers
+            and engine is latest_engine
+        ):
+            return latest_plan
+    if not (
+        (type(rule) is str or type(rule) is rules.Rule)
+        and (type(edges) is str or is_pair_of_text(edges))
+        and type(workers) is int
+        and (engine is None or type(engine) is str)
+    ):
+        return None
+    plan = cached_plan(rule, edges, workers, engine)
+    with cython.critical_section(cached_plan):
+        latest_rule, latest_edges, latest_workers, latest_engine = rule, edges, workers, engine
+        latest_plan = plan
+    return plan
+
+
+cdef inline bint is_pair_of_text(object edges) except -1:
+    return type(edges) is tuple and len(edges) == 2 and type(edges[0]) is type(edges[1]) is str
