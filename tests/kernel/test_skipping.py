@@ -23,7 +23,7 @@ GLIDERS = [np.rot90(GLIDER, turns) for turns in range(4)]
 
 @pytest.mark.parametrize("width", [128, 250, 257, 384, 1000, 1024, 1090, 8192, 8300, 33_000])
 @pytest.mark.parametrize("edges", BOUNDED_EDGES, ids=str)
-def test_gliders_cross_every_seam_into_sleeping_tiles(kernel, width, edges):
+def test_gliders_cross_every_seam_into_sleeping_bricks(kernel, width, edges):
     """From beside the edges and strips, in all four directions. The dense path is the reference."""
     for turns, glider in enumerate(GLIDERS):
         columns = [5, width - 9, width // 2, width // 8 + 3 * turns]

@@ -10,7 +10,7 @@
 
 from lifestep._kernel.logic cimport Logic
 from lifestep._kernel.square cimport SQUARE_SIDE, Square, advance_square, lane_of
-from lifestep._rules.codes cimport Rule
+from lifestep._rules.codes cimport RuleCode
 
 cdef enum:
     LEVELS = 67  # the plane's, and those of a margin around it
@@ -41,7 +41,7 @@ cdef struct Workspace:
 
 cdef struct Jump:
     Logic logic
-    Rule rule
+    RuleCode rule
     Store* store
     Workspace* space
     int work, early_work  # nodes worked out, and those of them that were early results

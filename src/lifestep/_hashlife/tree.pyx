@@ -21,7 +21,7 @@ cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 
 from lifestep._kernel.logic cimport prepare_logic
-from lifestep._rules.codes cimport Rule, read_rule
+from lifestep._rules.codes cimport RuleCode, read_rule
 
 import numpy as np
 
@@ -49,7 +49,7 @@ cdef class Quadtree:
         readonly int64_t work, early_work
         Store store
         Root root
-        Rule rule
+        RuleCode rule
         object code  # the rule points into this
 
     def __cinit__(self, nodes, code, size_t limit, generation):

@@ -23,7 +23,7 @@ cdef enum:
     MARKED = 0b10  # the cell will be alive in the next generation
 
 
-cdef void step_board(uint8_t[:, :] board, Rule rule, int wrap) noexcept nogil:
+cdef void step_board(uint8_t[:, :] board, RuleCode rule, int wrap) noexcept nogil:
     """Advance a board one generation, in place."""
     cdef:
         Py_ssize_t rows = board.shape[0], columns = board.shape[1]
@@ -51,7 +51,7 @@ cdef void step_board(uint8_t[:, :] board, Rule rule, int wrap) noexcept nogil:
             board[row, column] >>= 1
 
 
-cdef inline int lives_by_count(Rule rule, int alive, int neighbours) noexcept nogil:
+cdef inline int lives_by_count(RuleCode rule, int alive, int neighbours) noexcept nogil:
     """The mask has a bit for each count that gives birth, then one for each that lets survive."""
     cdef int bit = neighbours + SURVIVAL * alive
     return (rule.mask >> bit) & 1
@@ -87,7 +87,7 @@ include "in_cell_vectors.pxi"
 
 
 cdef void advance_board(
-    uint8_t[:, :] board, int64_t generations, Rule rule, int wrap
+    uint8_t[:, :] board, int64_t generations, RuleCode rule, int wrap
 ) noexcept nogil:
     cdef:
         Py_ssize_t rows = board.shape[0], columns = board.shape[1]
@@ -100,7 +100,7 @@ cdef void advance_board(
             step_board(board, rule, wrap)
 
 
-cdef advance_batch(object batch, object durations, Py_ssize_t first, Rule rule, int wrap):
+cdef advance_batch(object batch, object durations, Py_ssize_t first, RuleCode rule, int wrap):
     """Each board takes its own count of generations. `first` is the number of the first board."""
     cdef:
         uint8_t[:, :, :] boards
@@ -118,7 +118,7 @@ cdef advance_batch(object batch, object durations, Py_ssize_t first, Rule rule, 
 
 def advance_arrays(call, int64_t generations, code, int wrap, batch, durations):
     """The call is updated here, where no interrupt can come between it and the cells."""
-    cdef Rule rule = read_rule(code)
+    cdef RuleCode rule = read_rule(code)
     if rule.each != NULL and rule.boards != durations.size:
         raise ValueError("one rule per board is needed")
     call.writing = True
@@ -164,7 +164,7 @@ cdef inline list read_row(list board, Py_ssize_t row):
 
 @cython.boundscheck(True)
 cdef mark_row(
-    list above, list cells, list below, Py_ssize_t columns, tuple states, Rule rule, int wrap
+    list above, list cells, list below, Py_ssize_t columns, tuple states, RuleCode rule, int wrap
 ):
     """Reading a list is slow, so each column of three cells is read once and then slides left.
 
@@ -191,7 +191,9 @@ cdef mark_row(
 
 
 @cython.boundscheck(True)
-cdef step_lists(list board, Py_ssize_t rows, Py_ssize_t columns, tuple states, Rule rule, int wrap):
+cdef step_lists(
+    list board, Py_ssize_t rows, Py_ssize_t columns, tuple states, RuleCode rule, int wrap
+):
     """The two passes of `step_board`."""
     cdef:
         Py_ssize_t row, column, cell
@@ -210,7 +212,7 @@ cdef step_lists(list board, Py_ssize_t rows, Py_ssize_t columns, tuple states, R
 
 def advance_lists(call, int64_t generations, code, int wrap, list board, tuple states):
     cdef:
-        Rule rule = read_rule(code)
+        RuleCode rule = read_rule(code)
         Py_ssize_t rows = len(board), columns = len(next(iter(board), ()))
     call.writing = True
     for _ in range(generations):
@@ -227,7 +229,7 @@ cdef enum:
 
 
 def try_step(board, int64_t generations, code, int wrap, bint skip, durations=None):
-    cdef Rule rule = read_rule(code)
+    cdef RuleCode rule = read_rule(code)
     if durations is not None or rule.each:
         return False
     if type(board) is list:
@@ -239,7 +241,7 @@ def try_step(board, int64_t generations, code, int wrap, bint skip, durations=No
     return done
 
 
-cdef bint try_lists(list board, int64_t generations, Rule rule, int wrap) except -1:
+cdef bint try_lists(list board, int64_t generations, RuleCode rule, int wrap) except -1:
     cdef Py_ssize_t rows = len(board), columns = 0
     for row in board[:1]:
         columns = len(<list>row) if type(row) is list else 0
@@ -258,7 +260,7 @@ cdef bint try_lists(list board, int64_t generations, Rule rule, int wrap) except
     return True
 
 
-cdef bint try_array(object cells, int64_t generations, Rule rule, int wrap) except -1:
+cdef bint try_array(object cells, int64_t generations, RuleCode rule, int wrap) except -1:
     if cells.ndim != 2 or cells.dtype.char not in "B?" or not cells.flags.writeable:
         return False
     cdef:

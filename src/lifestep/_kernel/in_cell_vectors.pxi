@@ -17,7 +17,7 @@ cdef struct Board:
     # If the rows are shorter than a vector, a vector of zeros must follow the last one.
     uint8_t* cells
     Py_ssize_t rows, columns, row_stride
-    Rule rule
+    RuleCode rule
     int wrap
 
 cdef enum:
@@ -83,7 +83,7 @@ cdef inline Sums sum_row(
     return result
 
 
-cdef inline vec living_by_table(Rule rule, Sums above, Sums middle, Sums below) noexcept nogil:
+cdef inline vec living_by_table(RuleCode rule, Sums above, Sums middle, Sums below) noexcept nogil:
     """0xFF for each cell that will live."""
     cdef vec lives = look_up(rule.table, join_octal(above.sums, middle.sums), below.sums)
     return fill_bytes(bit_plane(lives, 7))
@@ -173,7 +173,7 @@ cdef inline void shift_down(Board board, Py_ssize_t row) noexcept nogil:
     store(last_cells, select(first_bytes(board.columns), high_nibble(last), last))
 
 
-cdef inline void step_pairs(Board board, Rule rule, int wrap) noexcept nogil:
+cdef inline void step_pairs(Board board, RuleCode rule, int wrap) noexcept nogil:
     cdef Py_ssize_t row = 2
     board.rule, board.wrap = rule, wrap
     step_pair(board, 0, AT_TOP_OR_BOTTOM)

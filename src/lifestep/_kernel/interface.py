@@ -108,7 +108,7 @@ class CompiledSheets(Sheets, Protocol):
         """Advance some of the sheets. The search cannot be a chase."""
 
     def plan(self, generations: int) -> tuple[bool, int]:
-        """For a lone sheet: whether to watch for settled tiles, and for how many generations."""
+        """For a lone sheet: whether to watch for settled bricks, and for how many generations."""
 
     def advance_bands(
         self, first: int, last: int, taper: int, generations: int, watch: bool

@@ -15,7 +15,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
 from lifestep._kernel.vector cimport *
-from lifestep._rules.codes cimport LIFE, SURVIVAL, TABLE_BYTES, Rule
+from lifestep._rules.codes cimport LIFE, SURVIVAL, TABLE_BYTES, RuleCode
 
 
 cdef struct Life:
@@ -41,7 +41,7 @@ cdef union Logic:
     ByTable by_table
 
 
-cdef inline void prepare_logic(Logic* logic, const Rule* rule) noexcept nogil:
+cdef inline void prepare_logic(Logic* logic, const RuleCode* rule) noexcept nogil:
     """Callers then use `life` if the mask is LIFE, `by_table` for a table, or else `by_count`."""
     cdef:
         int neighbours

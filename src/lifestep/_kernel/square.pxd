@@ -8,7 +8,7 @@ from libc.stdint cimport uint32_t
 
 from lifestep._kernel.logic cimport Logic, RowSums, logic_t, next_cells, sum_three
 from lifestep._kernel.vector cimport *
-from lifestep._rules.codes cimport LIFE, Rule
+from lifestep._rules.codes cimport LIFE, RuleCode
 
 
 cdef enum:
@@ -58,7 +58,7 @@ cdef inline void step_square(
 
 
 cdef inline void advance_square(
-    const Logic* logic, const Rule* rule, Square* square, int generations
+    const Logic* logic, const RuleCode* rule, Square* square, int generations
 ) noexcept nogil:
     """`logic` was prepared from `rule`. This is long, so call it from only a few places."""
     if rule.mask == LIFE:

@@ -24,7 +24,7 @@ cdef enum:
     NO_MEMORY = 3
 
 
-cdef struct Rule:
+cdef struct RuleCode:
     # The pointers lead into the code that the rule was read from, which must outlive it.
     uint32_t mask  # for a B/S rule, and otherwise FIRST_TABLE
     const uint8_t* table  # or NULL
@@ -32,15 +32,15 @@ cdef struct Rule:
     Py_ssize_t boards  # the length of `each`
 
 
-cdef inline Rule rule_of_mask(uint32_t mask) noexcept nogil:
-    return Rule(mask, NULL, NULL, 0)
+cdef inline RuleCode rule_of_mask(uint32_t mask) noexcept nogil:
+    return RuleCode(mask, NULL, NULL, 0)
 
 
-cdef inline Rule read_rule(object code) except *:
+cdef inline RuleCode read_rule(object code) except *:
     if type(code) is int:
         return rule_of_mask(code)
     each, tables = code if type(code) is tuple else (None, code)
-    cdef Rule rule = rule_of_mask(FIRST_TABLE)
+    cdef RuleCode rule = rule_of_mask(FIRST_TABLE)
     if PyBytes_GET_SIZE(<bytes?>tables):
         rule.table = <const uint8_t*>PyBytes_AS_STRING(tables)
     if each is not None:
@@ -49,13 +49,13 @@ cdef inline Rule read_rule(object code) except *:
     return rule
 
 
-cdef inline Rule rule_of_board(Rule rule, Py_ssize_t board) noexcept nogil:
+cdef inline RuleCode rule_of_board(RuleCode rule, Py_ssize_t board) noexcept nogil:
     if not rule.each:
         return rule
     if rule.each[board] < FIRST_TABLE:
         return rule_of_mask(rule.each[board])
     cdef size_t number = rule.each[board] - FIRST_TABLE
-    return Rule(FIRST_TABLE, rule.table + number * TABLE_BYTES, NULL, 0)
+    return RuleCode(FIRST_TABLE, rule.table + number * TABLE_BYTES, NULL, 0)
 
 
 cdef enum:

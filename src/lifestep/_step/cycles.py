@@ -18,7 +18,7 @@ _EVERY = 24
 _FIRST_SNAPSHOT = 8 * _EVERY
 # A snapshot is taken only if the rest of the run would cost this many generations of every cell.
 LONG_RUN = 2000
-_SLEEPING_COST = 0.001  # This is the share of its usual time that a sleeping tile still takes.
+_SLEEPING_COST = 0.001  # This is the share of its usual time that a sleeping brick still takes.
 
 
 def run(

@@ -10,7 +10,6 @@ from itertools import pairwise
 from math import prod
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base import sizes

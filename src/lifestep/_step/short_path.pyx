@@ -21,7 +21,7 @@ from functools import lru_cache
 import numpy as np
 
 from lifestep._kernel import IN_CELL
-from lifestep._rules import rule as rules
+from lifestep._rules.rule import Rule
 from lifestep._step.arrays import IMAGE_CHANNELS
 from lifestep._step.general import bounded_settings, suits_one_thread
 
@@ -54,13 +54,13 @@ def try_call(board, generations, rule, edges, workers, engine, bint skip, /):
 
 # Small boards.
 
-cdef inline bint try_small(object board, int64_t generations, Rule rule, int wrap) except -1:
+cdef inline bint try_small(object board, int64_t generations, RuleCode rule, int wrap) except -1:
     if type(board) is list:
         return try_small_lists(<list>board, generations, rule, wrap)
     return type(board) is ndarray and try_small_array(array_fields(board), generations, rule, wrap)
 
 
-cdef bint try_small_lists(list board, int64_t generations, Rule rule, int wrap) except -1:
+cdef bint try_small_lists(list board, int64_t generations, RuleCode rule, int wrap) except -1:
     cdef:
         Lists lists
         uint8_t narrowed[(SMALL_VECTORS + 1) * VECTOR]
@@ -78,7 +78,7 @@ cdef bint try_small_lists(list board, int64_t generations, Rule rule, int wrap) 
 
 
 cdef bint try_small_array(
-    const ArrayFields* array, int64_t generations, Rule rule, int wrap
+    const ArrayFields* array, int64_t generations, RuleCode rule, int wrap
 ) noexcept:
     cdef:
         Encoding cell
@@ -107,7 +107,7 @@ cdef inline bint is_small(Board board, int64_t generations) noexcept:
     return 0 < vectors * generations * vector_cost(board.rule) <= SMALL_VECTORS
 
 
-cdef inline int vector_cost(Rule rule) noexcept:
+cdef inline int vector_cost(RuleCode rule) noexcept:
     """Life has a test of its own. Any other rule of counts compares each of its counts in turn."""
     cdef int cost = 1
     if rule.table:
@@ -167,7 +167,7 @@ cdef class Plan:
 
     cdef:
         object try_step, code, wrap_bits
-        Rule rule
+        RuleCode rule
         int wrap
         bint steps_small_boards, has_workers
 
@@ -198,7 +198,7 @@ cdef inline Plan plan_for(object rule, object edges, object workers, object engi
         ):
             return latest_plan
     if not (
-        (type(rule) is str or type(rule) is rules.Rule)
+        (type(rule) is str or type(rule) is Rule)
         and (type(edges) is str or is_pair_of_text(edges))
         and type(workers) is int
         and (engine is None or type(engine) is str)

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t
 
-from lifestep._rules.codes cimport Rule
+from lifestep._rules.codes cimport RuleCode
 from lifestep._tiles.grid cimport Grid, Patch
 
 
@@ -22,7 +22,7 @@ cdef struct Parked:
     Py_ssize_t count
 
 
-cdef bint has_gliders(const Rule* rule) noexcept nogil
+cdef bint has_gliders(const RuleCode* rule) noexcept nogil
 cdef void draw_glider(const Glider* glider, int64_t clock, Patch* patch) noexcept nogil
 cdef int64_t glider_changes(const Parked* parked, int64_t clock, int lag) noexcept nogil
 cdef int64_t park_gliders(Grid* grid, Parked* parked) noexcept nogil

@@ -89,7 +89,7 @@ cdef inline uint32_t row_of(const Patch* glider, int64_t row, int64_t left) noex
     return moved_right(glider.rows[row - glider.top], glider.left - left)
 
 
-cdef bint lives_next(const Rule* rule, const Patch* glider, int row, int column) noexcept nogil:
+cdef bint lives_next(const RuleCode* rule, const Patch* glider, int row, int column) noexcept nogil:
     cdef int block = 0, neighbours = 0, at
     for at in range(row - 1, row + 2):
         block = block << 3 | row_of(glider, at, column - 1) >> 29
@@ -102,7 +102,7 @@ cdef bint lives_next(const Rule* rule, const Patch* glider, int row, int column)
     return (rule.mask >> (SURVIVAL + neighbours if is_alive else neighbours)) & 1
 
 
-cdef bint has_gliders(const Rule* rule) noexcept nogil:
+cdef bint has_gliders(const RuleCode* rule) noexcept nogil:
     """Whether every kind of glider flies under a rule just as it does in Life."""
     cdef Patch following
     cdef int kind, row, column

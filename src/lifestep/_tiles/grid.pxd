@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
 
-from lifestep._rules.codes cimport Rule
+from lifestep._rules.codes cimport RuleCode
 
 
 cdef enum:
@@ -61,7 +61,7 @@ cdef struct Stepper:
 
 cdef struct Grid:
     const Stepper* stepper
-    Rule rule
+    RuleCode rule
     int64_t clock  # generations, which also give the phase
     int64_t work  # passes of one tile, or other work that takes as long
     int64_t populations[4]  # the sums of the tiles' own, or UNCOUNTED

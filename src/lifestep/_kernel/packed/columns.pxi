@@ -99,7 +99,7 @@ cdef void step_rows(
 ) noexcept nogil:
     """Compute every cell of some rows, leaving their seams unmended."""
     cdef Py_ssize_t stride = sheet.stride, pitch = sheet.pitch
-    for _ in range(sheet.tiles):
+    for _ in range(sheet.bricks):
         step_column(logic, &extra, source, target, rows, stride, pitch)
         source += VECTOR
         target += VECTOR

@@ -8,14 +8,14 @@ cdef enum:
 
 cdef int64_t count_strips(const Sheet* sheet, const uint8_t* cells) noexcept nogil:
     cdef:
-        Py_ssize_t piece, tile, top, offset, row, lane, stride = sheet.stride
+        Py_ssize_t piece, brick, top, offset, row, lane, stride = sheet.stride
         uint8_t lanes[VECTOR]
         uint16_t subtotal
         int64_t total = 0
         vec real, counts
     for piece in range(divide_up(sheet.rows, SUMMED_ROWS)):
-        for tile in range(sheet.tiles):
-            top, offset = piece * SUMMED_ROWS, tile * VECTOR
+        for brick in range(sheet.bricks):
+            top, offset = piece * SUMMED_ROWS, brick * VECTOR
             real, counts = real_cells(sheet, offset), splat(0)
             for row in range(top, min(top + SUMMED_ROWS, sheet.rows)):
                 counts = add(counts, count_bits(and_(load(cells + row * stride + offset), real)))
@@ -77,16 +77,16 @@ cdef inline vec band_differences(
 ) noexcept nogil:
     """The bits of the boards that differ in a band. A lone board's are all set, or none."""
     cdef:
-        Py_ssize_t tile, row, at
-        vec in_tile, in_band = splat(0)
-    for tile in range(sheet.tiles):
-        in_tile = splat(0)
+        Py_ssize_t brick, row, at
+        vec in_brick, in_band = splat(0)
+    for brick in range(sheet.bricks):
+        in_brick = splat(0)
         for row in range(band * BAND, min((band + 1) * BAND, sheet.rows)):
-            at = row * sheet.stride + tile * VECTOR
-            in_tile = or_(in_tile, xor(load(a + at), load(b + at)))
+            at = row * sheet.stride + brick * VECTOR
+            in_brick = or_(in_brick, xor(load(a + at), load(b + at)))
         if sheet.interleaved:
-            in_band = or_(in_band, in_tile)
-        elif any_bit(and_(in_tile, real_cells(sheet, tile * VECTOR))):
+            in_band = or_(in_band, in_brick)
+        elif any_bit(and_(in_brick, real_cells(sheet, brick * VECTOR))):
             return splat(0xFF)
     return in_band
 
@@ -225,16 +225,16 @@ cdef inline uint64_t scramble(uint64_t word) noexcept nogil:
 cdef uint64_t fingerprint_strips(const Sheet* sheet, const uint8_t* cells) noexcept nogil:
     """A sum over the words that hold live cells, each scrambled with its place."""
     cdef:
-        Py_ssize_t row, tile, word, at
+        Py_ssize_t row, brick, word, at
         uint64_t words[VECTOR >> 3]
         uint64_t total = 0
         vec bits
     for row in range(sheet.rows):
-        for tile in range(sheet.tiles):
-            at = row * sheet.stride + tile * VECTOR
+        for brick in range(sheet.bricks):
+            at = row * sheet.stride + brick * VECTOR
             bits = load(cells + at)
             if any_bit(bits):
-                store(<uint8_t*>words, and_(bits, real_cells(sheet, tile * VECTOR)))
+                store(<uint8_t*>words, and_(bits, real_cells(sheet, brick * VECTOR)))
                 for word in range(VECTOR // 8):
                     if words[word]:
                         total += scramble(words[word] + scramble(at + word))

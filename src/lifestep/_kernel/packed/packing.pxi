@@ -203,7 +203,7 @@ cdef bint pack_strips(
     Meanwhile fetch a share of as many rows from the address `ahead`, or, if it is 0, the next rows.
     """
     cdef:
-        Py_ssize_t stride = sheet.stride, tiles = sheet.tiles, overhang = sheet.overhang
+        Py_ssize_t stride = sheet.stride, bricks = sheet.bricks, overhang = sheet.overhang
         Planes planes = first_row(sheet, packed, cells, ahead)
         vec seen = splat(0), tail
     if not ahead:
@@ -217,7 +217,7 @@ cdef bint pack_strips(
             planes = next_row(planes, stride, row_stride)
         return only_bits(seen)
     for _ in range(rows):
-        seen = or_(seen, pack_vectors(planes, tiles))
+        seen = or_(seen, pack_vectors(planes, bricks))
         planes = next_row(planes, stride, row_stride)
     if overhang % VECTOR:
         # Each row's last cells are read as a vector that reaches back over cells already packed.
@@ -237,7 +237,7 @@ cdef void unpack_strips(
 ) noexcept nogil:
     """Meanwhile fetch a share of as many rows from the address `ahead`, unless it is 0."""
     cdef:
-        Py_ssize_t stride = sheet.stride, tiles = sheet.tiles
+        Py_ssize_t stride = sheet.stride, bricks = sheet.bricks
         Py_ssize_t overhang = sheet.overhang, columns = sheet.columns
         Planes planes = first_row(sheet, packed, cells, ahead)
         vec tail
@@ -252,7 +252,7 @@ cdef void unpack_strips(
             # The last cells go first: their vector may start with junk, which the rest then cover.
             tail = load(planes.packed + overhang - VECTOR)
             store(planes.cells + columns - VECTOR, any_plane(tail, <int>planes.count))
-        unpack_vectors(planes, tiles)
+        unpack_vectors(planes, bricks)
         planes = next_row(planes, stride, row_stride)
 
 

@@ -122,7 +122,7 @@ cdef inline Py_ssize_t buffers_bytes(const Sheet* sheet) noexcept nogil:
 
 
 cdef inline void place_sheet(Sheet* sheet, uint8_t* buffers) noexcept nogil:
-    """Give a sheet its buffers, with dead ghost rows and every tile awake."""
+    """Give a sheet its buffers, with dead ghost rows and every brick awake."""
     cdef:
         uint64_t* flags = <uint64_t*>(buffers + 2 * buffer_bytes(sheet))
         int buffer

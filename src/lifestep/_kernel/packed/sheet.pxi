@@ -2,7 +2,7 @@
 # Needs: no other include. layout.py describes the layouts.
 
 cdef enum:
-    BAND = 8  # rows in a band; a tile is one vector of a band
+    BAND = 8  # rows in a band; a brick is one vector of a band
 
 
 cdef struct Sheet:
@@ -12,23 +12,25 @@ cdef struct Sheet:
     Py_ssize_t stride  # bytes from a cell to the one below
     Py_ssize_t full_strips, overhang  # columns == full_strips * span + overhang
     Py_ssize_t bands
-    Py_ssize_t tiles  # in each band
-    Py_ssize_t words  # of 64 bits, that hold a flag for each tile of a band
-    const Rule* rule
+    Py_ssize_t bricks  # in each band
+    Py_ssize_t words  # of 64 bits, that hold a flag for each brick of a band
+    const RuleCode* rule
     bint interleaved, wrap_rows, wrap_columns, skip
     uint8_t* cells[2]  # the first cell of each buffer
     uint64_t* awake[2]  # the flags for each buffer, which skipping.pxi describes
 
 
-cdef inline Rule rule_of_sheet(Rule rule, Py_ssize_t first, bint interleaved) noexcept nogil:
+cdef inline RuleCode rule_of_sheet(
+    RuleCode rule, Py_ssize_t first, bint interleaved
+) noexcept nogil:
     """The rule of the sheet whose first board is `first`. Within one, only masks can differ."""
     if not (rule.each and interleaved):
         return rule_of_board(rule, first)
-    return Rule(FIRST_TABLE, NULL, rule.each + first, min(rule.boards - first, 8 * VECTOR))
+    return RuleCode(FIRST_TABLE, NULL, rule.each + first, min(rule.boards - first, 8 * VECTOR))
 
 
 cdef inline void measure_sheet(
-    Sheet* sheet, Py_ssize_t rows, Py_ssize_t columns, bint interleaved, const Rule* rule,
+    Sheet* sheet, Py_ssize_t rows, Py_ssize_t columns, bint interleaved, const RuleCode* rule,
     int wrap, bint skip,
 ) noexcept nogil:
     """Fill in everything but the buffers, as layout.py lays them out."""
@@ -42,8 +44,8 @@ cdef inline void measure_sheet(
         sheet.stride = sheet.span + VECTOR
         sheet.full_strips, sheet.overhang = columns // sheet.span, columns % sheet.span
     sheet.bands = divide_up(rows, BAND)
-    sheet.tiles = sheet.span // VECTOR
-    sheet.words = divide_up(sheet.tiles, 64)
+    sheet.bricks = sheet.span // VECTOR
+    sheet.words = divide_up(sheet.bricks, 64)
     sheet.rule = rule
     sheet.wrap_rows, sheet.wrap_columns = (wrap & WRAP_ROWS) != 0, (wrap & WRAP_COLUMNS) != 0
     sheet.skip = skip
@@ -52,8 +54,8 @@ cdef inline void measure_sheet(
 cdef inline void set_channels(Sheet* sheet, Py_ssize_t channels) noexcept nogil:
     """Have a sheet of strips hold several boards, cell by cell. Such a sheet cannot skip."""
     cdef Py_ssize_t span = max(sheet.span, divide_up(channels, VECTOR) * VECTOR)
-    sheet.pitch, sheet.span, sheet.tiles = channels, span, span // VECTOR
-    sheet.stride = (sheet.tiles + divide_up(2 * channels, VECTOR)) * VECTOR
+    sheet.pitch, sheet.span, sheet.bricks = channels, span, span // VECTOR
+    sheet.stride = (sheet.bricks + divide_up(2 * channels, VECTOR)) * VECTOR
     sheet.full_strips, sheet.overhang = sheet.columns // span, sheet.columns % span
 
 

@@ -2,27 +2,27 @@
 # Needs: sheet.pxi, columns.pxi.
 #
 # The buffer about to be written holds the generation before the present one. Where nothing in or
-# beside a tile differs from two generations ago, that buffer is already right: the tile sleeps.
-# A buffer's flags have a bit for each tile that must be computed when that buffer is next read.
+# beside a brick differs from two generations ago, that buffer is already right: the brick sleeps.
+# A buffer's flags have a bit for each brick that must be computed when that buffer is next read.
 
 cdef enum:
     EPOCH = 64  # generations between decisions on whether watching for changes pays
-    FEWEST_TO_SKIP = 32  # in fewer generations, looking for settled tiles cannot pay
+    FEWEST_TO_SKIP = 32  # in fewer generations, looking for settled bricks cannot pay
 
 
 cdef struct Plan:
-    bint watch  # whether to note changes and skip sleeping tiles, or to compute them all
-    int64_t generations  # for which the plan holds, or 0 if every tile is asleep
+    bint watch  # whether to note changes and skip sleeping bricks, or to compute them all
+    int64_t generations  # for which the plan holds, or 0 if every brick is asleep
 
 
-cdef struct ChangedTiles:
-    # Each has a bit for each tile: whether it changed at all, in its first column, or in its last.
+cdef struct ChangedBricks:
+    # Each has a bit for each brick: whether it changed at all, in its first column, or in its last.
     uint64_t inside, left, right
 
 
-cdef inline uint64_t real_tiles(const Sheet* sheet, Py_ssize_t word) noexcept nogil:
-    """The bits of a word of flags that belong to tiles."""
-    cdef Py_ssize_t spare = max(0, 64 * (word + 1) - sheet.tiles)
+cdef inline uint64_t real_bricks(const Sheet* sheet, Py_ssize_t word) noexcept nogil:
+    """The bits of a word of flags that belong to bricks."""
+    cdef Py_ssize_t spare = max(0, 64 * (word + 1) - sheet.bricks)
     return UINT64_MAX >> spare
 
 
@@ -36,8 +36,8 @@ cdef inline Py_ssize_t wrapped_band(const Sheet* sheet, Py_ssize_t band) noexcep
     return 0 if band == sheet.bands else band
 
 
-cdef inline void wake_tile(uint64_t* flags, Py_ssize_t tile) noexcept nogil:
-    flags[tile >> 6] |= <uint64_t>1 << (tile & 63)
+cdef inline void wake_brick(uint64_t* flags, Py_ssize_t brick) noexcept nogil:
+    flags[brick >> 6] |= <uint64_t>1 << (brick & 63)
 
 
 cdef void wake_rows(const Sheet* sheet, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
@@ -46,12 +46,12 @@ cdef void wake_rows(const Sheet* sheet, Py_ssize_t first, Py_ssize_t last) noexc
     for band in range(first // BAND - 1, divide_up(last, BAND) + 1):
         wrapped = wrapped_band(sheet, band)
         for word in range(sheet.words):
-            band_flags(sheet, 0, wrapped)[word] = real_tiles(sheet, word)
-            band_flags(sheet, 1, wrapped)[word] = real_tiles(sheet, word)
+            band_flags(sheet, 0, wrapped)[word] = real_bricks(sheet, word)
+            band_flags(sheet, 1, wrapped)[word] = real_bricks(sheet, word)
 
 
 cdef void forget_changes(const Sheet* sheet, int buffer) noexcept nogil:
-    """After unwatched generations, any tile may have changed.
+    """After unwatched generations, any brick may have changed.
 
     The other buffer does hold the generation before, so the next watched step can set its flags.
     """
@@ -74,14 +74,14 @@ cdef Py_ssize_t count_awake(const Sheet* sheet, int buffer, Py_ssize_t enough) n
 
 
 cdef Plan make_plan(const Sheet* sheet, uint64_t clock, int64_t generations) noexcept nogil:
-    """Watching slows a tile down, so it pays only while half of the tiles sleep.
+    """Watching slows a brick down, so it pays only while half of the bricks sleep.
 
     Until then, one generation in each epoch is watched, to find out whether they do.
     """
     if not sheet.skip:
         return Plan(False, generations)
     cdef:
-        Py_ssize_t half = sheet.bands * sheet.tiles // 2
+        Py_ssize_t half = sheet.bands * sheet.bricks // 2
         Py_ssize_t awake = count_awake(sheet, clock & 1, half)
         # Generation 1 is the first with an earlier one to compare with.
         int64_t until_look = (EPOCH + 1 - clock % EPOCH) % EPOCH
@@ -95,32 +95,32 @@ cdef Plan make_plan(const Sheet* sheet, uint64_t clock, int64_t generations) noe
 
 
 cdef inline void wake_around(
-    const Sheet* sheet, uint64_t* flags, Py_ssize_t word, ChangedTiles changed, uint64_t among
+    const Sheet* sheet, uint64_t* flags, Py_ssize_t word, ChangedBricks changed, uint64_t among
 ) noexcept nogil:
-    """Wake the changed tiles that are `among` those given, and the tiles that they touch."""
+    """Wake the changed bricks that are `among` those given, and the bricks that they touch."""
     cdef:
         uint64_t inside = changed.inside & among
         uint64_t left = changed.left & among, right = changed.right & among
-        Py_ssize_t first = 64 * word, last = min(first + 64, sheet.tiles) - 1
+        Py_ssize_t first = 64 * word, last = min(first + 64, sheet.bricks) - 1
         Py_ssize_t edge = (sheet.overhang - 1) // VECTOR
-    flags[word] |= (inside | (left >> 1) | (right << 1)) & real_tiles(sheet, word)
-    # A strip runs on into the next, so the tiles of a band always form a ring.
+    flags[word] |= (inside | (left >> 1) | (right << 1)) & real_bricks(sheet, word)
+    # A strip runs on into the next, so the bricks of a band always form a ring.
     if left & 1:
-        wake_tile(flags, first - 1 if first else sheet.tiles - 1)
+        wake_brick(flags, first - 1 if first else sheet.bricks - 1)
     if right >> (last - first):
-        wake_tile(flags, last + 1 if last + 1 < sheet.tiles else 0)
+        wake_brick(flags, last + 1 if last + 1 < sheet.bricks else 0)
     # The right edge of a torus may lie part-way round that ring.
     if sheet.wrap_columns and sheet.overhang:
         if word == 0 and left & 1:
-            wake_tile(flags, edge)
+            wake_brick(flags, edge)
         if word == edge >> 6 and (inside >> (edge & 63)) & 1:
-            wake_tile(flags, 0)
+            wake_brick(flags, 0)
 
 
-cdef void step_awake_tiles(
+cdef void step_awake_bricks(
     const Sheet* sheet, const logic_t* logic, int buffer, Py_ssize_t band
 ) noexcept nogil:
-    """Step a band from `buffer` to the other, and wake the tiles that its changes can reach."""
+    """Step a band from `buffer` to the other, and wake the bricks that its changes can reach."""
     cdef:
         Py_ssize_t first = band * BAND, rows = min(<Py_ssize_t>BAND, sheet.rows - first)
         Py_ssize_t stride = sheet.stride, pitch = sheet.pitch, word, offset
@@ -130,14 +130,14 @@ cdef void step_awake_tiles(
         uint64_t* beside
         vec left_column = first_bytes(pitch), all_but_right = first_bytes(VECTOR - pitch), real
         uint64_t pending
-        uint64_t top, bottom  # the tiles that changed in their first row, and in their last
+        uint64_t top, bottom  # the bricks that changed in their first row, and in their last
         int bit
         Changes changes
-        ChangedTiles changed
+        ChangedBricks changed
     for word in range(sheet.words):
         pending = flags[word]
         flags[word] = 0
-        changed, top, bottom = ChangedTiles(0, 0, 0), 0, 0
+        changed, top, bottom = ChangedBricks(0, 0, 0), 0, 0
         while pending:
             bit = lowest_bit(pending)
             pending &= pending - 1

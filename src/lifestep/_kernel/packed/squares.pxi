@@ -87,7 +87,7 @@ cdef void run_square(
 
 
 cdef bint step_small_bytes(
-    const Array* board, int64_t generations, const Rule* rule, bint skip
+    const Array* board, int64_t generations, const RuleCode* rule, bint skip
 ) noexcept nogil:
     """Step a board of adjacent bytes. False if one is not 0 or 1."""
     cdef:
@@ -116,7 +116,7 @@ cdef bint step_small_bytes(
 
 
 cdef bint step_small_board(
-    const Array* board, int64_t generations, const Rule* rule, bint skip
+    const Array* board, int64_t generations, const RuleCode* rule, bint skip
 ) noexcept nogil:
     """Step a board with dead edges. False, with the board untouched, if a cell is not 0 or 1."""
     cdef:

@@ -21,7 +21,7 @@ cdef enum:
 cdef struct Job:
     # What one call is to do to its boards.
     int64_t generations
-    const Rule* rule
+    const RuleCode* rule
     int wrap
     bint skip
     const int64_t* durations  # each board's own count of generations, or NULL
@@ -44,7 +44,7 @@ def try_step(
 ):
     """Step the board and return True, or leave it untouched and return False."""
     cdef:
-        Rule rule = read_rule(code)
+        RuleCode rule = read_rule(code)
         Job job = Job(generations, &rule, wrap, skip, NULL, checked, False, NULL)
         bint done
     if type(board) is list:
@@ -204,7 +204,7 @@ cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Job job) no
     cdef:
         Py_ssize_t along_boards, along_channels
         Array piece
-        Rule all_rules = job.rule[0], own_rule
+        RuleCode all_rules = job.rule[0], own_rule
     job.rule = &own_rule
     for along_boards in range(divide_up(array.shape[BOARDS], cut.boards)):
         scratch.first_board = along_boards * cut.boards
@@ -328,7 +328,7 @@ def stream(board, code, int wrap):
     False, with the board untouched, if even that memory cannot be had.
     """
     cdef:
-        Rule rule = read_rule(code)
+        RuleCode rule = read_rule(code)
         Converter converter = Converter()
         Job job = Job(1, &rule, wrap, False, NULL, True, False, <PyObject*>converter)
         Array array = describe_bytes(<uint8_t*>&rule, 0, 0, 0)  # it has a shape, but is never read
@@ -351,7 +351,7 @@ cdef int step_bytes(
 ) noexcept nogil:
     cdef:
         Array array = describe_bytes(cells, rows, columns, row_stride)
-        Rule rule = rule_of_mask(mask)
+        RuleCode rule = rule_of_mask(mask)
         Job job = Job(generations, &rule, wrap, True, NULL, False, False, NULL)
     return step_array(&array, job, INFINITY)
 

@@ -24,13 +24,13 @@ cdef class Sheets:
         list buffers
         uint64_t[::1] flags
         uint8_t* starts[2]
-        Rule rule  # It points into the code.
+        RuleCode rule  # It points into the code.
         Sheet form  # This is what every sheet has in common.
         Py_ssize_t boards, sheets, per_sheet
         uint64_t clock  # The last bit of this count of generations picks the present buffer.
 
     def __cinit__(self, layout, code, int wrap, bint skip):
-        cdef Rule rule = read_rule(code)
+        cdef RuleCode rule = read_rule(code)
         if rule.each != NULL and (
             rule.boards != layout.boards or (rule.table != NULL and layout.interleaved)
         ):
@@ -45,7 +45,7 @@ cdef class Sheets:
         self.add_buffer()
         self.flags = np.zeros(2 * self.sheets * self.form.bands * self.form.words + 1, np.uint64)
         if rule.each != NULL or (in_table(rule.table, 0) if rule.table else rule.mask & 1):
-            # Under B0, even empty tiles change.
+            # Under B0, even empty bricks change.
             self.touch(0, self.boards, 0, self.form.rows)
 
     cdef add_buffer(self):
@@ -69,7 +69,7 @@ cdef class Sheets:
             sheet.awake[buffer] = &self.flags[(2 * number + buffer) * sheet.bands * sheet.words]
         return sheet
 
-    cdef Sheet sheet_to_step(self, Py_ssize_t number, Rule* rule) noexcept nogil:
+    cdef Sheet sheet_to_step(self, Py_ssize_t number, RuleCode* rule) noexcept nogil:
         """A sheet under its own rule, which is kept in `rule`."""
         cdef Sheet sheet = self.sheet(number)
         if self.rule.each:
@@ -291,12 +291,12 @@ cdef class Sheets:
 
     def awake_share(self):
         cdef:
-            Py_ssize_t number, awake = 0, tiles = self.form.bands * self.form.tiles
+            Py_ssize_t number, awake = 0, bricks = self.form.bands * self.form.bricks
             Sheet sheet
         for number in range(self.sheets):
             sheet = self.sheet(number)
-            awake += count_awake(&sheet, self.clock & 1, tiles)
-        return <double>awake / max(1, self.sheets * tiles)
+            awake += count_awake(&sheet, self.clock & 1, bricks)
+        return <double>awake / max(1, self.sheets * bricks)
 
     cdef check_one_for_each_board(self, Py_ssize_t count):
         if count != self.boards:
@@ -368,7 +368,7 @@ cdef class Sheets:
             Py_ssize_t number
             int64_t done
             Sheet sheet
-            Rule rule
+            RuleCode rule
         for number in range(first, last):
             sheet, done = self.sheet_to_step(number, &rule), 0
             if search.met_at:
@@ -403,7 +403,7 @@ cdef class Sheets:
             int64_t* met_at = search.met_at + number * self.per_sheet
             int64_t done = 0, interval = search.every - search.elapsed % search.every
             uint64_t target_clock = target.clock
-            Rule rule
+            RuleCode rule
             Sheet other = target.sheet_to_step(number, &rule)
             vec met, waiting = boards_not_met(met_at, boards)
         while any_bit(waiting):
@@ -430,7 +430,7 @@ cdef class Sheets:
             Py_ssize_t number, row
             uint64_t clock
             Sheet sheet
-            Rule rule
+            RuleCode rule
         self.check_one_for_each_board(series.shape[1])
         self.prepare()
         with nogil:
@@ -450,7 +450,7 @@ cdef class Sheets:
             Py_ssize_t number, row
             uint8_t* changed
             Sheet sheet
-            Rule rule
+            RuleCode rule
         self.check_one_for_each_board(series.shape[1])
         self.prepare()
         changed = allocate(sheet_bytes(&self.form))
@@ -471,7 +471,7 @@ cdef class Sheets:
             Py_ssize_t number, size = sheet_bytes(&self.form)
             uint8_t* scratch
             Sheet sheet
-            Rule rule
+            RuleCode rule
         if tallies.shape[0] != 8 or tallies.shape[1] != self.layout.size:
             raise ValueError("the tallies do not fit these sheets")
         self.prepare()
@@ -497,7 +497,7 @@ cdef class Sheets:
         self, Py_ssize_t first, Py_ssize_t last, Py_ssize_t taper, int64_t generations, bint watch
     ):
         cdef:
-            Rule rule
+            RuleCode rule
             Sheet sheet = self.sheet_to_step(0, &rule)
         if self.sheets != 1 or len(self.buffers) == 1:
             raise ValueError("these sheets cannot be advanced by bands")

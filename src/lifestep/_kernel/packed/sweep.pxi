@@ -36,7 +36,7 @@ cdef inline void step_bands(
     if watch:
         for band in range(first, last):
             if band_is_awake(sheet, buffer, band):
-                step_awake_tiles(sheet, logic, buffer, band)
+                step_awake_bricks(sheet, logic, buffer, band)
     else:
         step_rows(sheet, logic, nothing, source, target, end - top)
         mend(sheet, sheet.cells[1 - buffer], top, end)
