@@ -12,9 +12,14 @@ from lifestep._rules.board_rules import BoardRules, Rules, as_rules
 from lifestep._rules.codes import WRAP_COLUMNS, WRAP_ROWS, BatchCode
 from lifestep._rules.rule import Rule, has_b0, transformed
 
-# Edges as engines take them. An open edge is a dead one that storage keeps ahead of all life.
-_ROW_EDGES = {"dead": 0, "open": 0, "wrap": WRAP_ROWS}
-_COLUMN_EDGES = {"dead": 0, "open": 0, "wrap": WRAP_COLUMNS}
+
+class _Edge(NamedTuple):
+    wraps: bool
+    is_open: bool  # To an engine it is dead, and storage keeps it ahead of all life.
+
+
+# Each kind of edge is looked up here, so an unknown one fails and is never taken for dead.
+_EDGES = {"dead": _Edge(False, False), "wrap": _Edge(True, False), "open": _Edge(False, True)}
 
 
 class Settings(NamedTuple):
@@ -36,13 +41,18 @@ class Settings(NamedTuple):
         return self.rule._code
 
     @property
-    def wrap(self) -> int:
-        rows, columns = self.edges
-        return _ROW_EDGES[rows] | _COLUMN_EDGES[columns]
+    def wraps(self) -> tuple[bool, bool]:
+        return _EDGES[self.edges[0]].wraps, _EDGES[self.edges[1]].wraps
 
     @property
     def open(self) -> tuple[bool, bool]:
-        return self.edges[0] == "open", self.edges[1] == "open"
+        return _EDGES[self.edges[0]].is_open, _EDGES[self.edges[1]].is_open
+
+    @property
+    def wrap(self) -> int:
+        """The edges as engines take them."""
+        rows, columns = self.wraps
+        return WRAP_ROWS * rows | WRAP_COLUMNS * columns
 
     def layout(self, boards: int, rows: int, columns: int) -> Layout:
         code = self.rule._code
