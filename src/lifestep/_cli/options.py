@@ -12,6 +12,7 @@ from lifestep._cli.console import print_text
 
 SETTLE_LIMIT = 10_000
 _FILE = "a pattern or an array, - for standard input, an apgcode, or a name like glider"
+_ENTRY = "a Python file, and its solution if not step, game_of_life or Solution.gameOfLife"
 
 AddOption = Callable[..., object]  # the `add_argument` of a parser, or of a group in its help
 
@@ -29,12 +30,15 @@ def parser() -> ArgumentParser:
     top.add_argument("--version", action="version", version=f"lifestep {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
 
-    def command(name: str, purpose: str, add_input: Callable[[AddOption], None]) -> AddOption:
+    def command(
+        name: str, purpose: str, add_input: Callable[[AddOption], None] | None = None
+    ) -> AddOption:
         description = f"{purpose.capitalize()}."
         added = commands.add_parser(name, help=purpose, description=description, allow_abbrev=False)
-        input_group = added.add_argument_group("the input")
-        add_input(input_group.add_argument)
-        _add_settings(input_group.add_argument)
+        if add_input:
+            input_group = added.add_argument_group("the input")
+            add_input(input_group.add_argument)
+            _add_settings(input_group.add_argument)
         return added.add_argument
 
     add = command("run", "advance a pattern and print or save the result", _add_one_world)
@@ -67,7 +71,26 @@ def parser() -> ArgumentParser:
         help="the limit for each pattern (default: 100000)",
     )  # fmt: skip
     add("--csv", action="store_true", help="print CSV instead of a table")
+
+    _add_check(command("check", "test your own solution against lifestep"))
+    _add_race(command("race", "time your own solutions beside lifestep"))
     return top
+
+
+def _add_check(add: AddOption) -> None:
+    add("entry", metavar="FILE[:NAME]", help=_ENTRY)
+    add("--memory", choices=["constant", "row"], help="the most extra memory that it may take")
+
+
+def _add_race(add: AddOption) -> None:
+    add("entries", nargs="+", metavar="FILE[:NAME]", help=_ENTRY)
+    add("--sides", type=_sides, metavar="N,N", help="the sides of the square boards, like 25,256")
+    add(
+        "-n", "--generations", type=_positive, default=1, metavar="N",
+        help="generations to run on each board (default: 1)",
+    )  # fmt: skip
+    add("--json", action="store_true", help="print JSON instead of a table")
+    add("-o", "--output", metavar="PLOT.png", help="also save a plot of the times")
 
 
 def _add_one_world(add: AddOption) -> None:
@@ -110,6 +133,10 @@ def _positive(text: str) -> int:
     if count == 0:
         raise ArgumentTypeError("it must be 1 or more")
     return count
+
+
+def _sides(text: str) -> list[int]:
+    return [_positive(side) for side in text.split(",")]
 
 
 def _size(text: str) -> tuple[int, int]:
