@@ -1,5 +1,6 @@
 import csv
 import gzip
+import json
 import signal
 import subprocess
 import sys
@@ -35,6 +36,56 @@ def test_info_says_what_a_pattern_is(cli, arguments, expected):
 def test_info_gives_up_in_time(cli, monkeypatch, arguments):
     monkeypatch.setattr(info, "_SECONDS", 0)
     assert facts(cli(f"info {arguments}")[1])["kind"].startswith("unknown, within 0 seconds")
+    found = json.loads(cli(f"info {arguments} --json")[1])
+    assert [found[name] for name in lifestep.Identity._fields] == ["unknown", *[None] * 4]
+
+
+def test_info_as_json(cli):
+    comments = ["Name: Glider", "\x1b[2J\x7f\N{DEGREE SIGN}" * 99, *"abc" * 9]
+    text = "#CXRLE Pos=4,5 Gen=6\n" + "".join(f"#C {line}\n" for line in comments) + "bo$2bo$3o!"
+    status, printed, said = cli("info - --json", text)
+    assert (status, said, printed.removesuffix("\n").isprintable()) == (0, "", True)
+    assert json.loads(printed) == {
+        "format": "RLE",
+        "boards": 1,
+        "shape": [3, 3],
+        "origin": [5, 4],
+        "population": 5,
+        "generation": 6,
+        "rule": "B3/S23",
+        "edges": "open",
+        "kind": "spaceship",
+        "start": 6,
+        "period": 4,
+        "displacement": [1, 1],
+        "code": "xq4_153",
+        "name": "glider",
+        "comments": comments,
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("block", {"kind": "still life", "start": 0, "period": 1, "displacement": [0, 0]}),
+        ("r-pentomino", {"kind": "ash", "start": 1103, "code": None, "name": None}),
+        ("toad --size 8 --edges wrap,dead", {"edges": ["wrap", "dead"], "kind": "cycle"}),
+        ("rules.npz", {"shape": [2, 5, 6], "rule": ["B3/S23", "B36/S23"], "kind": None}),
+        ("-", {"boards": 2, "shape": None, "population": 3, "period": None}),
+    ],
+)
+def test_info_as_json_has_the_same_keys_for_any_input(cli, arguments, expected):
+    lifestep.write("rules.npz", lifestep.World(np.ones((2, 5, 6)), rule=["Life", "HighLife"]))
+    found = json.loads(cli(f"info {arguments} --json", "[[1]]\n[[1,1]]")[1])
+    assert {name: found[name] for name in expected} == expected
+    assert list(found) == list(json.loads(cli("info glider --json")[1]))
+
+
+def test_the_installation_as_json(cli):
+    found = json.loads(cli("info --json")[1])
+    assert found["lifestep"] == lifestep.__version__
+    assert found["engines"] == list(lifestep.engines())
+    assert (found["pictures"], found["cores"] >= 1, "LWSS" in found["names"]) == (True,) * 3
 
 
 def test_a_name_stands_for_a_file_that_does_not_exist(cli):

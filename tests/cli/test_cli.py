@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import tqdm
 from boards import GOSPER_GUN
 from oracle import evolve
 from PIL import Image
@@ -41,11 +42,50 @@ def test_json_through_a_real_pipe():
         ("--rule /0 --edges wrap", "000\n000\n", "OOO\nOOO\n"),
         ("--rule /0 --edges dead", "...\n...\n", "OOO\nOOO\n"),
         ("--rule B/S0 --edges dead,wrap", "010\n000\n", ".O.\n...\n"),
+        ("--format rle", "[[1]]", "#CXRLE Pos=0,0 Gen=1\nx = 1, y = 1, rule = B3/S23:P1,1\n!\n"),
+        ("--format cells", "2o$2o!", "!lifestep shape=2x2 generation=1\nOO\nOO\n"),
+        ("--format cells --cells-only", "[[1,1],[1,0]]", "OO\nOO\n"),
+        ("--format json --cells-only", "3o!", "[[1],[1],[1]]\n"),
+        ("--format json --edges dead", "OO\nO.", "[[1,1],[1,1]]\n"),
+        ("--format json --rule B/S0", "[[1]]\n[[0]]", "[[1]]\n[[0]]\n"),
         ("-n 3", "3o!", "#CXRLE Pos=1,-1 Gen=3\nx = 1, y = 3, rule = B3/S23\no$o$o!\n"),
     ],
 )
 def test_what_is_printed(cli, options, given, printed):
     assert cli(f"run - {options}", given)[:2] == (0, printed)
+
+
+@pytest.mark.parametrize("format", ["rle", "cells", "mc", "json"])
+def test_a_chosen_format_prints_what_dumps_gives(cli, format):
+    expected = lifestep.dumps(World(lifestep.soup((9, 7), rng=3)).step(5), format)
+    assert cli(f"run --soup 3 --size 9x7 -n 5 --format {format} -q") == (0, expected, "")
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "told"),
+    [
+        ("block --settle", 0, ""),
+        ("glider -n 8 -o a.gif --populations p.csv", 0, ""),
+        ("glider -n 8 --settle", 1, "lifestep: not settled within 8 generations\n"),
+        ("acorn --rule B2/S -n 9999 --max-cells 300000", 3, "lifestep: stopped at generation "),
+        ("gosper-gun -n 3e12 -o a.rle", 3, "; saved as a.rle.npz instead\n"),
+        ("gosper-gun -n 3e12 --format rle", 3, "; printed as macrocell instead\n"),
+        ("missing.rle", 2, "lifestep: missing.rle: No such file"),
+    ],
+)
+def test_a_quiet_run_tells_only_what_went_wrong(cli, options, status, told):
+    found, _, said = cli(f"run {options} -q")
+    assert (found, said.count("\n"), ", population" in said) == (status, bool(told), False)
+    assert told in said
+
+
+def test_a_quiet_run_has_no_progress_bar(cli, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(tqdm, "tqdm", lambda **options: tqdm.std.tqdm(**options | {"delay": 0}))
+    command = "run glider -n 8 -o a.gif --populations p.csv"
+    said = cli(command)[2]
+    assert all(task in said for task in ["running", "counting", "animating"])
+    assert cli(f"{command} -q") == (0, "", "")
 
 
 def test_a_resumed_run_equals_an_unbroken_one(cli):
@@ -189,6 +229,13 @@ def test_animation(cli):
         (f"run {FOREVER} --fps 5", "--fps is for an animation"),
         (f"run {FOREVER} --settle -o a.gif --fps 0", "fps is 0"),
         (f"run {FOREVER} --settle -o a.gif --scale 999", "too large"),
+        (f"run {FOREVER} --format png", "invalid choice: 'png'"),
+        (f"run {FOREVER} --format rle -o a.rle", "--format is for printing"),
+        (f"run {FOREVER} --format rle -o a.gif", "--format is for printing"),
+        (f"run {FOREVER} --format mc --cells-only", "--cells-only is for"),
+        (f"run {FOREVER} --format json", "cannot hold rule B2/S; use .npz or .rle or .mc, or --c"),
+        (f"run {FOREVER} --format cells", "--format cells will not do"),
+        ("run - --format rle", "cannot hold 2 boards"),
         ("watch --soup 1", "needs a terminal"),
     ],
 )

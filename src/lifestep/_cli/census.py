@@ -14,7 +14,7 @@ import numpy as np
 from lifestep._analysis import Census, census_parts, common_names
 from lifestep._base.interrupts import finish
 from lifestep._cli.console import data_output, print_line, progress_bar, say
-from lifestep._cli.worlds import edge_names, opened, rule_name, soup_density
+from lifestep._cli.worlds import edge_names, opened, soup_density
 from lifestep._files.request import Request
 from lifestep._files.streams import patterns_in
 from lifestep._rules.rule import Rule
@@ -93,13 +93,13 @@ class _Files:
                 for place, world, is_array in patterns_in(stream, shown_name, self._request):
                     if not (is_array or self._ignores_edges or world.edges == "open"):
                         raise ValueError(
-                            f"{place}: the board has edges ({edge_names(world)}), and a census is "
-                            "of the open plane; 'lifestep info' finds the board's cycle, or add "
-                            "--edges open to take its cells as a pattern"
+                            f"{place}: the board has edges ({edge_names(world.edges)}), and a "
+                            "census is of the open plane; 'lifestep info' finds the board's "
+                            "cycle, or add --edges open to take its cells as a pattern"
                         )
                     self._places.append(place)
                     self._firsts.append(self._firsts[-1] + prod(world.shape[:-2]))
-                    self.is_life &= rule_name(world) == "B3/S23"
+                    self.is_life &= bool(np.all(world.rule == Rule("Life")))
                     yield _as_patterns(world)
 
     def place(self, pattern: int) -> str:

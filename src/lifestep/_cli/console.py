@@ -94,9 +94,11 @@ def _printable(line: str, stream: TextIO) -> str:
 
 
 @contextmanager
-def progress_bar(total: int | None, task: str, unit: str = "gen") -> Iterator[Report]:
+def progress_bar(
+    total: int | None, task: str, unit: str = "gen", quiet: bool = False
+) -> Iterator[Report]:
     """A bar on a terminal, once the work has taken a second."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    if quiet or not (sys.stderr and sys.stderr.isatty()):
         yield silent
         return
     from tqdm import tqdm

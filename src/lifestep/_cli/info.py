@@ -1,5 +1,6 @@
 """``lifestep info``: what a file holds and what its pattern is, or what is installed."""
 
+import json
 import platform
 from argparse import Namespace
 from collections.abc import Iterator
@@ -14,67 +15,62 @@ from lifestep._base.arguments import thread_count
 from lifestep._base.errors import LimitError
 from lifestep._cli.console import print_line
 from lifestep._cli.worlds import (
+    Facts,
+    describe,
     dimensions,
     edge_names,
     is_one_board,
-    population,
-    rule_name,
     starting_worlds,
 )
 from lifestep._files import names
 from lifestep._files.reading import Contents
 from lifestep._kernel import engines
+from lifestep._rules.board_rules import spelled
 from lifestep._rules.rule import Rule
 from lifestep._world import World
 
 _MOST_COMMENTS, _LONGEST_COMMENT = 20, 200
 _SECONDS = 2  # This long is spent on finding what a pattern is.
 
-Facts = Iterator[tuple[str, object]]
+Lines = Iterator[tuple[str, object]]  # Each line of a report is a label and a value.
 
 
 def info(options: Namespace) -> int:
-    has_input = options.file is not None or options.soup is not None
-    facts = _about_file(starting_worlds(options)) if has_input else _about_installation()
-    for name, value in facts:
-        print_line(f"{name + ':':<12}{value}")
+    if options.file is None and options.soup is None:
+        facts, report = _about_installation(), _installation_report
+    else:
+        facts, report = _about_file(starting_worlds(options)), _file_report
+    if options.json:
+        # Only the rule is not a JSON value already. A batch may have one for each board.
+        print_line(json.dumps(facts, default=spelled))
+    else:
+        for label, value in report(facts):
+            print_line(f"{label + ':':<12}{value}")
     return 0
 
 
 def _about_file(contents: Contents) -> Facts:
-    worlds = contents.worlds
-    first = worlds[0]
-    yield "format", contents.format
-    yield "size", dimensions(worlds)
-    if is_one_board(worlds) and "open" in edge_names(first):
-        yield "origin", "row {}, column {}".format(*first.origin)
-    yield "population", population(worlds)
-    yield "generation", first.generation
-    yield "rule", rule_name(first)
-    yield "edges", edge_names(first)
-    if is_one_board(worlds):
-        yield from _about_fate(first)
-    for comment in first.comments[:_MOST_COMMENTS]:
-        yield "comment", comment[:_LONGEST_COMMENT]
+    first = contents.worlds[0]
+    facts = {"format": contents.format, **describe(contents.worlds)}
+    facts |= dict.fromkeys([*Identity._fields, "name"])
+    if is_one_board(contents.worlds):
+        facts |= _about_fate(first)
+    return facts | {"comments": first.comments}
 
 
 def _about_fate(world: World) -> Facts:
+    """Only what has been established."""
     try:
         identity = _identify_in_time(world)
     except (TimeoutError, LimitError):
-        yield "kind", f"unknown, within {_SECONDS} seconds and the limit on storage"
-        return
-    yield "kind", identity.kind
-    if identity.start > world.generation:
-        yield "from", f"generation {identity.start}"
-    if identity.period > 1:
-        yield "period", identity.period
-    if any(identity.displacement):
-        yield "moves", "{} rows, {} columns a period".format(*identity.displacement)
-    if identity.code:
-        yield "apgcode", identity.code
-        if world.rule == Rule("Life") and (name := common_names().get(identity.code)):
-            yield "name", name
+        return {"kind": "unknown"}
+    if identity.kind == "unknown":
+        return {"kind": "unknown"}
+    return identity._asdict() | {
+        "start": identity.start if identity.start >= 0 else None,
+        "period": identity.period or None,
+        "name": common_names().get(identity.code) if world.rule == Rule("Life") else None,
+    }
 
 
 def _identify_in_time(world: World) -> Identity:
@@ -91,12 +87,53 @@ def _identify_in_time(world: World) -> Identity:
     return Identity("cycle" if period else "unknown", start, period, (0, 0), None)
 
 
+def _file_report(facts: Facts) -> Lines:
+    """This leaves out what goes without saying, such as the period of a still life."""
+    yield "format", facts["format"]
+    yield "size", dimensions(facts)
+    if facts["origin"] and "open" in facts["edges"]:
+        yield "origin", "row {}, column {}".format(*facts["origin"])
+    yield "population", facts["population"]
+    yield "generation", facts["generation"]
+    yield "rule", facts["rule"]
+    yield "edges", edge_names(facts["edges"])
+    if facts["kind"] == "unknown":
+        yield "kind", f"unknown, within {_SECONDS} seconds and the limits on storage and steps"
+    elif facts["kind"]:
+        yield "kind", facts["kind"]
+    if facts["start"] and facts["start"] > facts["generation"]:
+        yield "from", f"generation {facts['start']}"
+    if facts["period"] not in (None, 1):
+        yield "period", facts["period"]
+    if facts["kind"] == "spaceship":
+        yield "moves", "{} rows, {} columns a period".format(*facts["displacement"])
+    if facts["code"]:
+        yield "apgcode", facts["code"]
+    if facts["name"]:
+        yield "name", facts["name"]
+    for comment in facts["comments"][:_MOST_COMMENTS]:
+        yield "comment", comment[:_LONGEST_COMMENT]
+
+
 def _about_installation() -> Facts:
-    default, *others = engines()
-    yield "lifestep", __version__
-    yield "python", f"{platform.python_version()} on {platform.system()} {platform.machine()}"
-    yield "numpy", np.__version__
+    return {
+        "lifestep": __version__,
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.machine()}",
+        "numpy": np.__version__,
+        "engines": engines(),
+        "cores": thread_count(-1),
+        "pictures": bool(find_spec("PIL")),
+        "names": names.KNOWN,
+    }
+
+
+def _installation_report(facts: Facts) -> Lines:
+    default, *others = facts["engines"]
+    yield "lifestep", facts["lifestep"]
+    yield "python", f"{facts['python']} on {facts['system']}"
+    yield "numpy", facts["numpy"]
     yield "engines", ", ".join([f"{default} (default)", *others])
-    yield "cores", thread_count(-1)
-    yield "pictures", "yes" if find_spec("PIL") else 'no; pip install ".[images]" in the checkout'
-    yield "names", ", ".join(names.KNOWN)
+    yield "cores", facts["cores"]
+    yield "pictures", "yes" if facts["pictures"] else 'no; pip install ".[images]" in the checkout'
+    yield "names", ", ".join(facts["names"])

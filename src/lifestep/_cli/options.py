@@ -51,6 +51,8 @@ def parser() -> ArgumentParser:
         help="save as .rle, .mc, .cells, .npz, .npy, .json, .jsonl, .png, .gif or .mp4"
         " (default: print)",
     )  # fmt: skip
+    add("--format", choices=["rle", "cells", "mc", "json"], help="print the result like this")
+    add("-q", "--quiet", action="store_true", help="print no summary or progress bar")
     add("--cells-only", action="store_true", help="save no rule, edges, position or comments")
     add("--settle", action="store_true", help="stop where the world begins to repeat")
     add("--populations", metavar="CSV", help="save the population of every generation")
@@ -63,7 +65,8 @@ def parser() -> ArgumentParser:
     add("--every", type=_positive, default=1, metavar="N", help="generations a frame (default: 1)")
     add("--fps", type=float, default=10, help="frames a second (default: 10)")
 
-    command("info", "say what a pattern is, or with none describe the installation", _add_one_world)
+    add = command("info", "say what a pattern is, or with none what is installed", _add_one_world)
+    add("--json", action="store_true", help="print one JSON object instead of a report")
 
     add = command("census", "count the objects that patterns leave", _add_many_patterns)
     add(

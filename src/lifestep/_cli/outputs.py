@@ -57,13 +57,7 @@ def plan_output(options: Namespace, contents: Contents) -> Output:
         raise ValueError("--scale is for a picture; add -o NAME.png, NAME.gif or NAME.mp4")
     if options.output == "-":
         return _plan_printing(options, contents)
-    named = Output.for_name(options.output)
-    format = FORMATS[named.format]
-    if options.cells_only and not format.write_cells:
-        raise ValueError(_CELLS_ONLY_MISPLACED)
-    # An array had no rule or edges of its own, so it loses nothing by staying an array.
-    stays_an_array = contents.format in _ARRAY_FORMATS and not format.comments
-    plan = named._replace(cells_only=options.cells_only or stays_an_array, scale=options.scale)
+    plan = _as_asked(Output.for_name(options.output), options, contents)
     plan.check(contents.worlds)
     check_replaceable(options.output)
     loss = _loss_by_overwriting(plan, contents)
@@ -72,12 +66,27 @@ def plan_output(options: Namespace, contents: Contents) -> Output:
     return plan
 
 
+def _as_asked(plan: Output, options: Namespace, contents: Contents) -> Output:
+    """A format that the user has named, with the options that go with it."""
+    format = FORMATS[plan.format]
+    if options.cells_only and not format.write_cells:
+        raise ValueError(_CELLS_ONLY_MISPLACED)
+    # An array had no rule or edges of its own, so it loses nothing by staying an array.
+    stays_an_array = contents.format in _ARRAY_FORMATS and not format.comments
+    return plan._replace(cells_only=options.cells_only or stays_an_array, scale=options.scale)
+
+
 def _plan_printing(options: Namespace, contents: Contents) -> Output:
     standard_output()  # This raises if it is closed.
-    plan = _printed_form(contents, options.cells_only)
+    if options.format:
+        plan = _as_asked(Output(options.format), options, contents)
+    else:
+        plan = _printed_form(contents, options.cells_only)
     try:
         plan.check(contents.worlds)
     except ValueError as error:
+        if options.format:
+            raise ValueError(f"--format {options.format} will not do, since {error}") from None
         instead = ", or add --cells-only" if is_one_board(contents.worlds) else ""
         advice = "" if plan.cells_only else f" with -o{instead}"
         raise ValueError(f"the result cannot be printed, since {error}{advice}") from None

@@ -7,15 +7,20 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from math import prod
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from lifestep._base.types import Edges
 from lifestep._files.names import nearest, spelled_out
 from lifestep._files.reading import Contents, load, load_text
 from lifestep._files.request import Request
+from lifestep._rules.rule import Rule
 from lifestep._step.soup import soup
 from lifestep._world import World, universe_of
+
+Facts = dict[str, Any]  # The keys are the library's own names, and None is an unknown value.
 
 
 def starting_worlds(options: Namespace, soup_size: tuple[int, int] = (64, 64)) -> Contents:
@@ -78,33 +83,37 @@ def only_board(worlds: list[World], purpose: str) -> World:
     return worlds[0]
 
 
+def describe(worlds: list[World]) -> Facts:
+    """The worlds of one input, taken together. They have the same rule and edges."""
+    first, is_alone = worlds[0], len(worlds) == 1
+    with universe_of(first) as universe:
+        return {
+            "boards": sum(prod(world.shape[:-2]) for world in worlds),
+            "shape": first.shape if is_alone else None,
+            "origin": first.origin if is_alone else None,
+            "population": sum(int(np.sum(world.population)) for world in worlds),
+            "generation": max(world.generation for world in worlds),
+            "rule": universe.settings.rule,
+            "edges": first.edges,
+        }
+
+
 def summary(worlds: list[World]) -> str:
-    first = worlds[0]
-    generation = max(world.generation for world in worlds)
-    rule = rule_name(first) if isinstance(first.rule, np.ndarray) else f"rule {first.rule}"
+    facts = describe(worlds)
+    rule = f"rule {facts['rule']}" if isinstance(facts["rule"], Rule) else facts["rule"]
     return (
-        f"generation {generation}, population {population(worlds)}, {dimensions(worlds)}, "
-        f"{rule}, edges {edge_names(first)}"
+        f"generation {facts['generation']}, population {facts['population']}, "
+        f"{dimensions(facts)}, {rule}, edges {edge_names(facts['edges'])}"
     )
 
 
-def rule_name(world: World) -> str:
-    """For a batch with a rule for each board, this says how many there are."""
-    with universe_of(world) as universe:
-        return str(universe.settings.rule)
+def edge_names(edges: Edges) -> str:
+    return edges if isinstance(edges, str) else ",".join(edges)
 
 
-def edge_names(world: World) -> str:
-    return world.edges if isinstance(world.edges, str) else ",".join(world.edges)
-
-
-def dimensions(worlds: list[World]) -> str:
-    if len(worlds) > 1:
-        return f"{len(worlds)} boards"
-    *batch, rows, columns = worlds[0].shape
+def dimensions(facts: Facts) -> str:
+    if not facts["shape"]:
+        return f"{facts['boards']} boards"
+    *batch, rows, columns = facts["shape"]
     boards = f"{' x '.join(map(str, batch))} boards of " if batch else ""
     return f"{boards}{rows} rows x {columns} columns"
-
-
-def population(worlds: list[World]) -> int:
-    return sum(int(np.sum(world.population)) for world in worlds)
