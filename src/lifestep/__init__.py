@@ -11,7 +11,7 @@ from lifestep._step.soup import soup
 from lifestep._world import Cycle, World
 
 if TYPE_CHECKING:
-    from lifestep._analysis import Identity, census, identify
+    from lifestep._analysis import Identity, census, identify, objects
     from lifestep._files import animate, dumps, loads, read, show, write
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "game_of_life",
     "identify",
     "loads",
+    "objects",
     "read",
     "show",
     "soup",
@@ -46,7 +47,7 @@ def __getattr__(name: str) -> Any:
     if name in ("capi", "distributed", "testing"):
         return import_module(f"{__name__}.{name}")
     if name in __all__:
-        layer = "_analysis" if name in ("Identity", "census", "identify") else "_files"
+        layer = "_analysis" if name in ("Identity", "census", "identify", "objects") else "_files"
         return getattr(import_module(f"{__name__}.{layer}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from oracle import evolve
 
 from lifestep import Rule, World, census, identify, loads, soup
-from lifestep._analysis import classifier, objects, orbits
+from lifestep._analysis import catalogue, classifier, orbits
 from lifestep._analysis.fate import FateFinder
 from lifestep._analysis.inputs import copy_and_settings
 from lifestep._base.progress import silent
@@ -65,7 +65,7 @@ def test_objects_that_would_do_the_same_apart_count_apart(either_way, packed_eng
 
 
 def test_a_search_that_is_cut_short_still_gives_stable_objects(monkeypatch):
-    monkeypatch.setattr(objects, "_MOST_VISITS", 0)
+    monkeypatch.setattr(catalogue, "_MOST_VISITS", 0)
     found = census(loads(QUAD))
     assert sum(loads(code).population for code in found.elements()) == 34
     assert all(identify(loads(code)).code == code for code in found)
@@ -85,7 +85,7 @@ def test_what_does_not_become_ash_counts_under_its_kind(kernel):
 def test_what_is_too_large_to_name_is_still_counted(monkeypatch):
     without_the_quick_proof(monkeypatch)
     world = loads("pulsar") | loads("block").moved(0, 30)
-    monkeypatch.setattr(objects.apgcode, "_MOST_POPULATION", 50)
+    monkeypatch.setattr(catalogue.apgcode, "_MOST_POPULATION", 50)
     assert census(world) == {"xs4_33": 1, "ov_p3": 1}
     monkeypatch.setattr(orbits, "MOST_CELLS", 100)
     assert census(world) == {"ov_p3": 1}
@@ -145,7 +145,7 @@ def test_objects_run_apart_give_the_cells_that_they_give_together(seed, rule):
     ash = finder.ash or finder.find_ash(fate.period)
     generations, apart, codes = 2 * max(orbit.period for orbit, _ in ash.islands), [], Counter()
     for island, places in ash.islands:
-        ways = objects.separations(island, Rule(rule), silent)
+        ways = catalogue.separations(island, Rule(rule), silent)
         named = [
             (sorted(identify(drawn(o.phases[0]), rule=rule).code for o in way), way) for way in ways
         ]

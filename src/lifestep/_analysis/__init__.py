@@ -12,7 +12,7 @@ engine. The two give the same answers. Start reading at classifier.py, which cho
 
 from lifestep._analysis.fate import DEFAULT_LIMIT
 from lifestep._analysis.identity import Identity, common_names, identify
-from lifestep._analysis.tally import Census, census, census_parts
+from lifestep._analysis.tally import Census, census, census_parts, objects
 
 __all__ = [
     "DEFAULT_LIMIT",
@@ -22,4 +22,5 @@ __all__ = [
     "census_parts",
     "common_names",
     "identify",
+    "objects",
 ]

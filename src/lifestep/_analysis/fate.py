@@ -90,7 +90,7 @@ class FateFinder:
     """
 
     def __init__(self, universe: Universe, limit: int, report: Report) -> None:
-        self._first = universe
+        self.first = universe
         self._side = max(map(extent, universe.box()))
         self._limit = limit
         self._report = report
@@ -106,7 +106,7 @@ class FateFinder:
         self._far = universe  # as far ahead as the population has been seen to gain steadily
 
     @property
-    def _time(self) -> int:
+    def time(self) -> int:
         return len(self._populations) - 1
 
     @property
@@ -124,9 +124,9 @@ class FateFinder:
         # What holds from the limit on can only be seen some way past it. While it seems to hold,
         # as when a glider has yet to pass a block, a low limit is no reason to stop.
         horizon, last_horizon = _horizon(self._limit), _horizon(DEFAULT_LIMIT)
-        while self._time < horizon or (self._time < last_horizon and self._is_worth_waiting()):
-            end = horizon if self._time < horizon else last_horizon
-            self._advance(min(_SHORT + self._time // 8, end - self._time))
+        while self.time < horizon or (self.time < last_horizon and self._is_worth_waiting()):
+            end = horizon if self.time < horizon else last_horizon
+            self._advance(min(_SHORT + self.time // 8, end - self.time))
             if self._population == 0:
                 return Fate("empty", first_agreeing(self._populations, 0), 1)
             if self._work_left < 0 or self._population > self._most_cells:
@@ -135,7 +135,7 @@ class FateFinder:
             if fate:
                 return fate
         if likely_period(self._populations, _SHORT):
-            return self._as_ash(self._time // 4) or UNKNOWN
+            return self._as_ash(self.time // 4) or UNKNOWN
         return UNKNOWN
 
     def _is_worth_waiting(self) -> bool:
@@ -161,7 +161,7 @@ class FateFinder:
 
     def _as_periodic(self) -> Fate | None:
         """Try each period that the populations suggest, for the whole and then for its islands."""
-        lengths = _SHORT, self._time // 2
+        lengths = _SHORT, self.time // 2
         periods = {likely_period(self._populations, length) for length in lengths}
         for period in sorted(periods - {0}):
             if not self._will_population_repeat(period):
@@ -183,11 +183,11 @@ class FateFinder:
 
     def _as_mixed_periods(self) -> Fate | None:
         """Many oscillators together may take far longer to repeat than any of them does."""
-        is_due = self._time >= self._next_long_watch and self._cells_to_watch > 0
+        is_due = self.time >= self._next_long_watch and self._cells_to_watch > 0
         if not is_due or not is_level(self._populations):
             return None
-        self._next_long_watch = 2 * self._time + 4 * _SHORT
-        watch = min(self._time // 4, self._cells_to_watch // (2 * self._population))
+        self._next_long_watch = 2 * self.time + 4 * _SHORT
+        watch = min(self.time // 4, self._cells_to_watch // (2 * self._population))
         self._cells_to_watch -= min(max(watch, _LEAST_WATCH), _LONGEST_WATCH) * self._population
         return self._as_ash(watch)
 
@@ -225,7 +225,7 @@ class FateFinder:
             return np.array_equal(live_cells(state), ash.cells_at(state.generation))
 
         # Running the islands backwards gives the populations that it would have had as ash.
-        expected = ash.populations_at(np.arange(-self._time, 1, dtype=np.int64))
+        expected = ash.populations_at(np.arange(-self.time, 1, dtype=np.int64))
         start = self._start(first_agreeing(self._populations, expected), is_made_of_them)
         period = lcm(*(orbit.period for orbit, _ in ash.islands))
         displacements = set()
@@ -235,32 +235,32 @@ class FateFinder:
         return fate_of_islands(start, period, displacements)
 
     def _as_growth(self) -> Fate | None:
-        if self._time < self._next_growth_check:
+        if self.time < self._next_growth_check:
             return None
         populations = self._populations
-        steady = steady_period(populations[self._time // 2 :])
+        steady = steady_period(populations[self.time // 2 :])
         if not steady or gains(populations, steady)[-steady:].min() <= 0:
             return None
         if not quadtree_for(self.present.settings.engine_name):
             # This engine cannot look ahead. It waits a while, in case the growth hits something.
             patience = _LONGEST_WATCH + _PATIENCE * self._side
-            return UNKNOWN if self._time > min(patience, self._limit) else None
-        self._next_growth_check = 2 * self._time
-        if self._far.generation - self._first.generation < _LEAST_LEAD * self._time:
+            return UNKNOWN if self.time > min(patience, self._limit) else None
+        self._next_growth_check = 2 * self.time
+        if self._far.generation - self.first.generation < _LEAST_LEAD * self.time:
             far = growth.look_ahead(self.present, populations, steady, self._report)
             if isinstance(far, int):
-                self._next_growth_check = max(far, 2 * self._time)
+                self._next_growth_check = max(far, 2 * self.time)
                 return UNKNOWN if far > self._limit else None
             self._far = far
         if self._population > _MOST_WATCHED_CELLS:
             return UNKNOWN
         # The cells can take longer than the population, as when two guns fire in turn.
-        for length in range(steady, min(_MOST_IN_TURN * steady, self._time) + 1, steady):
+        for length in range(steady, min(_MOST_IN_TURN * steady, self.time) + 1, steady):
             if found := growth.find_sources(self.present, self._far, length, self._report):
                 lap, period = found
                 self._advance(2 * length)
                 start = steady_from(self._populations, steady)
-                early = stepped(self._first, start, self._report)
+                early = stepped(self.first, start, self._report)
                 has_begun = growth.has_begun(early, self.present, lap, self._report)
                 return Fate("linear growth", start if has_begun else -1, period)
             self._work_left -= 3 * length * self._population
@@ -268,11 +268,11 @@ class FateFinder:
 
     def _start(self, earliest: int, holds: Callable[[Universe], bool]) -> int:
         """The first time from which something holds, as it does at present."""
-        state = stepped(self._first, earliest, self._report)
+        state = stepped(self.first, earliest, self._report)
         if holds(state):
             return earliest
 
         def holds_after(generations: int) -> bool:
             return holds(stepped(state, generations, self._report))
 
-        return earliest + bisect_left(range(self._time - earliest), True, key=holds_after)
+        return earliest + bisect_left(range(self.time - earliest), True, key=holds_after)

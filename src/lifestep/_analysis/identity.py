@@ -1,10 +1,12 @@
 """`identify`: what kind of thing a pattern becomes, and when."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifestep._analysis.classifier import Classifier
 from lifestep._analysis.fate import DEFAULT_LIMIT, Fate
@@ -83,7 +85,7 @@ def identify(
     universe, settings = copy_and_settings(pattern, rule)
     with reporting(progress, universe.board_count, " patterns") as report:
         if not universe.batch_shape:
-            (alone,) = patterns_in(universe, settings)
+            ((alone, _),) = patterns_in(universe, settings)
             fate, code = Classifier(settings, limit, lambda _: report(0)).fate(alone)
             report(1)
             start = fate.start if fate.start < 0 else universe.generation + fate.start
@@ -104,16 +106,21 @@ def _fates(limit: int, chunk: Chunk, report: Report) -> list[tuple[Fate, str | N
 
 def _as_arrays(found: list[tuple[Fate, str | None]], shape: tuple[int, ...]) -> Identity:
     fates = [fate for fate, _ in found]
-    periods = [fate.period for fate in fates]
-    # The common period of many oscillators can be too large for int64.
-    whole_numbers = np.int64 if max(periods, default=0) < 2**63 else object
     return Identity(
         np.array([fate.kind for fate in fates], np.str_).reshape(shape),
         np.array([fate.start for fate in fates], np.int64).reshape(shape),
-        np.array(periods, whole_numbers).reshape(shape),
-        np.array([fate.displacement for fate in fates], whole_numbers).reshape(*shape, 2),
+        integers([fate.period for fate in fates]).reshape(shape),
+        integers([fate.displacement for fate in fates]).reshape(*shape, 2),
         np.array([code for _, code in found], object).reshape(shape),
     )
+
+
+def integers(values: Sequence[Any]) -> NDArray[Any]:
+    """An array of int64, or of Python's integers if a period, place or time is too large for it."""
+    try:
+        return np.array(values, np.int64)
+    except OverflowError:
+        return np.array(values, object)
 
 
 def common_names() -> dict[str | None, str]:

@@ -21,6 +21,7 @@ from lifestep._world import World, universe_of
 from lifestep._world.state import convert, from_board
 
 Pattern = CellList | Universe  # a small pattern's live cells, or a large one on the open plane
+Origin = tuple[int, int, int]  # the caller's generation, row and column that a pattern counts from
 
 _SMALL_POPULATION, _SMALL_SIDE = 1 << 13, 1 << 20
 _MOST_IN_A_CHUNK = 128
@@ -102,14 +103,15 @@ def _is_row(first: Any) -> bool:
     return isinstance(first, Number) or getattr(first, "ndim", 2) < 2
 
 
-def patterns_in(universe: Universe, settings: Settings) -> Iterator[Pattern]:
+def patterns_in(universe: Universe, settings: Settings) -> Iterator[tuple[Pattern, Origin]]:
     """The pattern on each board, in order."""
     box = universe.box()
+    origin = universe.generation, 0, 0
     if not universe.batch_shape:
         if _is_small(universe.populations().item(), max(map(extent, box))):
-            yield live_cells(universe) - corner(box)
+            yield live_cells(universe) - corner(box), (origin[0], box[0].start, box[1].start)
         else:
-            yield convert(universe, settings)
+            yield convert(universe, settings), origin
         return
     side = max(map(len, box))
     at_a_time = max(1, min(_MOST_IN_A_CHUNK, sizes.PIECE_CELLS // max(1, area(box))))
@@ -122,7 +124,8 @@ def patterns_in(universe: Universe, settings: Settings) -> Iterator[Pattern]:
         bounds = alive.searchsorted(area(box) * np.arange(len(boards) + 1, dtype=np.int64))
         for start, stop in pairwise(bounds.tolist()):
             board = cells[start:stop]
-            yield board if _is_small(stop - start, side) else universe_with(board, settings)
+            is_small = _is_small(stop - start, side)
+            yield board if is_small else universe_with(board, settings), origin
 
 
 def _is_small(population: int, side: int) -> bool:
@@ -139,6 +142,7 @@ class Chunk(NamedTuple):
     first: int  # the number of the first in the whole input
     settings: Settings
     patterns: list[Pattern]
+    origins: list[Origin]
 
 
 def chunks(sources: Iterable[tuple[Universe, Settings]]) -> Iterator[Chunk]:
@@ -149,12 +153,13 @@ def chunks(sources: Iterable[tuple[Universe, Settings]]) -> Iterator[Chunk]:
         if chunk and chunk.settings != settings:
             yield chunk
             chunk = None
-        for pattern in patterns_in(universe, settings):
-            chunk = chunk or Chunk(count, settings, [])
+        for pattern, origin in patterns_in(universe, settings):
+            chunk = chunk or Chunk(count, settings, [], [])
             chunk.patterns.append(pattern)
+            chunk.origins.append(origin)
             count += 1
             is_full = len(chunk.patterns) >= min(_MOST_IN_A_CHUNK, chunk.first // 4)
-            if is_full or isinstance(pattern, Universe):  # large patterns must not pile up
+            if is_full or not isinstance(pattern, np.ndarray):  # large patterns must not pile up
                 yield chunk
                 chunk = None
     if chunk:

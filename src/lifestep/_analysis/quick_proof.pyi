@@ -1,8 +1,13 @@
+from collections.abc import Callable
+from typing import Any
+
+from lifestep._analysis.catalogue import Object
 from lifestep._base.types import CellList
 from lifestep._rules.codes import BatchCode
 
 class QuickProof:
     start: int
+    frames_from: int
     def __init__(
         self, code: BatchCode, engine_name: str, max_cells: int, fewest_parents: int
     ) -> None: ...
@@ -10,5 +15,5 @@ class QuickProof:
     def motion(self) -> tuple[int, set[tuple[int, int]]]: ...
     def phases(self, period: int) -> list[CellList]: ...
     def look_up(
-        self, known: dict[bytes, list[str]]
-    ) -> tuple[list[str], list[tuple[list[CellList], tuple[int, int]]]]: ...
+        self, known: dict[bytes, list[Object]], find_objects: Callable[[Any], list[Object]]
+    ) -> tuple[list[list[Object]], CellList]: ...

@@ -74,6 +74,7 @@ cdef struct Memory:
     int32_t phase_starts[MOST_RECORDED + 2]
     Key grouped[MOST_RECORDED]
     Island islands[MOST_POPULATION]
+    Key first_cells[MOST_POPULATION]
 
     # The envelope is a hash set. Its cells are numbered from 1, and a slot with 0 is free.
     int32_t slots[4 * MOST_RECORDED]
@@ -157,7 +158,7 @@ cdef class QuickProof:
         Tiles tiles
         Memory* memory
         int64_t time  # the generation that the tiles are at
-        int64_t frames_from  # the generation of frame 0
+        readonly int64_t frames_from  # the generation of frame 0
         int32_t last_frame, island_count, envelope_size, slot_mask
         int fewest_parents
         readonly int64_t start
@@ -206,25 +207,27 @@ cdef class QuickProof:
             for frame in range(period)
         ]
 
-    def look_up(self, dict known):
-        """The codes that are known for the islands' shapes, and the orbits of the other islands."""
-        cdef:
-            list codes = [], orbits = []
-            int32_t island
-        for island in range(self.island_count):
-            found = known.get(self.shape_of(island))
-            if found is None:
-                orbits.append(self.orbit_of(island))
-            else:
-                codes.extend(found)
-        return codes, orbits
+    def look_up(self, dict known, find_objects):
+        """The objects in each island of frame 0, and the first cell of each island.
 
-    cdef bytes shape_of(self, int32_t island):
-        """The same bytes as `shape_of` in cell_lists.py gives for the first phase."""
+        `find_objects` is given the phases and displacement of an island whose shape is not known.
+        """
         cdef:
-            int32_t count, at
-            Key* keys = self.phase_of(island, 0, &count)
-            int64_t* pairs = self.memory.scratch
+            Key* first_cells = self.memory.first_cells
+            list islands = []
+            int32_t island, count
+            Key* keys
+        for island in range(self.island_count):
+            keys = self.phase_of(island, 0, &count)
+            first_cells[island] = keys[0]
+            objects = known.get(self.shape_of(keys, count))
+            islands.append(objects or find_objects(self.orbit_of(island)))
+        return islands, as_cells(first_cells, self.island_count)
+
+    cdef bytes shape_of(self, const Key* keys, int32_t count):
+        """The same bytes as `shape_of` in cell_lists.py gives."""
+        cdef int64_t* pairs = self.memory.scratch
+        cdef int32_t at
         for at in range(count):
             pairs[2 * at] = row_of(keys[at]) - row_of(keys[0])
             pairs[2 * at + 1] = column_of(keys[at]) - column_of(keys[0])

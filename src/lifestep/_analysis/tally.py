@@ -1,20 +1,30 @@
-"""`census`: counting the objects that patterns leave."""
+"""`census` and `objects`: counting and listing the objects that patterns leave."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from functools import lru_cache
-from typing import Any, Self, cast
+from itertools import chain
+from typing import Any, Self, TypeVar, cast
 
-from lifestep._analysis.classifier import Classifier
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestep._analysis.catalogue import Catalogue, placed
+from lifestep._analysis.classifier import Classifier, Remains
 from lifestep._analysis.fate import DEFAULT_LIMIT
+from lifestep._analysis.identity import integers
 from lifestep._analysis.inputs import Chunk, chunks, copy_and_settings, sources_in
-from lifestep._analysis.objects import Catalogue
 from lifestep._base.arguments import check_generations, thread_count, whole_number
 from lifestep._base.progress import Report, reporting
 from lifestep._base.types import Progress
 from lifestep._kernel.workers import Workers
 from lifestep._rules.rule import Rule
+
+Summary = TypeVar("Summary")
+Table = dict[str, NDArray[Any]]
+
+_COLUMNS = "pattern", "code", "row", "column", "height", "width", "generation"
 
 
 class Census(Counter[str]):
@@ -94,23 +104,94 @@ def census(
     return found.commonest_first()
 
 
+def objects(
+    patterns: object,
+    *,
+    rule: str | Rule | None = None,
+    max_generations: int = DEFAULT_LIMIT,
+    workers: int = 1,
+    progress: Progress = False,
+) -> Table:
+    """List each object that `census` counts, and where it is. The arguments are the same.
+
+    Returns
+    -------
+    dict of arrays
+        A row for each object: its ``pattern``'s number, its ``code``, and the box ``row``,
+        ``column``, ``height`` and ``width`` in which it lies at ``generation``. That is a
+        generation at which the pattern is ash, or its present one if it does not become ash.
+
+    Examples
+    --------
+    >>> found = objects([[0, 0, 0], [0, 1, 1], [0, 1, 0]])
+    >>> [found[name].item() for name in ("code", "row", "column", "height", "width")]
+    ['xs4_33', 1, 1, 2, 2]
+    """
+    sources, total = sources_in(patterns)
+    tables = [_table([])]
+    with (
+        closing(_summaries(_listed, sources, rule, max_generations, workers)) as parts,
+        reporting(progress, total, " patterns") as report,
+    ):
+        for table, done in parts:
+            tables.append(table)
+            report(done)
+    return {name: np.concatenate([table.pop(name) for table in tables]) for name in _COLUMNS}
+
+
 def census_parts(
     sources: Iterable[object], rule: str | Rule | None, max_generations: int, workers: int
 ) -> Generator[Census, None, None]:
     """A census of each part of the input, in order. Closing this stops the threads."""
+    return _summaries(_counted, sources, rule, max_generations, workers)
+
+
+def _summaries(
+    summarise: Callable[[Chunk, list[Remains]], Summary],
+    sources: Iterable[object],
+    rule: str | Rule | None,
+    max_generations: int,
+    workers: int,
+) -> Generator[Summary, None, None]:
     limit = check_generations(max_generations, "max_generations")
     threads = thread_count(whole_number(workers, "workers", least=None))
     catalogue_for = lru_cache(maxsize=16)(Catalogue)
 
-    def count(chunk: Chunk, report: Report) -> Census:
+    def work(chunk: Chunk, report: Report) -> Summary:
         classifier = Classifier(chunk.settings, limit, report)
         catalogue = catalogue_for(cast(Rule, chunk.settings.rule))
-        left = [classifier.objects(pattern, catalogue) for pattern in chunk.patterns]
-        part = Census([code for codes in left for code in codes])
-        part.patterns = len(left)
-        for number in reversed(range(len(left))):  # so that the earliest is written last
-            part.first.update(dict.fromkeys(left[number], chunk.first + number))
-        return part
+        return summarise(chunk, [classifier.remains(each, catalogue) for each in chunk.patterns])
 
     with Workers(threads) as pool:
-        yield from pool.map(count, chunks(copy_and_settings(source, rule) for source in sources))
+        yield from pool.map(work, chunks(copy_and_settings(source, rule) for source in sources))
+
+
+def _counted(chunk: Chunk, remains: list[Remains]) -> Census:
+    left = [[found[-1] for found in chain(*each.islands)] for each in remains]
+    part = Census(chain.from_iterable(left))
+    part.patterns = len(left)
+    for number in reversed(range(len(left))):  # so that the earliest is written last
+        part.first.update(dict.fromkeys(left[number], chunk.first + number))
+    return part
+
+
+def _listed(chunk: Chunk, remains: list[Remains]) -> tuple[Table, int]:
+    """The table of a chunk, and how many patterns of the input are then done."""
+    rows = []
+    for number, (time, islands, places) in enumerate(remains):
+        generation, down, across = chunk.origins[number]
+        rows += [
+            (chunk.first + number, code, top, left, height, width, generation + time)
+            for top, left, height, width, code in sorted(placed(islands, places, down, across))
+        ]
+    return _table(rows), chunk.first + len(chunk.patterns)
+
+
+def _table(rows: Sequence[tuple[Any, ...]]) -> Table:
+    table = {}
+    # A fixed width would waste room, but only that tells Polars that an empty column is of text.
+    text = object if rows else np.str_
+    for at, name in enumerate(_COLUMNS):
+        values = [row[at] for row in rows]
+        table[name] = np.array(values, text) if name == "code" else integers(values)
+    return table

@@ -10,14 +10,17 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifestep._analysis.cell_lists import BLOCK, shape_of
 from lifestep._analysis.orbits import Orbit, orbit_among
 from lifestep._base.progress import Report
-from lifestep._base.types import CellList
+from lifestep._base.types import CellList, Counts
 from lifestep._files import apgcode
 from lifestep._rules.rule import Rule
 from lifestep._rules.tables import BLOCKS, CENTRE
+
+Object = tuple[int, int, int, int, str]  # the top, left, height and width of its box; its apgcode
 
 # Islands are mostly so small that dictionaries are quicker than arrays. A place is one integer.
 _ROW = 1 << 65
@@ -31,7 +34,7 @@ Site = tuple[tuple[int, int], ...]
 _MOST_VISITS = 1 << 18  # to sites, after which the search merges pieces instead of choosing
 _MOST_SHAPES = 1 << 17  # that a catalogue remembers
 _SMALL_POPULATION = 100  # larger islands seldom come twice
-_PHASES_NOTED = 4
+_PHASES_NOTED = 2  # the other phases of the common ships are mirror images of these
 
 
 class Catalogue:
@@ -43,35 +46,62 @@ class Catalogue:
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
         self._orientations = apgcode.orientations(rule)
-        self.known: dict[bytes, list[str]] = {}
+        self.known: dict[bytes, list[Object]] = {}
 
-    def codes(self, island: Orbit, report: Report) -> list[str]:
-        """The apgcodes of an island's objects. Between equally fine cuts, the least codes win."""
-        known = self.known.get(shape_of(island.phases[0]))
-        if known:
+    def objects(self, island: Orbit, report: Report) -> list[Object]:
+        """The objects in an island's first phase, placed from its first cell."""
+        cells = island.phases[0]
+        if known := self.known.get(shape_of(cells)):
             return known
-        ways = separations(island, self._rule, report)
-        if len(ways[0]) == 1:
-            codes = [apgcode.catalogue_name(*island, self._rule, report)]
-        else:
-            codes = min(self._all_codes(objects, report) for objects in ways)
-        self._remember(island, codes)
-        return codes
-
-    def _all_codes(self, objects: list[Orbit], report: Report) -> list[str]:
-        return sorted(code for orbit in objects for code in self.codes(orbit, report))
-
-    def _remember(self, island: Orbit, codes: list[str]) -> None:
-        """Soups leave each small island in every orientation, so all are noted at once."""
         if len(self.known) > _MOST_SHAPES:
             self.known.clear()
-        for cells in island.phases[:_PHASES_NOTED]:
+        ways = separations(island, self._rule, report)
+        if len(ways[0]) == 1:
+            code = apgcode.catalogue_name(*island, self._rule, report)
+            self._note_images(island, code)
+            objects = _whole_objects(cells[None] - cells[0], code)
+        else:
+            # Between equally fine cuts, the least codes win.
+            named = [self._objects_of_parts(parts, cells[0], report) for parts in ways]
+            objects = min(named, key=lambda objects: sorted(code for *_, code in objects))
+        if len(cells) <= _SMALL_POPULATION:
+            self.known[shape_of(cells)] = objects
+        return objects
+
+    def _objects_of_parts(self, parts: list[Orbit], cell: Counts, report: Report) -> list[Object]:
+        places = np.array([part.phases[0][0] for part in parts])
+        return placed([self.objects(part, report) for part in parts], places - cell)
+
+    def _note_images(self, orbit: Orbit, code: str) -> None:
+        """Soups leave each small object in every orientation, so all are noted at once."""
+        for cells in orbit.phases[:_PHASES_NOTED]:
             if len(cells) <= _SMALL_POPULATION:
                 images = cells @ self._orientations
                 order = np.lexsort((images[..., 1], images[..., 0]))
                 images = images[np.arange(len(images))[:, None], order]
-                for image in images - images[:, :1]:
-                    self.known[image.tobytes()] = codes
+                images -= images[:, :1]
+                for image, whole in zip(images, _whole_objects(images, code), strict=True):
+                    self.known[image.tobytes()] = [whole]
+
+
+def _whole_objects(images: NDArray[np.int64], code: str) -> list[Object]:
+    """An object for each of a stack of cell lists, with the box around all of its cells."""
+    corners = np.concatenate([images.min(1), images.max(1)], axis=1).tolist()
+    return [
+        (top, left, bottom + 1 - top, right + 1 - left, code)
+        for top, left, bottom, right in corners
+    ]
+
+
+def placed(
+    islands: list[list[Object]], places: CellList, down: int = 0, across: int = 0
+) -> list[Object]:
+    """The objects of some islands, each island moved to its place and then all of them further."""
+    return [
+        (down + row + top, across + column + left, height, width, code)
+        for objects, (row, column) in zip(islands, places.tolist(), strict=True)
+        for top, left, height, width, code in objects
+    ]
 
 
 def separations(island: Orbit, rule: Rule, report: Report) -> list[list[Orbit]]:
