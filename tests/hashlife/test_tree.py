@@ -98,7 +98,9 @@ def test_steps_and_edits_in_any_order(kernel, rule, seed, corner):
     for square in 1, 7, 32:
         expected = np.add.reduceat(cells[3:].astype(int), range(0, side - 3, square))
         expected = np.add.reduceat(expected, range(0, side, square), axis=1)
-        assert_array_equal(tree.densities((whole[0][3:], whole[1]), square), expected)
+        assert_array_equal(
+            tree.densities((whole[0][3:], whole[1]), square)[0], expected / square**2
+        )
 
 
 @settings(max_examples=12)
@@ -161,18 +163,18 @@ def test_more_cells_than_64_bits_can_count(kernel):
     for down, across in (0, 0), (0, 1), (1, 0), (1, 1):
         tree._quadtree.fill((range(down, side, 3), range(across, side, 3)), 1)
     assert stepped(tree, 1000).populations()[0] == 4 * 2**76 == tree.to_nodes().population()
-    assert tree.densities(box_at(0, 0, side, side), side // 2).tolist() == [[2**63 - 1] * 2] * 2
+    assert tree.densities(box_at(0, 0, side, side), side // 2) == pytest.approx(4 / 9)
     tree.clear((range(3, 2**70), range(-(2**70), side)))
     assert recorded(tree, 20, 1) == [4 * 2**38] * 20
     assert tree.box() == tree.to_nodes().box() == box_at(0, 0, 2, side - 1)
 
 
-def test_a_picture_with_too_many_nodes_to_divide_is_estimated(kernel):
+def test_squares_that_cut_through_millions_of_nodes_are_exact(kernel):
     tree, window = planted(kernel, [[0]]), (range(0, 10**9, 2),) * 2
     tree.write(LONE_BOARD, window, uniform(1, window))
-    densities = tree.densities(box_at(-2 * 10**7, 7, 10**9, 10**9), 10**7)
+    (densities,) = tree.densities(box_at(-2 * 10**7, 7, 10**9, 10**9), 10**7)
     assert not densities[0].any()
-    assert densities[3:, :-1] == pytest.approx(np.full((97, 99), 10**14 / 4), rel=1e-5)
+    assert (densities[2:, :-1] == 1 / 4).all()
 
 
 def test_the_plane_ends(kernel):

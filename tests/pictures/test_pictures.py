@@ -86,7 +86,7 @@ def test_a_vast_window_costs_no_more_than_what_is_in_it(tmp_path):
     world, window = World(GLIDER, edges="open"), np.s_[-(10**18) : 10**18, -(10**18) : 10**18]
     lifestep.animate(tmp_path / "a.gif", world, 0, window=window)
     (pixels,) = greys(tmp_path / "a.gif")
-    assert (pixels.shape, pixels[1024, 1024] < 64, pixels[:1000].min()) == ((2048, 2048), True, 255)
+    assert (pixels.shape, pixels[1015, 1015] < 64, pixels[:1000].min()) == ((2031, 2031), True, 255)
 
 
 def test_an_animation_shows_each_frame_and_leaves_the_world(tmp_path):

@@ -59,7 +59,7 @@ def test_densities(rows, columns, size, seed):
     cells = random_cells((rows + 1, columns), seed, density=[0.01, 0.5, 1][seed % 3])
     with pytest.MonkeyPatch.context() as patch:
         shrink(patch, size)
-        found = World(cells)._universe.densities((range(1, rows + 1), range(columns)), side)
+        found = World(cells).densities(side, window=np.s_[1:, :])
     expected = np.zeros((-(-rows // side), -(-columns // side)), int)
     np.add.at(expected, tuple(np.argwhere(cells[1:]).T // min(side, 999)), 1)
-    assert found.tolist() == expected.tolist()
+    assert found.tolist() == (expected / float(side**2)).tolist()

@@ -51,11 +51,23 @@ def _enclosing_range(one: range, other: range) -> range:
     return range(min(one.start, other.start), max(one.stop, other.stop))
 
 
-def overlap(window: Box, box: Box) -> Box:
-    """The part of a window, which may have steps, that is inside a box."""
+def squares_across(box: Box, side: int) -> tuple[int, int]:
+    """How many rows and columns of squares cover a box."""
+    return divide_up(extent(box[0]), side), divide_up(extent(box[1]), side)
+
+
+def clipped(window: Box, box: Box) -> tuple[tuple[slice, slice], Box]:
+    """The part of a window that is inside a box: as an index to the window's cells, and as a box.
+
+    The window may have steps, and the part then has them too.
+    """
     down, _ = clip(window[0], box[0].start, extent(box[0]))
     across, _ = clip(window[1], box[1].start, extent(box[1]))
-    return window[0][down], window[1][across]
+    return (down, across), (window[0][down], window[1][across])
+
+
+def overlap(window: Box, box: Box) -> Box:
+    return clipped(window, box)[1]
 
 
 def contains(outer: Box, inner: Box) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Cells: TypeAlias = NDArray[np.uint8]
 CellList: TypeAlias = NDArray[np.int64]  # a (row, column) pair for each cell
 Counts: TypeAlias = NDArray[np.int64]
+Shares: TypeAlias = NDArray[np.float64]  # each from 0 to 1
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Coordinates: TypeAlias = tuple[Any, ...]  # an integer or an integer array for each axis

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.boxes import Box
-from lifestep._base.types import Cells, Counts
+from lifestep._base.types import Cells, Counts, Shares
 from lifestep._hashlife.nodes import Nodes
 from lifestep._kernel import built_for
 from lifestep._rules.codes import BatchCode
@@ -47,8 +47,7 @@ class Quadtree(Protocol):
 
     def box(self) -> Box: ...
 
-    def densities(self, window: Box, side: int) -> Counts:
-        """The population of each square. It is an estimate if millions of nodes straddle them."""
+    def densities(self, window: Box, side: int) -> Shares: ...
 
     def read(self, window: Box) -> Cells: ...
 

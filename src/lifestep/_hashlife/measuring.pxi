@@ -1,9 +1,8 @@
-# Numbers that a node has from its quarters, and the populations of the squares of a picture.
+# Numbers that a node has from its quarters, and the populations of the squares of a window.
 #
 # This part of tree.pyx needs store.pxi.
 
-from libc.math cimport floor
-from libc.stdint cimport INT64_MAX, UINT64_MAX, int64_t
+from libc.stdint cimport UINT64_MAX
 
 
 cdef inline uint32_t leaf_population(const Leaf* leaf) noexcept nogil:
@@ -89,28 +88,34 @@ cdef uint64_t measure(Store* store, Id node, int level, Topic topic) noexcept no
 
 # Pictures
 #
-# A pixel stands for a square of cells. To count them exactly, every node that straddles two pixels
-# is divided, down to its cells. If that takes too long, the picture is begun again, and each node
-# no larger than a pixel is shared out by area among the pixels that it touches.
-
-cdef enum:
-    MOST_EXACT_VISITS = 1 << 21
-
+# A pixel is the population of a square of cells, as a double since it may not fit 64 bits. A node
+# is divided until it is no larger than a pixel, and each pixel that it touches then takes a *part*
+# of it. The lines between pixels may be vast, but they cross the same nodes in the same places
+# again and again, so the populations of parts are cached.
 
 cdef struct Axis:
     uint64_t first, last  # of the root's rows or columns that are in the picture
-    uint64_t lead  # lines of the first pixel that come before `first`
+    uint64_t head  # how many of them the first pixel has room for
+
+cdef struct Lines:
+    uint64_t first, last  # counted from a node's corner
+
+cdef struct Part:
+    Id node
+    Lines rows, columns
+    double population
 
 cdef struct Picture:
     Axis rows, columns
     uint64_t side  # of a pixel, in cells
-    int64_t* pixels
-    size_t width, visits
-    bint is_exact
+    double* pixels
+    size_t width
+    Part* cache  # A part has one slot, which is the highest `slot_bits` of its hash.
+    int slot_bits
 
 cdef struct Overlap:
     # Those of a node's rows or columns that are in the picture.
-    uint64_t first
+    uint64_t first  # counted from the node's corner
     size_t pixel  # that holds the first
     uint64_t within, after  # how many are in that pixel, and how many come after it
 
@@ -118,51 +123,73 @@ cdef struct Overlap:
 cdef inline bint find_overlap(
     Axis axis, uint64_t side, uint64_t node_first, uint64_t node_last, Overlap* overlap
 ) noexcept nogil:
-    """Return whether there is any. Near the ends of the plane, `place + lead` would overflow."""
+    """Return whether there is any."""
     cdef:
         uint64_t first = max(node_first, axis.first), last = min(node_last, axis.last)
         uint64_t place = first - axis.first, room  # lines from the first to its pixel's end
     if first > last:
         return False
-    overlap.first = first
-    overlap.pixel = <size_t>(place // side)
-    room = side - place % side
-    if room > axis.lead:
-        room -= axis.lead
+    overlap.first = first - node_first
+    if place < axis.head:
+        overlap.pixel, room = 0, axis.head - place
     else:
-        overlap.pixel += 1
-        room = side - (axis.lead - room)
+        overlap.pixel = 1 + <size_t>((place - axis.head) // side)
+        room = side - (place - axis.head) % side
     overlap.within = min(room - 1, last - first) + 1
     overlap.after = last - first - (overlap.within - 1)
     return True
 
 
-cdef inline void add_to_pixel(int64_t* pixel, uint64_t population) noexcept nogil:
-    pixel[0] += <int64_t>min(population, <uint64_t>(INT64_MAX - pixel[0]))
+cdef inline Lines in_pixel(Overlap overlap, bint is_second) noexcept nogil:
+    cdef uint64_t cut = overlap.first + overlap.within
+    if is_second:
+        return Lines(cut, cut + overlap.after - 1)
+    return Lines(overlap.first, cut - 1)
 
 
-cdef void share_by_area(
-    const Picture* picture, int64_t* pixel, Overlap down, Overlap across, double density
-) noexcept nogil:
-    """Shares are whole cells. What one loses by rounding is carried to the next."""
+cdef inline Lines in_half(Lines lines, uint64_t half, uint64_t which) noexcept nogil:
+    cdef uint64_t start = which * half
+    return Lines(max(lines.first, start) - start, min(lines.last - start, half - 1))
+
+
+cdef inline uint32_t count_in_leaf(Leaf leaf, Lines rows, Lines columns) noexcept nogil:
     cdef:
-        double owed = 0.5, share
-        uint64_t height, width, cells
-        int row, column
-    for row in range(2):
-        height = down.after if row else down.within
-        for column in range(2):
-            width = across.after if column else across.within
-            owed += density * height * width
-            share = floor(owed)
-            owed -= share
-            cells = <uint64_t>share if share < 1e19 else UINT64_MAX
-            if cells:
-                add_to_pixel(pixel + row * picture.width + column, cells)
+        uint16_t kept = <uint16_t>(2 * leaf_bit(columns.first) - leaf_bit(columns.last))
+        uint16_t row, top = <uint16_t>rows.first, bottom = <uint16_t>rows.last
+    for row in range(LEAF_SIDE):
+        leaf.rows[row] &= kept if top <= row <= bottom else 0
+    return leaf_population(&leaf)
+
+
+cdef double count_part(
+    Store* store, Picture* picture, Id node, int level, Lines rows, Lines columns
+) noexcept nogil:
+    cdef:
+        uint64_t half = 1ULL << (level - 1), south, east
+        uint64_t hashed = mix(mix(mix(0, node), rows.first), rows.last)
+        Part* slot
+        double population = 0
+    if not node or must_stop(store, 1):
+        return 0
+    if level == LEAF_LEVEL:
+        return count_in_leaf(leaf_at(store, node)[0], rows, columns)
+    hashed = mix(mix(hashed, columns.first), columns.last)
+    slot = picture.cache + (hashed >> (64 - picture.slot_bits))
+    if slot.node == node and slot.rows.first == rows.first and slot.rows.last == rows.last:
+        if slot.columns.first == columns.first and slot.columns.last == columns.last:
+            return slot.population
+    for south in range(rows.first >> (level - 1), 1 + (rows.last >> (level - 1))):
+        for east in range(columns.first >> (level - 1), 1 + (columns.last >> (level - 1))):
+            population += count_part(
+                store, picture, quarter_of(store, node, <int>(2 * south + east)), level - 1,
+                in_half(rows, half, south), in_half(columns, half, east),
+            )
+    slot.node, slot.rows, slot.columns, slot.population = node, rows, columns, population
+    return population
 
 
 cdef void add_cells(
-    const Picture* picture, int64_t* pixel, const Leaf* leaf, Overlap down, Overlap across
+    const Picture* picture, double* pixel, const Leaf* leaf, Overlap down, Overlap across
 ) noexcept nogil:
     cdef:
         int offsets[LEAF_SIDE]  # for each bit of a row, from `pixel` to the pixel that holds it
@@ -174,7 +201,7 @@ cdef void add_cells(
             offset += 1
             room = picture.side
         room -= 1
-        bit = leaf_bit(across.first % LEAF_SIDE + k)
+        bit = leaf_bit(across.first + k)
         shown |= bit
         offsets[lowest_bit(bit)] = offset
     room = down.within
@@ -183,9 +210,9 @@ cdef void add_cells(
             pixel += picture.width
             room = picture.side
         room -= 1
-        cells = leaf.rows[down.first % LEAF_SIDE + k] & shown
+        cells = leaf.rows[down.first + k] & shown
         while cells:
-            add_to_pixel(pixel + offsets[lowest_bit(cells)], 1)
+            pixel[offsets[lowest_bit(cells)]] += 1
             cells &= cells - 1
 
 
@@ -195,25 +222,22 @@ cdef void add_node(
     cdef:
         uint64_t half = 1ULL << (level - 1)
         uint64_t reach = 2 * half - 1  # from its first line to its last; a side may not fit
-        double density
         Overlap down, across
-        int64_t* pixel
-        int number
+        double* pixel
+        int number, row, column
     if not node or must_stop(store, 1):
-        return
-    if picture.is_exact and picture.visits > MOST_EXACT_VISITS:
         return
     if not find_overlap(picture.rows, picture.side, top, top + reach, &down):
         return
     if not find_overlap(picture.columns, picture.side, left, left + reach, &across):
         return
-    picture.visits += 1
     pixel = picture.pixels + down.pixel * picture.width + across.pixel
-    if down.within > reach and across.within > reach:
-        add_to_pixel(pixel, measure(store, node, level, POPULATION))
-    elif reach < picture.side and not picture.is_exact:
-        density = measure(store, node, level, POPULATION) / (4.0 * half * half)
-        share_by_area(picture, pixel, down, across, density)
+    if reach < picture.side:
+        for row in range(2 if down.after else 1):
+            for column in range(2 if across.after else 1):
+                pixel[row * picture.width + column] += count_part(
+                    store, picture, node, level, in_pixel(down, row), in_pixel(across, column)
+                )
     elif level == LEAF_LEVEL:
         add_cells(picture, pixel, leaf_at(store, node), down, across)
     else:

@@ -25,7 +25,7 @@ from lifestep._rules.codes cimport RuleCode, read_rule
 
 import numpy as np
 
-from lifestep._base.boxes import NOWHERE, clip, divide_up, extent
+from lifestep._base.boxes import NOWHERE, clipped, squares_across
 from lifestep._base.errors import CHANGED_WHILE_BUSY
 from lifestep._hashlife.nodes import area_of, beyond_the_plane, level_around
 
@@ -234,34 +234,28 @@ cdef class Quadtree:
         right = columns.stop - self.ask(self.root, RIGHT)
         return range(top, bottom), range(left, right)
 
-    def densities(self, box, side):
+    def densities(self, window, side):
+        array = np.zeros(squares_across(window, side))
+        parts, inside = clipped(window, self.box())
+        if not all(inside):
+            return array
         cdef:
-            int64_t[:, ::1] pixels
-            Py_ssize_t corner[2]  # the first pixel that the root touches
+            double[:, :] pixels = array[parts[0].start // side :, parts[1].start // side :]
+            int slot_bits = max(16, int(self.store.nodes.count).bit_length())
+            uint64_t[::1] words = np.zeros(sizeof(Part) // 8 << slot_bits, np.uint64)
             Axis axes[2]
             Picture picture
-        array = np.zeros([divide_up(extent(lines), side) for lines in box], np.int64)
         for axis, root_lines in enumerate(area_of(self.root.level)):
-            part, inside = clip(box[axis], root_lines.start, extent(root_lines))
-            if not inside:
-                return array
-            axes[axis] = Axis(inside.start, inside.stop - 1, part.start % side)
-            corner[axis] = part.start // side
-        pixels = array
-        picture.rows, picture.columns = axes[0], axes[1]
-        picture.side = side
-        picture.pixels = &pixels[corner[0], corner[1]]
-        picture.width = pixels.shape[1]
-        picture.visits = 0
-        picture.is_exact = True
-        self.ask(self.root, POPULATION)  # this leaves a memo for every node
+            first = inside[axis].start - root_lines.start
+            last = inside[axis].stop - 1 - root_lines.start
+            axes[axis] = Axis(first, last, min(side - parts[axis].start % side, UINT64_MAX))
+        picture.rows, picture.columns, picture.side = axes[0], axes[1], min(side, UINT64_MAX)
+        picture.pixels, picture.width = &pixels[0, 0], array.shape[1]
+        picture.cache, picture.slot_bits = <Part*>&words[0], slot_bits
         with nogil:
             add_node(&self.store, &picture, self.root.node, self.root.level, 0, 0)
-            if picture.visits > MOST_EXACT_VISITS:
-                pixels[:, :] = 0
-                picture.is_exact = False
-                add_node(&self.store, &picture, self.root.node, self.root.level, 0, 0)
         check(&self.store)
+        array /= float(side**2)
         return array
 
     def read(self, box):

@@ -7,12 +7,9 @@ enlarged picture each dot is a square of pixels. The boards of a batch stand one
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from lifestep._base.arguments import check_window, whole_number
-from lifestep._base.boxes import Box, divide_up, extent
-from lifestep._base.types import Counts
-from lifestep._storage.universe import LONE_BOARD, Universe
+from lifestep._base.boxes import Box, divide_up, extent, squares_across
+from lifestep._storage.universe import Universe
 
 MOST_BOARDS = 64
 _LONGEST_ROW = 16  # The last axis of a batch is shown as a row if it has so many boards or fewer.
@@ -38,7 +35,7 @@ class Framing(NamedTuple):
     @property
     def dots(self) -> tuple[int, int]:
         """The rows and columns of dots in one board. An image cannot be empty."""
-        rows, columns = (divide_up(extent(span), self.cells_per_dot) for span in self.box)
+        rows, columns = squares_across(self.box, self.cells_per_dot)
         return max(1, rows), max(1, columns)
 
     @property
@@ -59,7 +56,7 @@ def choose_framing(
 
     A cell is `scale` pixels along a side. With no scale, the picture's size suits a screen.
     """
-    box = (live or universe.box()) if window is None else _window_box(universe, window)
+    box = (live or universe.box()) if window is None else window_box(universe, window)
     boards = min(universe.board_count, MOST_BOARDS)
     framing = Framing(box, boards, _table(universe.batch_shape, max(1, boards)))
     if scale is not None:
@@ -71,7 +68,7 @@ def choose_framing(
     return _to_suit_a_screen(framing)
 
 
-def _window_box(universe: Universe, window: Any) -> Box:
+def window_box(universe: Universe, window: Any) -> Box:
     """Slices are coordinates along an open axis, and as in NumPy along a bounded one."""
     open_axes = universe.settings.open
     slices = check_window(window, open_axes)
@@ -118,24 +115,8 @@ def _to_suit_a_screen(framing: Framing) -> Framing:
     for span, places in zip(framing.box, framing.table, strict=True):
         dots_per_board = (_REDUCED_SIDE + 1) // places - 1
         cells_per_dot = max(cells_per_dot, divide_up(extent(span), dots_per_board))
+    # Dots whose side is a round number in binary cut a quadtree's nodes in few different places.
+    # That makes the picture of a vast, regular pattern about ten times as quick.
+    unit = 1 << max(0, cells_per_dot.bit_length() - 5)
+    cells_per_dot = divide_up(cells_per_dot, unit) * unit
     return framing._replace(cells_per_dot=cells_per_dot, marks_lone_life=True)
-
-
-def dot_populations(universe: Universe, box: Box, cells_per_dot: int) -> Counts:
-    """The live cells in each dot of a lone board's box, which may reach far beyond the board."""
-    populations = np.zeros([divide_up(extent(span), cells_per_dot) for span in box], np.int64)
-    # Only the dots that overlap the board's own box are read.
-    spans, places = [], []
-    for span, live in zip(box, universe.box(), strict=True):
-        if not live or live.stop <= span.start or span.stop <= live.start:
-            return populations
-        first_dot = max(0, live.start - span.start) // cells_per_dot
-        read = range(span.start + first_dot * cells_per_dot, min(span.stop, live.stop))
-        spans.append(read)
-        places.append(slice(first_dot, first_dot + divide_up(extent(read), cells_per_dot)))
-    window = spans[0], spans[1]
-    if cells_per_dot == 1:
-        populations[tuple(places)] = universe.read(LONE_BOARD, window)[0]
-    else:
-        populations[tuple(places)] = universe.densities(window, cells_per_dot)
-    return populations

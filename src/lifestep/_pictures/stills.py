@@ -8,7 +8,7 @@ import numpy as np
 
 from lifestep._base.boxes import Box, extent
 from lifestep._base.types import Cells, Mask
-from lifestep._pictures.framing import Framing, choose_framing, dot_populations
+from lifestep._pictures.framing import Framing, choose_framing
 from lifestep._storage.universe import Universe
 
 if TYPE_CHECKING:
@@ -103,9 +103,8 @@ def _shades(universe: Universe, framing: Framing) -> Cells | list[Cells]:
 
 
 def _shades_by_density(universe: Universe, box: Box, side: int) -> Cells:
-    populations = dot_populations(universe, box, side)
-    # Floats are needed, since a dot may cover more cells than an integer can count.
-    darkness = np.multiply(populations, (_ALIVE - _FAINTEST) / side**2, dtype=np.float32)
+    (densities,) = universe.densities(box, side)
+    darkness = np.multiply(densities, _ALIVE - _FAINTEST, dtype=np.float32)
     # The last row and column of dots may cover fewer cells than the others.
     last_height, last_width = (extent(span) % side or side for span in box)
     darkness[-1, :] *= side / last_height

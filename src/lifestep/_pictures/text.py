@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.boxes import box_at, extent
-from lifestep._base.types import Counts
-from lifestep._pictures.framing import dot_populations
+from lifestep._base.types import Shares
 from lifestep._storage.universe import Universe
 
 _MOST_BOARDS, _MOST_ROWS, _MOST_COLUMNS = 8, 200, 200
@@ -13,7 +12,7 @@ _MOST_BOARDS, _MOST_ROWS, _MOST_COLUMNS = 8, 200, 200
 _HALF_BLOCKS = np.array(list(" \N{UPPER HALF BLOCK}\N{LOWER HALF BLOCK}\N{FULL BLOCK}"))
 _BRAILLE = np.array([" ", *map(chr, range(0x2801, 0x2900))])
 # A Braille character has four rows of two dots. In row order, each dot has a bit in the character's
-# code, and a share of the usual population above which it is lit.
+# code, and a share of the usual density above which it is lit.
 _BITS = np.array([1, 8, 2, 16, 4, 32, 64, 128], np.int64)
 _THRESHOLDS = np.array([0.0, 0.4, 0.6, 0.2, 0.1, 0.5, 0.7, 0.3])
 
@@ -48,7 +47,7 @@ def draw_screen(
     if zoom > 0:
         width, height = 2**zoom, 2 ** (zoom + 1)
         box = box_at(top * height, left * width, lines * height, columns * width)
-        characters = _braille(dot_populations(universe, box, width // 2))
+        characters = _braille(universe.densities(box, width // 2)[0])
     else:
         # Each half of a character shows one cell, and a magnified cell fills several halves.
         magnification = 2**-zoom
@@ -56,16 +55,16 @@ def draw_screen(
         across = [column // magnification for column in range(left, left + columns)]
         box = range(down[0], down[-1] + 1), range(across[0], across[-1] + 1)
         picked = np.ix_([row - down[0] for row in down], [column - across[0] for column in across])
-        halves = dot_populations(universe, box, 1)[picked]
+        halves = universe.densities(box, 1)[0][picked].astype(np.intp)
         characters = _HALF_BLOCKS[halves[::2] + 2 * halves[1::2]]
     whole_lines = characters.view(f"U{columns}").ravel().tolist()
     return [line.rstrip() for line in whole_lines]
 
 
-def _braille(populations: Counts) -> NDArray[np.str_]:
+def _braille(densities: Shares) -> NDArray[np.str_]:
     """Light more dots where there is more life, and at least one wherever there is any."""
-    lines, columns = populations.shape[0] // 4, populations.shape[1] // 2
-    dots = populations.reshape(lines, 4, columns, 2).swapaxes(1, 2).reshape(lines, columns, 8)
+    lines, columns = densities.shape[0] // 4, densities.shape[1] // 2
+    dots = densities.reshape(lines, 4, columns, 2).swapaxes(1, 2).reshape(lines, columns, 8)
     usual = np.median(dots[dots > 0]) if dots.any() else 1
     lit = (dots > usual * _THRESHOLDS) @ _BITS
     fullest = np.where(dots.any(axis=2), _BITS[dots.argmax(axis=2)], 0)

@@ -13,7 +13,7 @@ import numpy as np
 from lifestep._base.boxes import Box, contains
 from lifestep._base.errors import LimitError
 from lifestep._base.progress import silent
-from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation, Shares
 from lifestep._hashlife.nodes import PLANE, Nodes
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -243,7 +243,7 @@ class Plane(Universe):
     def live_cells(self) -> Iterator[CellList]:
         return self._held.live_cells()
 
-    def densities(self, window: Box, side: int) -> Counts:
+    def densities(self, window: Box, side: int) -> Shares:
         return self._held.densities(window, side)
 
     def to_nodes(self) -> Nodes:

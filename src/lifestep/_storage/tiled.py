@@ -11,15 +11,14 @@ from lifestep._base.boxes import (
     area,
     bounds,
     box_of_live,
-    clip,
+    clipped,
     contains,
-    extent,
     is_one_cell,
     is_uniform,
     overlap,
 )
 from lifestep._base.errors import LimitError
-from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation, Shares
 from lifestep._hashlife.nodes import CENTRE, LEAF_LEVEL, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -108,10 +107,8 @@ class Tiled(Universe):
         if rows and columns and contains(_READABLE, bounds(window)):
             return tile_cells.read(self.tiles, window)[None]
         cells = np.zeros((1, len(rows), len(columns)), np.uint8)
-        inside = overlap(window, _READABLE)
+        (down, across), inside = clipped(window, _READABLE)
         if all(inside):
-            down, _ = clip(rows, _READABLE[0].start, extent(_READABLE[0]))
-            across, _ = clip(columns, _READABLE[1].start, extent(_READABLE[1]))
             cells[:, down, across] = self.read(boards, inside)
         return cells
 
@@ -227,8 +224,8 @@ class Tiled(Universe):
         row_order = np.lexsort((cells[:, 1], cells[:, 0]))
         return iter([cells.take(row_order, axis=0)] if len(cells) else [])
 
-    def densities(self, window: Box, side: int) -> Counts:
-        if self._is_sparse_in(window):
+    def densities(self, window: Box, side: int) -> Shares:
+        if self._is_sparse_in(overlap(window, self.box())):
             return self.as_tree().densities(window, side)
         return super().densities(window, side)
 

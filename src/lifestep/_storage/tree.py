@@ -11,7 +11,7 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Box, box_of_live, is_one_cell, is_uniform, live_part
 from lifestep._base.errors import LimitError
-from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Mask
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Mask, Shares
 from lifestep._hashlife import Quadtree, TreeFullError, quadtree_for
 from lifestep._hashlife.nodes import PLANE, Nodes, level_around
 from lifestep._kernel.settings import Settings
@@ -228,8 +228,8 @@ class Tree(Universe):
     def live_cells(self) -> Iterator[CellList]:
         return self.to_nodes().live_cells()
 
-    def densities(self, window: Box, side: int) -> Counts:
-        return self._quadtree.densities(window, min(side, 2**64 - 1))
+    def densities(self, window: Box, side: int) -> Shares:
+        return self._quadtree.densities(window, side)[None]
 
     def to_nodes(self) -> Nodes:
         return self._quadtree.nodes()

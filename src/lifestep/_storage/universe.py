@@ -11,9 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Block, Box, Piece, box_at, divide_up, overlap, pieces
+from lifestep._base.boxes import Block, Box, Piece, box_at, clipped, overlap, pieces, squares_across
 from lifestep._base.progress import Report, silent
-from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation, Shares
 from lifestep._hashlife.nodes import Nodes, level_around, rows_of_leaves
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -109,17 +109,23 @@ class Universe(ABC):
             down, across = np.divmod(places, len(columns))
             yield np.stack([down + rows[piece.rows.start], across + columns.start], axis=1)
 
-    def densities(self, window: Box, side: int) -> Counts:
-        """The population of each square of a lone board's window, from its corner on."""
-        side = min(side, max(1, *map(len, window)))
-        totals = np.zeros([divide_up(len(lines), side) for lines in window], np.int64)
-        for piece, (cells,) in self.scan(window):
+    def densities(self, window: Box, side: int) -> Shares:
+        """The share alive of each square of each board, from the corner of a window.
+
+        The window has no steps, and may reach past any edge. Cells outside it count as dead.
+        """
+        shares = np.zeros((self.board_count, *squares_across(window, side)))
+        (down, across), inside = clipped(window, self.box())
+        left, columns_before = divmod(across.start, side)
+        for piece, cells in self.scan(inside):
             if cells.any():
-                top, lead = divmod(piece.rows.start, side)
-                by_rows = _sum_runs(cells, side, lead, most=side)
-                by_squares = _sum_runs(by_rows.T, side, 0, most=side**2).T
-                totals[top : top + len(by_squares)] += by_squares
-        return totals
+                top, rows_before = divmod(down.start + piece.rows.start, side)
+                by_rows = _sum_runs(cells, 1, side, rows_before, most=side)
+                totals = _sum_runs(by_rows, 2, side, columns_before, most=side**2)
+                _, height, width = totals.shape
+                shares[piece.boards, top : top + height, left : left + width] += totals
+        shares /= float(side**2)
+        return shares
 
     # Writing cells
 
@@ -216,18 +222,19 @@ class Universe(ABC):
         return True
 
 
-def _sum_runs(lines: Any, length: int, lead: int, most: int) -> Any:
-    """Add up each run of `length` lines, to totals of at most `most`.
+def _sum_runs(counts: Any, axis: int, length: int, before: int, most: int) -> Any:
+    """Add up each run of `length` lines along an axis, to totals of at most `most`.
 
-    The first run is short by `lead` lines, which came before these.
+    The first run is short, as it began `before` lines ahead of these.
     """
-    starts = np.arange(-lead, len(lines), length, dtype=np.intp).clip(0)
+    lines = counts.swapaxes(0, axis)
+    starts = [0, *range(length - before, len(lines), length)]
     dtype = np.min_scalar_type(min(most, 2**32 - 1))  # NumPy adds narrow integers many at a time
     if length > 8 and lines.strides[0] < 256:  # reduceat is quick only along long, close runs
-        return np.add.reduceat(lines, starts, dtype=dtype)
-    totals = np.zeros_like(lines, dtype, shape=(len(starts), lines.shape[1]))
+        return np.add.reduceat(counts, starts, axis, dtype)
+    totals = np.zeros_like(lines, dtype, shape=(len(starts), *lines.shape[1:]))
     for first in range(min(length, len(lines))):
-        run = (lead + first) // length
+        run = (before + first) // length
         part = lines[first::length]
         totals[run : run + len(part)] += part
-    return totals
+    return totals.swapaxes(0, axis)

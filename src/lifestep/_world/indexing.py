@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from lifestep._base.arguments import MAX_CELLS, as_array, is_tensor
-from lifestep._base.boxes import Box, extent
-from lifestep._base.types import CellList, Cells, Coordinates, Indices
+from lifestep._base.boxes import Box, extent, squares_across
+from lifestep._base.types import Cells, Coordinates, Indices, Shares
+from lifestep._pictures.framing import window_box
 from lifestep._step.boards import bad_cell, first_bad_cell
 from lifestep._storage.universe import LONE_BOARD, Universe
 
@@ -59,32 +60,31 @@ def write(universe: Universe, index: Any, value: Any) -> None:
         _set(universe, _by_numpy(_bounded_shape(universe), entries), value)
 
 
+def most_bytes(universe: Universe) -> int:
+    """The size of the largest array to make from a world, which may be far larger than it."""
+    return max(MAX_CELLS, universe.settings.max_cells)
+
+
 def check_unpackable(universe: Universe, window: Box) -> None:
     """An open world's box may be vast, though the world is small."""
-    if "open" in universe.settings.edges:
+    if any(universe.settings.open):
         rows, columns = map(extent, window)
-        if max(1, rows) * max(1, columns) > max(MAX_CELLS, universe.settings.max_cells):
+        if max(1, rows) * max(1, columns) > most_bytes(universe):
             raise ValueError(
                 f"{rows:,} x {columns:,} cells are too many to give or take one by one; use a "
                 "smaller window, world.coordinates(), or a .rle, .mc or .npz file"
             )
 
 
-def live_coordinates(universe: Universe) -> CellList:
-    if universe.batch_shape:
-        raise ValueError("a batch has no single list of cells; use numpy.argwhere(world)")
-    population = universe.populations().item()
-    most_bytes = max(MAX_CELLS, universe.settings.max_cells)
-    if all(universe.settings.open) and 16 * population > most_bytes:
+def densities(universe: Universe, side: int, window: Any) -> Shares:
+    box = universe.box() if window is None else window_box(universe, window)
+    shape = (*universe.batch_shape, *squares_across(box, side))
+    if 8 * prod(shape) > most_bytes(universe):
         raise ValueError(
-            f"{population:,} live cells are too many to list; index a window, or write a .mc file"
+            f"{' x '.join(f'{length:,}' for length in shape)} squares are too many to hold; "
+            "use a larger side, or a smaller window"
         )
-    coordinates = np.empty((population, 2), np.int64)
-    done = 0
-    for cells in universe.live_cells():
-        coordinates[done : done + len(cells)] = cells
-        done += len(cells)
-    return coordinates
+    return universe.densities(box, side).reshape(shape)
 
 
 def _set(universe: Universe, coordinates: Coordinates, value: Any) -> None:

@@ -21,8 +21,8 @@ from lifestep._base.arguments import (
 from lifestep._base.boxes import extent
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import Report, reporting, silent
-from lifestep._base.types import Axes, CellList, Cells, Counts, Edges, Operation, Progress
-from lifestep._kernel.settings import world_settings
+from lifestep._base.types import Axes, CellList, Cells, Counts, Edges, Operation, Progress, Shares
+from lifestep._kernel.settings import Settings, world_settings
 from lifestep._kernel.workers import ALONE, Workers, workers_for
 from lifestep._pictures.stills import notebook_png
 from lifestep._pictures.text import draw
@@ -36,6 +36,7 @@ from lifestep._storage.series import changes_per_cell, changes_per_generation, p
 from lifestep._storage.settling import Cycle, settle_board
 from lifestep._storage.universe import Universe
 from lifestep._world import algebra, indexing
+from lifestep._world.coordinates import from_coordinates, to_coordinates
 from lifestep._world.lock import WorldLock
 from lifestep._world.read_only import read_only
 from lifestep._world.state import convert, from_board, from_state, new_universe, to_state
@@ -112,9 +113,34 @@ class World:
     ) -> Self:
         """A world with no live cells. Along an open axis, the length in `shape` does not matter."""
         settings = world_settings(None, rule, edges, workers, engine, skip, max_cells)
-        if shape is None and not all(settings.open):
-            raise TypeError("a bounded world needs a shape, like (rows, columns); or edges='open'")
-        return cls._of(new_universe(check_shape((0, 0) if shape is None else shape), settings))
+        return cls._of(new_universe(_shape_for(settings, shape), settings))
+
+    @classmethod
+    def from_coordinates(
+        cls,
+        cells: Iterable[Any],
+        *,
+        shape: Iterable[int] | None = None,
+        rule: Rules = "B3/S23",
+        edges: Edges | None = None,
+        workers: int = 1,
+        engine: str | None = None,
+        skip: bool = True,
+        max_cells: int = MAX_CELLS,
+    ) -> Self:
+        """A world whose live cells are these (row, column) pairs: the inverse of `coordinates`.
+
+        Unless `edges` says otherwise, they are open, or dead if there is a `shape`.
+
+        Examples
+        --------
+        >>> World.from_coordinates({(0, -1), (0, 0), (0, 1)}).step().coordinates().tolist()
+        [[-1, 0], [0, 0], [1, 0]]
+        """
+        if edges is None:
+            edges = "open" if shape is None else "dead"
+        settings = world_settings(None, rule, edges, workers, engine, skip, max_cells)
+        return cls._of(from_coordinates(cells, _shape_for(settings, shape), settings))
 
     @classmethod
     def _of(cls, universe: Universe, comments: tuple[str, ...] = ()) -> Self:
@@ -353,7 +379,22 @@ class World:
         [[0, 1], [1, 0]]
         """
         with self._lock():
-            return indexing.live_coordinates(self._universe)
+            return to_coordinates(self._universe)
+
+    def densities(self, side: int, *, window: Any = None) -> Shares:
+        """The share alive of each square of `side` cells, from the corner of the world's box.
+
+        With a `window`, like ``numpy.s_[0:50, 0:80]``, the squares start at its corner instead,
+        and cells beyond it count as dead.
+
+        Examples
+        --------
+        >>> World([[1, 1, 1], [1, 0, 0]]).densities(2)
+        array([[0.75, 0.25]])
+        """
+        side = whole_number(side, "side", least=1)
+        with self._lock():
+            return indexing.densities(self._universe, side, window)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -486,6 +527,12 @@ def universe_of(world: World) -> Iterator[Universe]:
 def world_of(universe: Universe, comments: tuple[str, ...] = ()) -> World:
     """A new world that takes these cells over."""
     return World._of(universe, comments)
+
+
+def _shape_for(settings: Settings, shape: Iterable[int] | None) -> tuple[int, ...]:
+    if shape is None and not all(settings.open):
+        raise TypeError("a bounded world needs a shape, like (rows, columns); or edges='open'")
+    return check_shape((0, 0) if shape is None else shape)
 
 
 def _what_must_match(universe: Universe) -> tuple[object, ...]:

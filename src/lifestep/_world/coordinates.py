@@ -1,0 +1,113 @@
+"""A lone board's live cells as (row, column) pairs, on the way in and on the way out."""
+
+import reprlib
+import struct
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from lifestep._base.arguments import as_array
+from lifestep._base.boxes import Box
+from lifestep._base.errors import RangeError
+from lifestep._base.types import CellList
+from lifestep._hashlife.nodes import PLANE
+from lifestep._kernel.settings import Settings
+from lifestep._storage.universe import Universe
+from lifestep._world.indexing import most_bytes
+from lifestep._world.state import new_universe
+
+_PAIRS_AT_A_TIME = 1 << 14
+
+
+def to_coordinates(universe: Universe) -> CellList:
+    if universe.batch_shape:
+        raise ValueError("a batch has no single list of cells; use numpy.argwhere(world)")
+    population = universe.populations().item()
+    if all(universe.settings.open) and 16 * population > most_bytes(universe):
+        raise ValueError(
+            f"{population:,} live cells are too many to list; index a window, or write a .mc file"
+        )
+    coordinates = np.empty((population, 2), np.int64)
+    done = 0
+    for cells in universe.live_cells():
+        coordinates[done : done + len(cells)] = cells
+        done += len(cells)
+    return coordinates
+
+
+def from_coordinates(cells: Any, shape: tuple[int, ...], settings: Settings) -> Universe:
+    if len(shape) > 2:
+        raise ValueError(f"shape is {shape}; pairs make one board, so it must be (rows, columns)")
+    universe = new_universe(shape, settings)
+    rows, columns = (PLANE[axis] if settings.open[axis] else range(shape[axis]) for axis in (0, 1))
+    parts = [np.empty((2, 0), np.int64)]
+    for number, pairs in enumerate(_in_parts(cells)):
+        parts.append(_as_axes(pairs, number * _PAIRS_AT_A_TIME, (rows, columns)))
+    axes = np.concatenate(parts, axis=1)
+    if axes.size:
+        universe.set(tuple(axes), np.ones(axes.shape[1], np.uint8))
+    return universe
+
+
+def _in_parts(cells: Any) -> Iterator[Any]:
+    """Arrays or lists of pairs, so that a generator's tuples are never all held at once."""
+    if isinstance(cells, np.ma.MaskedArray):
+        cells = cells.tolist()  # A masked number becomes None, which is refused.
+    if hasattr(cells, "__array__"):
+        cells = np.atleast_1d(as_array(cells))
+        return (cells[at : at + _PAIRS_AT_A_TIME] for at in range(0, len(cells), _PAIRS_AT_A_TIME))
+    if not isinstance(cells, Iterable):
+        raise TypeError(f"cells is {reprlib.repr(cells)}; it must hold (row, column) pairs")
+    if isinstance(cells, Mapping) and not all(state == 1 for state in cells.values()):
+        raise ValueError("cells is a mapping whose values are not all 1; give only its live keys")
+    pairs = iter(cells)
+    return iter(lambda: list(islice(pairs, _PAIRS_AT_A_TIME)), [])
+
+
+def _as_axes(pairs: Any, first: int, board: Box) -> CellList:
+    """The rows and the columns of some pairs, of which the first is number `first` of all."""
+    with suppress(TypeError, ValueError, struct.error):
+        axes = np.ascontiguousarray(_convert_at_once(pairs).T)
+        extremes = zip(axes.min(axis=1).tolist(), axes.max(axis=1).tolist(), board, strict=True)
+        if all(least in span and most in span for least, most, span in extremes):
+            return axes
+    # Some pair is bad or unusual. This finds the first that is bad.
+    pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
+    checked = [_check_pair(pair, number, board) for number, pair in enumerate(pairs, first)]
+    return np.array(checked, np.int64).T
+
+
+def _convert_at_once(pairs: Any) -> CellList:
+    """Raise unless every number is kept exactly. NumPy alone would round or parse some."""
+    if isinstance(pairs, list) and set(map(len, pairs)) == {2}:
+        packed = struct.pack(f"{2 * len(pairs)}q", *chain.from_iterable(pairs))
+        return np.frombuffer(packed, np.int64).reshape(-1, 2)
+    if isinstance(pairs, np.ndarray) and pairs.shape[1:] == (2,) and pairs.dtype.kind in "iuf":
+        with np.errstate(invalid="ignore"):
+            whole: CellList = pairs.astype(np.int64, copy=False)
+        # A float that is too large may become the largest integer, and compare equal to it.
+        if pairs.dtype.kind == "i" or ((whole == pairs) & (whole < PLANE[0][-1])).all():
+            return whole
+    raise TypeError
+
+
+def _check_pair(pair: Any, number: int, board: Box) -> tuple[int, int]:
+    def mistake(kind: type[Exception], reason: str) -> Exception:
+        return kind(f"pair {number} is {reprlib.repr(pair)}; {reason}")
+
+    try:
+        row, column = pair
+        cell = int(row), int(column)
+    except (TypeError, ValueError, OverflowError):
+        cell = None
+    if cell is None or cell != (row, column):
+        raise mistake(TypeError, "each must be two whole numbers, (row, column)")
+    for index, span, lines in zip(cell, board, ("rows", "columns"), strict=True):
+        if index not in span and span == PLANE[0]:
+            raise mistake(RangeError, f"the plane's {lines} end at ±(2**63 - 1)")
+        if index not in span:
+            raise mistake(ValueError, f"it is off the board, which has {len(span)} {lines} from 0")
+    return cell
