@@ -143,6 +143,20 @@ def test_an_array_is_a_pattern_to_a_census(cli, array):
     assert cli("census - --csv", array)[1].splitlines()[1:] == ["xp2_7,blinker,1,1,standard input"]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_array"),
+    [
+        ("[[1]]", True),
+        ("0 1\n1 1", True),
+        ("!lifestep edges=wrap\n01\n11", False),
+        ("x = 1, y = 1, rule = Life:P3\no!", False),
+    ],
+)
+def test_an_array_is_told_from_a_file_that_states_its_edges(cli, text, is_array):
+    status, _, said = cli("census -", text)
+    assert (status == 0, "the board has edges" not in said) == (is_array, is_array)
+
+
 def test_each_seed_gives_its_object_again(cli):
     printed = cli("census --soups 300 --seed 7 --csv")[1]
     assert cli("census --soups 300 --seed 7 --csv --workers 2")[1] == printed

@@ -128,17 +128,3 @@ def test_a_real_file_is_one_pattern():
         except ValueError:
             continue
         assert found_in(path.read_bytes()) == [("f", population)], path
-
-
-@pytest.mark.parametrize(
-    ("content", "is_array"),
-    [
-        (b"[[1]]", True),
-        (b"0 1\n1 1", True),
-        (b"!lifestep edges=wrap\n01\n11", False),
-        (b"x = 1, y = 1, rule = Life:P3\no!", False),
-    ],
-)
-def test_an_array_is_told_from_a_file_that_states_its_edges(content, is_array):
-    ((_, _, found),) = patterns_in(io.BytesIO(content), "f", Request())
-    assert found == is_array

@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with handling(["SIGTERM", "SIGHUP"], exit_on_signal):
             options = parser().parse_args(arguments)
-            # Only this command is imported. With `watch`, the others would start half as fast.
+            # Only this command is imported, since importing `watch` doubles the time to start.
             module = import_module(f"{__name__}.{options.command}")
             status: int = getattr(module, options.command)(options)
             return status
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _flush(stream: TextIO | None) -> None:
-    """Drop what a failed write has left. Python would try it at exit, and change the status."""
+    """Flush, or else drop what is left. Python would fail again at exit, and change the status."""
     if stream is None:
         return
     try:

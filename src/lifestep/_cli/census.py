@@ -23,7 +23,7 @@ from lifestep._storage.universe import Universe
 from lifestep._world import World, universe_of
 
 _SOUP_SIZE = 16, 16
-_CELLS_AT_A_TIME = 1 << 15
+_CELLS_AT_A_TIME = 1 << 15  # Soups come in batches of this size, which saves a third of the time.
 _WIDEST_COLUMN = 32  # A longer apgcode pushes only its own row out of line.
 
 

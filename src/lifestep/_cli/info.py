@@ -63,8 +63,8 @@ def _about_fate(world: World) -> Facts:
     try:
         identity = _identify_in_time(world)
     except (TimeoutError, LimitError):
-        return {"kind": "unknown"}
-    if identity.kind == "unknown":
+        identity = None
+    if identity is None or identity.kind == "unknown":
         return {"kind": "unknown"}
     return identity._asdict() | {
         "start": identity.start if identity.start >= 0 else None,

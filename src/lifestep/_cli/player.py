@@ -14,7 +14,7 @@ from lifestep._pictures.text import draw_screen
 from lifestep._storage.universe import Universe
 
 LEAST_FPS, MOST_FPS = 0.01, 1000
-_MOST_LAG = 0.2  # This many seconds lost to drawing are made up, with frames that are not drawn.
+_MOST_LAG = 0.2  # Up to this many seconds of delay are made up, by not drawing some frames.
 _NEAREST_ZOOM, _FARTHEST_ZOOM = -3, 62
 
 
@@ -25,8 +25,8 @@ class Player:
         self.every, self.fps, self.paused = every, fps, False
         self._universe = universe
         self._chosen_fps = fps
-        self._until_end = generations
-        self._until_frame = 0  # generations
+        self._until_end = generations  # This and the next count the generations still to run.
+        self._until_frame = 0
         self._frame_time = time.monotonic()  # when the present frame was due
         self._key_pressed = asyncio.Event()
 

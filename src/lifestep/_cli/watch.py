@@ -81,7 +81,7 @@ class _Screen:
         self._quit()
 
     def _quit(self, error: BaseException | None = None) -> None:
-        """Restore the terminal, and have `run` raise the error. EOFError is also a hang-up's."""
+        """Restore the terminal, and have `run` raise the error. EOFError is a normal end."""
         if self._app.is_running and not self._app.is_done:
             self._app.exit(exception=error or EOFError)
 
@@ -89,7 +89,7 @@ class _Screen:
         ending = SystemExit(128 + number)
         if not self._app.loop:
             raise ending
-        # Raised from here, it could strike the event loop itself and leave that hanging.
+        # An exception from a signal handler could break the event loop, and leave it hanging.
         self._app.loop.call_soon_threadsafe(self._quit, ending)
 
     def _keys(self) -> KeyBindings:

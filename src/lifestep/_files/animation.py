@@ -1,7 +1,6 @@
 """`animate` and `show`: the film of a world, in a file or in a notebook."""
 
 from base64 import b64encode
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -88,7 +87,7 @@ def show(
     images = film.images(generations)
     first = next(images)
     # Where HTML cannot go, as in a PDF, the first frame is shown.
-    bundle = {"image/png": b64encode(as_png(first)).decode()}
+    bundle = _Bundle({"text/plain": str(world), "image/png": b64encode(as_png(first)).decode()})
     if generations >= every:
         gif = bytearray()
         for part in encode_gif(chain([first], images), fps):
@@ -101,18 +100,11 @@ def show(
         # Not every front end knows image/gif, but all know HTML.
         source = f"data:image/gif;base64,{b64encode(gif).decode()}"
         bundle["text/html"] = f'<img src="{source}" alt="{generations} generations of a world">'
-    display(_NotebookOutput(str(world), bundle))
+    display(bundle, raw=True)
 
 
-@dataclass
-class _NotebookOutput:
-    """IPython shows the richest form that its front end knows: one in the bundle, or the text."""
-
-    text: str
-    bundle: dict[str, str]
+class _Bundle(dict[str, str]):
+    """The forms of one output, by MIME type. Outside a notebook, IPython prints its `repr`."""
 
     def __repr__(self) -> str:
-        return self.text
-
-    def _repr_mimebundle_(self, **ignored: object) -> dict[str, str]:
-        return self.bundle
+        return self["text/plain"]

@@ -19,10 +19,13 @@ def buffering(stream: Any) -> Iterator[BinaryIO]:
 
 
 class _Borrowed(io.RawIOBase):
+    """A caller's stream as a raw one, which can be closed without closing the caller's."""
+
     def __init__(self, stream: Any) -> None:
         self._stream = stream
-        # From a stream that counts bytes, None means that it took none. Others take them all.
-        self._counts = isinstance(stream, io.RawIOBase) or stream.write(b"") is not None
+        # A stream that returns how many bytes it took returns None for none. A simpler one always
+        # returns None, and takes every byte.
+        self._returns_count = isinstance(stream, io.RawIOBase) or stream.write(b"") is not None
 
     def writable(self) -> bool:
         return True
@@ -31,7 +34,7 @@ class _Borrowed(io.RawIOBase):
         part = bytes(data[:_MOST_BYTES])
         taken = self._stream.write(part)
         # Given 0, the buffer would try again for ever. Given None, it raises BlockingIOError.
-        return (taken or None) if self._counts else len(part)
+        return (taken or None) if self._returns_count else len(part)
 
 
 def write_text(stream: Any, text: str) -> None:

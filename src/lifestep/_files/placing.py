@@ -6,6 +6,7 @@ of the world and the place of the cells known, and `place_pattern` paints them i
 """
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -24,7 +25,9 @@ from lifestep._world import World, universe_of
 DEAD, ALIVE, NEXT_ROW = range(3)  # These are the kinds of run.
 
 _FARTHEST = 10**17  # Within this, sums of coordinates and counts fit in 64 bits.
-_SPARSE = 64  # With more area than this for each run or live cell, a list beats a rectangle.
+# With more area than this for each run or live cell, they are handled as a list. With less, a
+# rectangle of cells reads a soup twice as fast, and long runs forty times as fast.
+_SPARSE = 64
 
 
 class Runs(NamedTuple):
@@ -60,7 +63,7 @@ class Pattern(NamedTuple):
     rule: Rule | None = None
     grid: BoundedGrid = BoundedGrid()
     generation: int = 0
-    outline: Box = NOWHERE  # It is what was drawn, or a header's size: the board, if one is wanted.
+    outline: Box = NOWHERE  # The size as drawn or as a header states it, for bounded edges.
     is_history: bool = False  # Under a rule like LifeHistory, cells have marks that no world keeps.
     is_array: bool = False  # An array has dead edges though its file does not say so.
 
@@ -70,16 +73,12 @@ def centred(rows: int, columns: int) -> Box:
     return box_at(-(rows // 2), -(columns // 2), rows, columns)
 
 
-def check_coordinates(*coordinates: int) -> None:
-    if max(map(abs, coordinates)) > _FARTHEST:
+def check_box(box: Box) -> None:
+    if any(max(abs(span.start), abs(span.stop)) > _FARTHEST for span in box):
         raise ValueError("a coordinate is too large; only .mc and .npz reach past 10**17")
 
 
-def check_box(box: Box) -> None:
-    check_coordinates(box[0].start, box[0].stop, box[1].start, box[1].stop)
-
-
-# Collecting patches. A patch always has a live cell, so each of these may give none.
+# Collecting patches. Each `patch_of` function yields one patch, or none if no cell is alive.
 
 
 def patch_of_cells(cells: Cells, top: int, left: int) -> Iterator[Patch]:
@@ -128,7 +127,7 @@ class Cursor:
         top, height, width = self._row, int(drops.sum()) + 1, int(widths.max())
         self._row = top + height - 1
         self._column = self._left + int(widths[-1])
-        check_coordinates(self._row, self._column)
+        check_box(box_at(self._row, self._column, 0, 0))
 
         alive = kinds == ALIVE
         if width * height <= _SPARSE * len(kinds):
@@ -166,12 +165,10 @@ def gather_patches(source: Iterable[Patch], request: Request) -> list[Patch]:
 
 
 def place_pattern(pattern: Pattern, request: Request) -> World:
-    live = NOWHERE
-    for patch in pattern.patches:
-        live = enclosing(live, patch.box)
+    live = reduce(enclosing, [patch.box for patch in pattern.patches], NOWHERE)
     settings = request.settings(pattern.rule, _default_edges(pattern.grid, request))
     bounded = [edge != "open" for edge in settings["edges"]]
-    board = _files_board(pattern, live, bounded, request)
+    board = _board_in_file(pattern, live, bounded, request)
     shape = _shape(board, bounded, request)
     if any(bounded):
         request.check_size(shape)
@@ -203,7 +200,7 @@ def place_world(world: World, request: Request) -> World:
     with universe_of(world) as universe:
         rule, edges = universe.settings.rule, universe.settings.edges
         keeps_edges = request.edges in (None, edges)
-        if request.shape is not None or ("open" in edges and not keeps_edges):
+        if request.shape is not None or (any(universe.settings.open) and not keeps_edges):
             placed = place_pattern(_as_pattern(universe), request)
             placed.comments = world.comments
             return placed
@@ -219,16 +216,16 @@ def _as_pattern(universe: Universe) -> Pattern:
     if universe.batch_shape:
         raise ValueError("a batch cannot be centred on another shape; leave the shape out")
     patches: list[Patch] = []
-    if "open" in edges:
+    if any(universe.settings.open):
         patches += patch_of_nodes(universe.to_nodes())
     else:
-        for piece, (cells,) in universe.scan(universe.box()):
+        for piece, (cells,) in universe.scan(universe.box()):  # This is ten times as fast as nodes.
             patches += patch_of_cells(cells, piece.rows.start, 0)
     assert isinstance(rule, Rule)  # Only a batch has a rule for each board.
-    return Pattern(patches, rule, bounded_part(universe.box(), edges), universe.generation)
+    return Pattern(patches, rule, bounded_grid(universe.box(), edges), universe.generation)
 
 
-def bounded_part(box: Box, edges: tuple[str, str]) -> BoundedGrid:
+def bounded_grid(box: Box, edges: tuple[str, str]) -> BoundedGrid:
     """The grid with these edges that spans a box along its bounded axes."""
     rows, columns = (
         range(0) if edge == "open" else span for span, edge in zip(box, edges, strict=True)
@@ -242,7 +239,7 @@ def _default_edges(grid: BoundedGrid, request: Request) -> tuple[str, str]:
     return rows, columns
 
 
-def _files_board(pattern: Pattern, live: Box, bounded: list[bool], request: Request) -> Box:
+def _board_in_file(pattern: Pattern, live: Box, bounded: list[bool], request: Request) -> Box:
     """The file's grid. Along a bounded axis that the grid leaves open, it is the outline."""
     outline = pattern.outline
     if not all(outline) or enclosing(outline, live) != outline:

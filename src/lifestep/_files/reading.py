@@ -24,7 +24,7 @@ from lifestep._world import World
 class Contents(NamedTuple):
     format: str
     worlds: list[World]
-    is_history: bool = False  # These two are as in `Pattern`.
+    is_history: bool = False  # `Pattern` explains this field and the next.
     is_array: bool = False
 
 

@@ -50,7 +50,7 @@ class Request:
         )
 
     def settings(self, rule: Rule | None = None, edges: Edges = "dead") -> dict[str, Any]:
-        """`World`'s keywords, given the file's rule and edges."""
+        """`World`'s keywords. The file's rule and edges are used unless the caller gave others."""
         return {
             "rule": self.rule or rule or "B3/S23",
             "edges": self.edges or edges,

@@ -21,7 +21,7 @@ from lifestep._world import World
 _JOINT = re.compile(rf"(?<=!)(?=[ \t]*(?:#[A-Za-z]|{rle.SIGNATURE}))")
 _HEADER = re.compile(rf"\s*{rle.HEADER_START}")
 
-Found = tuple[str, World, bool]  # These are its place, the world, and whether it was an array.
+Found = tuple[str, World, bool]  # Where a world was found, the world, and whether it was an array.
 
 
 def patterns_in(stream: BinaryIO, name: str, request: Request) -> Iterator[Found]:
@@ -55,7 +55,7 @@ def _lines(lines: Iterable[str]) -> Iterator[Line]:
 
 
 def _split(lines: Iterator[Line]) -> Iterator[list[Line]]:
-    """The lines of each pattern. Any doubt is left to the readers.
+    """The lines of each pattern. Lines that make no sense are passed on, for a reader to refuse.
 
     A name, an apgcode or a board of JSON is one line. RLE ends at its `!`. Any other pattern goes
     on until a line begins a new file.

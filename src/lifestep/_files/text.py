@@ -29,7 +29,7 @@ _PATTERN_LINE = re.compile(
 
 
 def encode(text: str) -> bytes:
-    """Comments come in any encoding. What was not understood goes back out as the bytes it was."""
+    """UTF-8, except that bytes of a comment that were not UTF-8 are written as they were read."""
     return text.encode(errors="surrogateescape")
 
 
@@ -69,7 +69,7 @@ class Text:
 
     def __init__(self, stream: BinaryIO) -> None:
         self.comments: list[str] = []
-        self.unended = ""  # Once it has been read, this is the last line if it has no line end.
+        self.unfinished_line = ""  # This becomes the last line, if that has no line end.
         self._pages = self._read_pages(stream)
         self._page = next(self._pages, "")
         for _ in range(_MOST_WRAPPINGS):
@@ -139,8 +139,8 @@ class Text:
                 if "\r" in page:
                     # A file that has passed through Windows twice ends its lines with CR CR LF.
                     page = re.sub(r"\r(?<!\r\r)\r*+\n", "\n", page).replace("\r", "\n")
-                self.unended = page[page.rfind("\n") + 1 :]
-                yield page + "\n" if self.unended else page
+                self.unfinished_line = page[page.rfind("\n") + 1 :]
+                yield page + "\n" if self.unfinished_line else page
 
 
 def _find_opening(start: str) -> re.Match[str] | None:

@@ -54,7 +54,7 @@ def write(
         output = Output.for_name(path)
     output = output._replace(scale=scale, window=window)
 
-    with universe_of(world):  # The lock keeps other threads from changing it once it has passed.
+    with universe_of(world):  # This locks it, so that no thread changes it after the check.
         output.check([world])
         if not hasattr(path, "write"):
             with replacing(path) as stream:
@@ -159,7 +159,7 @@ def holds(format: str, world: World) -> bool:
 
 
 def _loss(format: str, world: World, cells_only: bool = False) -> str | None:
-    """What another format would keep of a world. It raises if there is better advice than that."""
+    """What this format would lose of a world. A loss with advice of its own is raised instead."""
     chosen = FORMATS[format]
     with universe_of(world) as universe:
         if universe.batch_shape and not chosen.batches:

@@ -39,7 +39,7 @@ _WITHOUT_SEPARATORS = dict.fromkeys(map(ord, " \t,;|"))
 _TRIMMINGS = re.compile(r"""["\[\]]|(?<=[01])(?:\.0*+)?(?:[eE]\+?0++)?(?=[\s,;|"\]]|$)""")
 _TRUTHS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 
-Line = tuple[int, str]  # These are its number and its text.
+Line = tuple[int, str]  # A line's number in the file, and its text.
 
 
 class _Layout(NamedTuple):
@@ -51,13 +51,13 @@ class _Layout(NamedTuple):
 
 
 class _Pairs:
-    """Follows the rows for as long as their marks all come in pairs."""
+    """Watches whether all marks come in pairs, as they would with two characters for a cell."""
 
     def __init__(self) -> None:
         self.live = 0
-        self._parities: set[int] = set()  # of the columns where runs of marks start and end
+        self._parities: set[int] = set()  # Runs of marks start and end in odd or even columns.
         self._only_blocks = True
-        self._tops = 0  # These cells of the last row start blocks, with a byte for each.
+        self._tops = 0  # It has a byte for each column, set where the last row began a block.
 
     def add(self, rows: list[bytes], spaces_are_dead: bool) -> None:
         for row in rows:
@@ -75,8 +75,8 @@ class _Pairs:
             self._only_blocks &= not self._tops & ~cells
             self._tops = cells & ~self._tops
 
-    def could_be_cells(self) -> bool:
-        """Nobody draws fewer than three cells, or upright dominoes alone: those are blocks."""
+    def could_be_wide_cells(self) -> bool:
+        """Not if that would give under three cells, or only upright dominoes, which are blocks."""
         are_blocks = self._only_blocks and not self._tops
         return len(self._parities) == 1 and self.live >= 6 and not are_blocks
 
@@ -87,7 +87,7 @@ class Drawing:
     def __init__(self) -> None:
         self.rows = self.columns = 0
         self.layout = _Layout()
-        self._marks: dict[int, None] = {}  # Those seen so far, as a table that deletes them.
+        self._marks: dict[int, None] = {}  # str.translate deletes these, the marks seen so far.
         self._blank_rows = 0  # This many have come since the last row that is not blank.
         self._pairs = _Pairs()
 
@@ -113,7 +113,7 @@ class Drawing:
                 self._blank_rows += 1
                 rows.append(b"")
         self._pairs.add(rows, self.layout.spaces_are_dead)
-        if len(set(map(len, rows))) == 1:
+        if len(set(map(len, rows))) == 1:  # Taking a rectangle whole saves a third of the time.
             cells = np.frombuffer(b"".join(rows), np.uint8)
             yield from cursor.take_rows(cells.reshape(len(rows), -1))
             return
@@ -126,7 +126,7 @@ class Drawing:
         """Terminal programs print each cell twice, to make it square. Pattern files never do."""
         has_files_marks = set(map(chr, self._marks)) <= set(".O*")
         is_plain = has_files_marks or self.layout.is_numeric or self.layout.is_separated
-        if not is_plain and self._pairs.could_be_cells():
+        if not is_plain and self._pairs.could_be_wide_cells():
             live = self._pairs.live
             raise ValueError(
                 f"the marks all come in pairs, so this could be {live:,} live cells of one "

@@ -16,10 +16,10 @@ from lifestep._storage.universe import Universe
 Comments = tuple[str, ...]
 
 LONGEST_COMMENT = 2000  # Golly takes the rest of a very long line for cells.
-TAG_WORDS = {"N": "Name: ", "O": "Author: "}  # A world's comments spell these tags as .cells does.
+TAG_WORDS = {"N": "Name: ", "O": "Author: "}  # These tags become words, as in a .cells file.
 
 _B0_IN_GOLLY = "has B0, which Golly runs against a flickering background, not literally"
-_EDGES = {"p": "dead", "t": "wrap"}
+_GRID_LETTERS = {"dead": "P", "wrap": "T"}
 _TOPOLOGIES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
 _TWIST = r"(\*?(?:[+-][0-9]+)?)"
 _SUFFIX = rf"([ptkcs])([0-9]{{0,18}}){_TWIST}(?:,([0-9]{{0,18}}){_TWIST})?"
@@ -38,9 +38,9 @@ def spell_comment(comment: str) -> str:
 
 
 def parse_rule(field: str, text: Text, request: Request) -> Pattern:
-    """The field on the present line, as a pattern without cells.
+    """The rule field of the present line, as a pattern without cells.
 
-    What the request replaces need not be supported.
+    A rule or a grid that is not supported is no error if the request replaces it.
     """
     name, _, suffix = field.strip().partition(":")
     try:
@@ -70,7 +70,8 @@ def _parse_grid(suffix: str, request: Request) -> BoundedGrid:
             "and :T (a torus)"
         )
     shape = int(height or width or 0), int(width or 0)
-    rows, columns = (_EDGES.get(letter, "wrap") if length else "open" for length in shape)
+    edge = "dead" if letter == "p" else "wrap"  # The request replaces any other topology.
+    rows, columns = (edge if length else "open" for length in shape)
     return BoundedGrid(centred(*shape), (rows, columns))
 
 
@@ -83,7 +84,7 @@ def cannot_spell_shape(universe: Universe) -> str | None:
 
 
 def cannot_spell_rule(universe: Universe) -> str | None:
-    """What a rule field cannot say of a lone board."""
+    """What a lone board would lose by having its rule and edges in a rule field, if anything."""
     rule, edges = universe.settings.rule, universe.settings.edges
     if isinstance(rule, Rule) and has_b0(rule):
         return f"rule {rule}: it {_B0_IN_GOLLY}"
@@ -100,5 +101,5 @@ def spell_rule(universe: Universe) -> tuple[str, tuple[int, int]]:
     axes = zip(universe.box(), settings.open, strict=True)
     height, width = (0 if is_open else len(span) for span, is_open in axes)
     rows, columns = centred(height, width)
-    letter = "T" if "wrap" in settings.edges else "P"
+    (letter,) = {_GRID_LETTERS[edge] for edge in settings.edges if edge != "open"}
     return f"{settings.rule}:{letter}{width},{height}", (rows.start, columns.start)

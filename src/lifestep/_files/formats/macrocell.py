@@ -49,7 +49,7 @@ Words = NDArray[np.uint64]
 class _Lines(NamedTuple):
     """An entry for each node. A picture has no quarters, and any other node has no picture."""
 
-    numbers: Indices  # These count all the lines of the file, for errors.
+    numbers: Indices  # This is the line of the file that each node stands on, for errors.
     levels: NDArray[np.int32]
     quarters: NDArray[np.int32]
     pictures: Words
@@ -181,6 +181,7 @@ def _parse_numbers(text: bytes) -> tuple[Indices, NDArray[np.int32]] | None:
         return None
     # A number's digits go to the top of a word. Each multiplication then adds to every group of
     # digits its neighbour, suitably scaled, which makes pairs, fours and at last all eight.
+    # With numpy.fromstring instead, a large file takes up to a sixth longer to read.
     words = _words_at(text, starts) << (64 - 8 * lengths).astype(np.uint64)
     for digits, mask in (1, 0x0F0F0F0F0F0F0F0F), (2, 0x00FF00FF00FF00FF), (4, 0x0000FFFF0000FFFF):
         bits = 8 * digits
@@ -299,23 +300,23 @@ def _flatten(nodes: Nodes) -> tuple[Cells, NDArray[np.uint32]]:
         # An empty pattern gets a node too, so that a cut anywhere in its file is noticed.
         return np.zeros((0, 8), np.uint8), np.array([[LEAF_LEVEL, 0, 0, 0, 0]], np.uint32)
     bits = nodes.leaves.astype(">u2").view(np.uint8).reshape(-1, 2, 8, 2).swapaxes(2, 3)
-    # An empty picture is added so that it surely gets the number 0.
+    # An empty picture is added, which sorts first and so gets the number 0.
     words = np.append(np.ascontiguousarray(bits).view(np.uint64), np.uint64(0))
     distinct, numbers = np.unique(words, return_inverse=True)
     pictures = distinct[1:].view(np.uint8).reshape(-1, 8)
     levels: list[NDArray[Any]] = [numbers[:-1].reshape(-1, 4), *nodes.levels]
     tables = []
-    before_quarters, before_level = 0, len(pictures)  # This many lines come before each of those.
+    above_quarters, above_level = 0, len(pictures)  # These count the lines above each level.
     for level, quarters in enumerate(levels, LEAF_LEVEL):
         table = np.full((len(quarters), 5), level, np.uint32)
-        table[:, 1:] = np.where(quarters, quarters + before_quarters, 0)
+        table[:, 1:] = np.where(quarters, quarters + above_quarters, 0)
         tables.append(table)
-        before_quarters, before_level = before_level, before_level + len(table)
+        above_quarters, above_level = above_level, above_level + len(table)
     return pictures, np.concatenate(tables)
 
 
 def _spell_pictures(pictures: NDArray[Any]) -> NDArray[Any]:
-    """Their lines, padded to one width with zero bytes."""
+    """A line for each picture, padded to one width with zero bytes."""
     lines = np.full((len(pictures), 9), b"\n", "S9")
     lines[:, :8] = _ROW_TEXTS.take(pictures)
     from_here_down = np.bitwise_or.accumulate(pictures[:, ::-1], axis=1)[:, ::-1]
@@ -324,7 +325,7 @@ def _spell_pictures(pictures: NDArray[Any]) -> NDArray[Any]:
 
 
 def _spell_numbers(table: NDArray[Any]) -> NDArray[Any]:
-    """Their lines, padded to one width with zero bytes."""
+    """A line for each node, padded to one width with zero bytes."""
     lines = padded_digits(table)
     lines[..., -2] |= ord("0")  # This writes an empty quarter as 0, and changes no other digit.
     lines[..., -1] = np.frombuffer(b"    \n", np.uint8)

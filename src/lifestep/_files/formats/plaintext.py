@@ -15,7 +15,7 @@ from lifestep._base.boxes import box_at
 from lifestep._files.formats.drawing import COMMENT, Drawing
 from lifestep._files.formats.headers import Comments, cannot_spell_shape, parse_comment
 from lifestep._files.formats.labels import Labels, find_labels
-from lifestep._files.placing import Cursor, Patch, Pattern, bounded_part, check_box, gather_patches
+from lifestep._files.placing import Cursor, Patch, Pattern, bounded_grid, check_box, gather_patches
 from lifestep._files.request import Request
 from lifestep._files.text import LineError, Text, encode
 from lifestep._rules.rule import as_rule
@@ -56,20 +56,20 @@ def read(text: Text, request: Request) -> Pattern:
         _check_whole(text, drawing, rows, columns)
     elif not labels.size:
         drawing.check_one_character_a_cell()
-    grid = bounded_part(box_at(0, 0, rows, columns), (edges[0], edges[-1]))
+    grid = bounded_grid(box_at(0, 0, rows, columns), (edges[0], edges[-1]))
     (generation,) = map(int, state.get("generation", [0]))
     outline = box_at(top, left, drawing.rows, drawing.columns)
     return Pattern(patches, None, grid, generation, outline, is_array=is_array)
 
 
 def _check_whole(text: Text, drawing: Drawing, rows: int, columns: int) -> None:
-    """We write every row in full. An editor may shorten one, but a cut also takes its line end."""
+    """Refuse a file of ours that was cut. A short last row with a line end was only edited."""
     if drawing.rows < rows:
         raise ValueError(
             f"only {drawing.rows} of {rows} rows are drawn; the file may be cut short, or else "
             "its !lifestep line needs the new shape"
         )
-    last_row = re.fullmatch(r"[>\s]*+([.O]+)", text.unended)
+    last_row = re.fullmatch(r"[>\s]*+([.O]+)", text.unfinished_line)
     if last_row and len(last_row[1]) < columns:
         raise ValueError(
             f"the last row has {len(last_row[1])} of {columns} cells and no line end; "
@@ -78,7 +78,7 @@ def _check_whole(text: Text, drawing: Drawing, rows: int, columns: int) -> None:
 
 
 def _read_comments(text: Text) -> State:
-    """Pass the comments from the present line on, and return what ours among them say."""
+    """Pass the comments from the present line on, and return the fields of any !lifestep line."""
     state: State = {}
     while COMMENT.match(text.line.strip()):
         if re.fullmatch(_STATE_LINE, text.line.strip()):

@@ -7,6 +7,7 @@ Files have millions of runs, so NumPy reads and writes a page of them at a time.
 import re
 import reprlib
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -52,14 +53,16 @@ _END_OF_COMMENT = r"(?<=\S)\s+(?=#[CcNOr] |[xX]\s*=\s*[0-9]+[\s,]*[yY]\s*=)"
 _END_OF_HEADER = re.compile(r"(?<![=\s])\s+(?=(?:[0-9]*+[bo.A-F] ?)*+[0-9]*+[$!])")
 _LONGEST_HEADER = 300
 
-_MOST_DIGITS = 13  # With no more than these, a page's counts cannot overflow a cursor.
+_MOST_DIGITS = 13  # With more digits, the counts on one page could overflow 64 bits.
 _TWO_STATES = {DEAD: b"b.", ALIVE: b"oAxy", NEXT_ROW: b"$"}
 _HISTORY_STATES = {DEAD: b"b.BD", ALIVE: b"oAxyCE", NEXT_ROW: b"$"}
 _DIGITS, _SPACES = b"0123456789", b" \t\n"
 # For parsing, a digit is coded as its value, and a letter as _LETTER plus the kind of its run.
 _LETTER, _STRAY = 10, 255
 
-_SPARSE = 256  # With more area than this for each live cell, a list beats a rectangle.
+# With more area than this for each live cell, runs are found from coordinates. In a dense pattern,
+# finding them from the rows is eight times as fast.
+_SPARSE = 256
 
 
 def read(text: Text, request: Request) -> Pattern:
@@ -238,8 +241,8 @@ def _parse_runs(coded: bytes) -> tuple[Cells, Counts] | None:
     codes = np.frombuffer(bytes([_LETTER, _LETTER]) + coded, np.uint8)
     is_digit = codes < _LETTER
     letters = np.flatnonzero(~is_digit[2:])
-    # This is a digit's value, and 1 for a letter, as a run that follows a letter has a count of 1.
-    # It is several times as fast as numpy.where.
+    # The code before a run's letter gives the units of its count: a digit gives its own value, and
+    # another letter gives 1. This arithmetic is several times as fast as numpy.where.
     units = codes * is_digit | ~is_digit
     counts = units[1:].take(letters).astype(np.int64)
     # Few counts have more digits, so only those are followed further back.
@@ -272,13 +275,9 @@ def write(stream: BinaryIO, universe: Universe, comments: Comments) -> None:
     rows, columns = box = universe.box()
     field, (top, left) = headers.spell_rule(universe)
     # From the first comment that is too long for Golly, the rest go after the `!`.
-    early: list[str] = []
-    late: list[str] = []
-    for line in map(_spell_comment, comments):
-        if late or len(line) > headers.LONGEST_COMMENT:
-            late.append(line)
-        else:
-            early.append(line)
+    spelled = list(map(_spell_comment, comments))
+    early = list(takewhile(lambda line: len(line) <= headers.LONGEST_COMMENT, spelled))
+    late = spelled[len(early) :]
     position = f"#CXRLE Pos={columns.start + left},{rows.start + top} Gen={universe.generation}\n"
     header = f"x = {len(columns)}, y = {len(rows)}, rule = {field}\n"
     stream.write(encode("".join([position, *early, header])))
@@ -324,7 +323,7 @@ def _runs_of_rows(universe: Universe, box: Box) -> Iterator[Counts]:
 
 
 def _runs_of_coordinates(universe: Universe, box: Box) -> Iterator[Counts]:
-    """The same, in a time that follows the population and not the area of the box."""
+    """As `_runs_of_rows`, in a time that follows the population and not the area of the box."""
     last_cell = np.array([[0, -1]], np.int64)
     for coordinates in filter(len, universe.live_cells()):
         cells = coordinates - np.array([box[0].start, box[1].start], np.int64)
