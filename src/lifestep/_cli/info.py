@@ -98,7 +98,7 @@ def _file_report(facts: Facts) -> Lines:
     yield "rule", facts["rule"]
     yield "edges", edge_names(facts["edges"])
     if facts["kind"] == "unknown":
-        yield "kind", f"unknown, within {_SECONDS} seconds and the limits on storage and steps"
+        yield "kind", f"unknown, within {_SECONDS} seconds and the limits on a run"
     elif facts["kind"]:
         yield "kind", facts["kind"]
     if facts["start"] and facts["start"] > facts["generation"]:
