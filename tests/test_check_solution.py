@@ -179,7 +179,7 @@ def test_a_solution_that_copies_the_board_passes_only_without_a_limit_on_memory(
 
     check_solution(copies)
     for memory in "constant", "row":
-        with pytest.raises(AssertionError, match=r"grows with both sides.* bytes at 6 x 512"):
+        with pytest.raises(AssertionError, match=r"grows with the whole board.* bytes at 4 x 300"):
             check_solution(copies, memory=memory)
 
 
@@ -194,12 +194,12 @@ def test_a_solution_that_copies_the_board_passes_only_without_a_limit_on_memory(
 )
 def test_memory_for_one_side(solution, side):
     check_solution(solution, memory="row")
-    with pytest.raises(AssertionError, match=f"grows with the board's {side}"):
+    with pytest.raises(AssertionError, match=f"grows with .*the board's {side}"):
         check_solution(solution, memory="constant")
 
 
 def test_one_bit_for_each_cell_is_too_much():
-    with pytest.raises(AssertionError, match="both sides"):
+    with pytest.raises(AssertionError, match="the whole board"):
         check_solution(holding(lambda rows, columns: 1 << rows * columns), memory="row")
 
 
@@ -208,7 +208,7 @@ def test_a_solution_cannot_save_memory_by_leaving_large_boards_alone():
         if len(board[0]) <= 25:
             lifestep.game_of_life(board)
 
-    with pytest.raises(AssertionError, match=r"unchanged, on a board of 6 x 512$"):
+    with pytest.raises(AssertionError, match=r"unchanged, on a board of 4 x 300$"):
         check_solution(shirks, memory="row")
 
 
