@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 
 from lifestep._base.arguments import as_array
-from lifestep._base.boxes import Box
+from lifestep._base.boxes import NOWHERE, Box, area, contains, enclosing
 from lifestep._base.errors import RangeError
 from lifestep._base.types import CellList
 from lifestep._hashlife.nodes import PLANE
 from lifestep._kernel.settings import Settings
-from lifestep._storage.universe import Universe
+from lifestep._storage.universe import LONE_BOARD, Universe
 from lifestep._world.indexing import most_bytes
 from lifestep._world.state import new_universe
 
 _PAIRS_AT_A_TIME = 1 << 14
+_SPARSE = 64  # With more area than this for each live cell, the box is not made as an array.
 
 
 def to_coordinates(universe: Universe) -> CellList:
@@ -43,13 +44,27 @@ def from_coordinates(cells: Any, shape: tuple[int, ...], settings: Settings) -> 
         raise ValueError(f"shape is {shape}; pairs make one board, so it must be (rows, columns)")
     universe = new_universe(shape, settings)
     rows, columns = (PLANE[axis] if settings.open[axis] else range(shape[axis]) for axis in (0, 1))
-    parts = [np.empty((2, 0), np.int64)]
+    parts, box = [], NOWHERE
     for number, pairs in enumerate(_in_parts(cells)):
-        parts.append(_as_axes(pairs, number * _PAIRS_AT_A_TIME, (rows, columns)))
-    axes = np.concatenate(parts, axis=1)
-    if axes.size:
-        universe.set(tuple(axes), np.ones(axes.shape[1], np.uint8))
+        axes, part_box = _as_axes(pairs, number * _PAIRS_AT_A_TIME, (rows, columns))
+        parts.append(axes)
+        box = enclosing(box, part_box)
+    if parts:
+        _bring_to_life(universe, parts, box)
     return universe
+
+
+def _bring_to_life(universe: Universe, parts: list[CellList], box: Box) -> None:
+    universe.reserve(box)
+    if area(box) > _SPARSE * sum(len(rows) for rows, _ in parts):
+        for rows, columns in parts:
+            universe.set((rows, columns), np.ones(len(rows), np.uint8))
+        return
+    # Cells that lie close together go in up to ten times as fast by way of an array.
+    cells = np.zeros((1, len(box[0]), len(box[1])), np.uint8)
+    for rows, columns in parts:
+        cells.ravel()[(rows - box[0].start) * len(box[1]) + (columns - box[1].start)] = 1
+    universe.write(LONE_BOARD, box, cells)
 
 
 def _in_parts(cells: Any) -> Iterator[Any]:
@@ -67,17 +82,18 @@ def _in_parts(cells: Any) -> Iterator[Any]:
     return iter(lambda: list(islice(pairs, _PAIRS_AT_A_TIME)), [])
 
 
-def _as_axes(pairs: Any, first: int, board: Box) -> CellList:
-    """The rows and the columns of some pairs, of which the first is number `first` of all."""
+def _as_axes(pairs: Any, first: int, board: Box) -> tuple[CellList, Box]:
+    """The rows and the columns of some pairs, and their box. `first` is the first one's number."""
     with suppress(TypeError, ValueError, struct.error):
         axes = np.ascontiguousarray(_convert_at_once(pairs).T)
-        extremes = zip(axes.min(axis=1).tolist(), axes.max(axis=1).tolist(), board, strict=True)
-        if all(least in span and most in span for least, most, span in extremes):
-            return axes
-    # Some pair is bad or unusual. This finds the first that is bad.
+        (top, left), (bottom, right) = axes.min(axis=1).tolist(), axes.max(axis=1).tolist()
+        box = range(top, bottom + 1), range(left, right + 1)
+        if contains(board, box):
+            return axes, box
+    # Some pair is bad or unusual. This names the first that is bad, or else makes all plain.
     pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
-    checked = [_check_pair(pair, number, board) for number, pair in enumerate(pairs, first)]
-    return np.array(checked, np.int64).T
+    plain = [_check_pair(pair, number, board) for number, pair in enumerate(pairs, first)]
+    return _as_axes(plain, first, board)
 
 
 def _convert_at_once(pairs: Any) -> CellList:
