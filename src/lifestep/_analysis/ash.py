@@ -1,7 +1,8 @@
 """Proving that a pattern is ash.
 
-Islands that stayed apart while they were watched stay apart for ever, if each repeats within that
-time and no ship is on course to meet something with another velocity.
+Parts of the envelope that are more than two cells apart have no neighbour in common, so each did
+just what it would have done alone. Those parts are the islands. They stay apart for ever, if each
+repeats within the time watched and no ship is on course to meet something with another velocity.
 """
 
 from collections import defaultdict
@@ -12,15 +13,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._analysis.cell_lists import universe_with
-from lifestep._analysis.islands import REACH, Envelope
+from lifestep._analysis.cell_lists import live_cells, shape_of, universe_with
+from lifestep._analysis.groups import REACH, keys_of, near_groups, split
 from lifestep._analysis.orbits import Orbit, first_return, record_orbit
 from lifestep._base.progress import Report
 from lifestep._base.types import CellList, Counts, Mask
+from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
 
 Velocity = tuple[int, int, int]  # rows, columns and generations, in lowest terms
 Boxes = NDArray[Any]  # as (..., first or last corner, row or column)
+
+_CELLS_BETWEEN_MERGES = 1 << 18
 
 
 class Copies(NamedTuple):
@@ -44,7 +48,7 @@ class Ash(NamedTuple):
         return cells[np.lexsort((cells[:, 1], cells[:, 0]))]
 
     def populations_at(self, times: Counts) -> Counts:
-        """The populations so many generations after the first phases."""
+        """The population at each of some times, which count from the first phases."""
         total = np.zeros_like(times)
         for orbit, places in self.islands:
             populations = np.array([len(phase) for phase in orbit.phases], np.int64)
@@ -53,27 +57,42 @@ class Ash(NamedTuple):
 
 
 def find_ash(universe: Universe, watch: int, report: Report) -> Ash | None:
-    """The pattern `watch` generations from now, if it is then ash of no longer periods.
-
-    It is watched both before and after. What comes before joins a ship to the sparks that it has
-    dropped, which would otherwise be islands that never repeat.
-    """
-    envelope = Envelope(universe, report)
-    cells = envelope.watch(watch)
-    if not len(cells):
-        return None
-    envelope.watch(watch)
+    """The pattern `watch` generations from now, if it is then ash with no longer period."""
+    by_shape = defaultdict(list)
+    for island in _islands(universe, watch, report):
+        by_shape[shape_of(island)].append(island)
     islands = []
-    for alike in envelope.islands(cells).values():
+    for alike in by_shape.values():
         alone = universe_with(alike[0] - alike[0][0], universe.settings)
         repeat = first_return(alone, range(1, watch + 1), report)
         orbit = record_orbit(alone, repeat[0], report) if repeat else None
         if orbit is None:
             return None
         islands.append(Copies(orbit, np.array([island[0] for island in alike])))
-    if _may_meet(islands, watch, report):
+    if not islands or _may_meet(islands, watch, report):
         return None
     return Ash(islands, universe.generation + watch)
+
+
+def _islands(universe: Universe, watch: int, report: Report) -> list[CellList]:
+    """The islands `watch` generations from now, by the envelope of twice that time.
+
+    The first half joins a ship to the sparks that it has dropped, which would otherwise be islands
+    that never repeat.
+    """
+    state, seen = universe.copy(), [live_cells(universe)]
+    unmerged = 0
+    for time in range(1, 2 * watch + 1):
+        state.step(1, ALONE, report)
+        seen.append(live_cells(state))
+        unmerged += len(seen[-1])
+        if time == watch and not len(cells := seen[-1]):
+            return []
+        if unmerged > _CELLS_BETWEEN_MERGES or time == 2 * watch:
+            envelope = np.concatenate(seen)
+            _, distinct = np.unique(keys_of(envelope), return_index=True)
+            seen, unmerged = [envelope.take(distinct, axis=0)], 0
+    return split(cells, near_groups(seen[0], cells, report))
 
 
 def _may_meet(islands: list[Copies], watch: int, report: Report) -> bool:

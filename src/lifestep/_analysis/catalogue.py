@@ -6,30 +6,26 @@ interact: one might give birth to a cell if another were not there to crowd it o
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._analysis.cell_lists import BLOCK, shape_of
+from lifestep._analysis.groups import KEY_ROW, find, joined, keys_of, split
 from lifestep._analysis.orbits import Orbit, orbit_among
 from lifestep._base.progress import Report
-from lifestep._base.types import CellList, Counts
+from lifestep._base.types import CellList, Counts, Indices
 from lifestep._files import apgcode
 from lifestep._rules.rule import Rule
 from lifestep._rules.tables import BLOCKS, CENTRE
 
 Object = tuple[int, int, int, int, str]  # the top, left, height and width of its box; its apgcode
 
-# Islands are mostly so small that dictionaries are quicker than arrays. A place is one integer.
-_ROW = 1 << 65
-
-Pieces = dict[int, int]  # the piece at each live place of one phase, in row order
-Groups = list[int]  # for union-find: each piece names a lower one of its group, or else itself
-
-# The pieces around a cell that is about to be dead, each with its bits of that cell's block.
-Site = tuple[tuple[int, int], ...]
+Site = tuple[tuple[int, int], ...]  # the pieces around a cell, each with its bits of the block
+Link = tuple[int, int]  # two groups to be joined
 
 _MOST_VISITS = 1 << 18  # to sites, after which the search merges pieces instead of choosing
 _MOST_SHAPES = 1 << 17  # that a catalogue remembers
@@ -107,138 +103,88 @@ def placed(
 def separations(island: Orbit, rule: Rule, report: Report) -> list[list[Orbit]]:
     """Every way to cut an island into the most objects."""
     phases = [*island.phases, island.cells_at(island.period)]
-    neighbours, table = _neighbours_and_table(rule)
-    pieces = _pieces(phases, neighbours, report)
-    distinct = set(pieces[0].values())
-    if len(distinct) == 1:
+    spans = [slice(*ends) for ends in pairwise(accumulate(map(len, phases), initial=0))]
+    keys = keys_of(np.concatenate(phases))
+    steps, bits, table = _neighbours_and_table(rule)
+    pieces = _pieces(keys, spans, steps, report)
+    if not pieces.any():
         return [[island]]
-    sites = _sites(pieces[:-1], neighbours, report)
-    groupings = list(_groupings(len(phases[0]), sites, table))
-    counts = [len({groups[piece] for piece in distinct}) for groups in groupings]
-    return [
-        _objects(phases, pieces, groups)
-        for groups, count in zip(groupings, counts, strict=True)
-        if count == max(counts)
-    ]
+    sites: set[Site] = set()
+    for span in spans[:-1]:
+        sites.update(_sites(keys[span], pieces[span], steps, bits))
+        report(0)
+    groupings = list(_groupings(pieces[spans[0]], sorted(sites), table))
+    counts = [len(set(groups.tolist())) for groups in groupings]
+    ways = []
+    for groups, count in zip(groupings, counts, strict=True):
+        if count == max(counts):
+            labels = [groups[pieces[span]] for span in spans]
+            by_object = zip(*map(split, phases, labels), strict=True)
+            ways.append([orbit_among(list(own_phases)) for own_phases in by_object])
+    return ways
 
 
 @lru_cache(maxsize=256)
-def _neighbours_and_table(rule: Rule) -> tuple[list[tuple[int, int]], list[bool]]:
-    """The step to each place of the block that matters to a rule, with its bit; and the table."""
-    table = rule.table
-    neighbours = []
-    for number, (down, across) in enumerate(BLOCK.tolist()):
-        bit = 256 >> number
-        if bit == CENTRE or (table != table[BLOCKS ^ bit]).any():
-            neighbours.append((down * _ROW + across, bit))
-    return neighbours, table.tolist()
+def _neighbours_and_table(rule: Rule) -> tuple[Counts, list[int], list[bool]]:
+    """The step in keys to each place of the block that a rule heeds, their bits, and the table."""
+    table, bits = rule.table, 256 >> np.arange(9)
+    is_heeded = [bit == CENTRE or (table != table[BLOCKS ^ bit]).any() for bit in bits]
+    return BLOCK[is_heeded] @ (KEY_ROW, 1), bits[is_heeded].tolist(), table.tolist()
 
 
-def _pieces(
-    phases: list[CellList], neighbours: list[tuple[int, int]], report: Report
-) -> list[Pieces]:
-    """Each cell of the first phase starts a piece, and pieces merge where they have a child."""
-    groups = list(range(len(phases[0])))
-    places = ([row * _ROW + column for row, column in cells.tolist()] for cells in phases)
-    pieces = [dict(zip(next(places), groups, strict=True))]
-    for children in places:
-        before, after = pieces[-1], {}
-        for child in children:
-            parents = {before[child + step] for step, _ in neighbours if child + step in before}
-            after[child] = _merge(groups, parents)
-        pieces.append(after)
+def _pieces(keys: Counts, spans: list[slice], steps: Counts, report: Report) -> Indices:
+    """Label the cells of all the phases, with each joined to its parents."""
+    cells = np.arange(len(keys))
+    ends, other_ends = [cells[spans[0]]], [cells[spans[-1]]]  # the last phase is the first again
+    for before, after in pairwise(spans):
+        links, parents = find(keys[before], (keys[after, None] + steps).ravel())
+        ends.append(after.start + links // len(steps))
+        other_ends.append(before.start + parents)
         report(0)
-    for first, last in enumerate(pieces[-1].values()):  # the last phase is the first again
-        _merge(groups, (first, last))
-    _flatten(groups)
-    return [{place: groups[piece] for place, piece in phase.items()} for phase in pieces]
+    return joined(cells, np.concatenate(ends), np.concatenate(other_ends))
 
 
-def _merge(groups: Groups, pieces: Iterable[int]) -> int:
-    """Put some pieces in one group, and return its lowest."""
-    passed = list(pieces)
-    for piece in passed:  # the list grows, until it holds every piece on the way to each root
-        if groups[piece] != piece:
-            passed.append(groups[piece])
-    lowest = min(passed)
-    for piece in passed:
-        groups[piece] = lowest
-    return lowest
+def _sites(keys: Counts, pieces: Indices, steps: Counts, bits: list[int]) -> list[Site]:
+    """The places that several pieces border in one phase."""
+    blocks: dict[int, dict[int, int]] = defaultdict(dict)
+    neighbours = list(zip(steps.tolist(), bits, strict=True))
+    for key, piece in zip(keys.tolist(), pieces.tolist(), strict=True):
+        for step, bit in neighbours:
+            block = blocks[key - step]
+            block[piece] = block.get(piece, 0) | bit
+    return [tuple(block.items()) for block in blocks.values() if len(block) > 1]
 
 
-def _flatten(groups: Groups) -> Groups:
-    """Have each piece name the lowest of its group."""
-    for piece, lower in enumerate(groups):
-        groups[piece] = groups[lower]
-    return groups
-
-
-def _sites(pieces: list[Pieces], neighbours: list[tuple[int, int]], report: Report) -> list[Site]:
-    """The distinct ways in which several pieces border a cell."""
-    sites: set[Site] = set()
-    for phase in pieces:
-        blocks: dict[int, dict[int, int]] = defaultdict(dict)
-        for place, piece in phase.items():
-            for step, bit in neighbours:
-                block = blocks[place - step]
-                block[piece] = block.get(piece, 0) | bit
-        sites.update(tuple(block.items()) for block in blocks.values() if len(block) > 1)
-        report(0)
-    return sorted(sites)
-
-
-def _objects(phases: list[CellList], pieces: list[Pieces], groups: Groups) -> list[Orbit]:
-    """The orbit of each group of pieces."""
-    objects = defaultdict(list)
-    for cells, phase in zip(phases, pieces, strict=True):
-        members = defaultdict(list)
-        for number, piece in enumerate(phase.values()):
-            members[groups[piece]].append(number)
-        for group, numbers in members.items():
-            objects[group].append(cells.take(numbers, axis=0))
-    return [orbit_among(own_phases) for own_phases in objects.values()]
-
-
-def _groupings(count: int, sites: list[Site], table: list[bool]) -> Iterator[Groups]:
-    """Ways to merge pieces, so that none of the groups gives birth at any site when alone."""
-    waiting = [list(range(count))]
+def _groupings(pieces: Indices, sites: list[Site], table: list[bool]) -> Iterator[Indices]:
+    """Ways to join pieces, so that none of the groups gives birth at any site when alone."""
+    waiting = [pieces]
     tried = set()
     visits = 0
     while waiting:
         groups = waiting.pop()
-        if tuple(groups) in tried:
+        if groups.tobytes() in tried:
             continue
-        tried.add(tuple(groups))
+        tried.add(groups.tobytes())
         visits += len(sites)
         is_out_of_time = visits > _MOST_VISITS
-        needs = list(_needs(groups, sites, table))
+        needs = list(_needs(groups.tolist(), sites, table))
         if not needs:
             yield groups
             if is_out_of_time:
                 return
             continue
-        # A group that only one other can stop must merge with it. Otherwise each choice is tried.
-        forced = [[needy, *others] for needy, others in needs if len(others) == 1 or is_out_of_time]
-        if forced:
-            waiting.append(_with_merges(groups, forced))
-        else:
-            needy, others = needs[0]
-            waiting += [_with_merges(groups, [[needy, other]]) for other in others]
+        # A group that only one other can stop must join it. Otherwise each choice is tried.
+        forced = [link for links in needs if len(links) == 1 or is_out_of_time for link in links]
+        choices = [forced] if forced else [[link] for link in needs[0]]
+        waiting += [joined(groups, *np.transpose(links)) for links in choices]
 
 
-def _with_merges(groups: Groups, merges: list[list[int]]) -> Groups:
-    groups = groups.copy()
-    for pieces in merges:
-        _merge(groups, pieces)
-    return _flatten(groups)
-
-
-def _needs(groups: Groups, sites: list[Site], table: list[bool]) -> Iterator[tuple[int, list[int]]]:
-    """Each group that would give birth alone, with the others that could stop it."""
+def _needs(groups: list[int], sites: list[Site], table: list[bool]) -> Iterator[list[Link]]:
+    """For each group that would give birth alone, a link to each other that could stop it."""
     for site in sites:
         blocks: dict[int, int] = defaultdict(int)
         for piece, bits in site:
             blocks[groups[piece]] |= bits
         for needy, block in blocks.items():
             if table[block]:
-                yield needy, [other for other in blocks if other != needy]
+                yield [(needy, other) for other in blocks if other != needy]

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestep._analysis.cell_lists import BLOCK, live_cells, universe_with
-from lifestep._analysis.islands import joined_to
+from lifestep._analysis.groups import near_groups
 from lifestep._analysis.orbits import first_return, stepped
 from lifestep._analysis.populations import predicted
 from lifestep._base.boxes import extent
@@ -70,10 +70,10 @@ def find_sources(
     lap = _find_lap(cells, now, others, length, report)
     if lap is None:
         return None
-    periods = []
+    periods, labels = [], near_groups(cells, cells, report)
     for number, own in enumerate(_owners(cells, now, others, lap)):
         if own.any():
-            alone = universe_with(joined_to(cells, own, report), now.settings)
+            alone = universe_with(cells[np.isin(labels, labels[own])], now.settings)
             if not first_return(alone, [length], report):
                 periods.append(_least_period(cells[own], now, lap, number, report))
     return (lap, lcm(*periods)) if periods else None
