@@ -37,6 +37,8 @@ __all__ = [
 ]
 __version__ = "0.3.0"
 
+_SUBMODULES = "capi", "distributed", "testing"
+
 # Pickles and tracebacks then name the public path, which outlives any rearrangement inside.
 for _class in Cycle, LimitError, RangeError, Rule, World:
     _class.__module__ = __name__
@@ -44,7 +46,7 @@ for _class in Cycle, LimitError, RangeError, Rule, World:
 
 def __getattr__(name: str) -> Any:
     """The layers around the centre are imported when they are first used."""
-    if name in ("capi", "distributed", "testing"):
+    if name in _SUBMODULES:
         return import_module(f"{__name__}.{name}")
     if name in __all__:
         layer = "_analysis" if name in ("Identity", "census", "identify", "objects") else "_files"
@@ -53,4 +55,5 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    """The public names, whether or not they have been imported yet, and no others."""
+    return [*__all__, *_SUBMODULES, *(name for name in globals() if name.startswith("__"))]

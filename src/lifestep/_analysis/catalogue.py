@@ -6,7 +6,7 @@ interact: one might give birth to a cell if another were not there to crowd it o
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
@@ -17,13 +17,14 @@ from lifestep._analysis.cell_lists import BLOCK, shape_of
 from lifestep._analysis.groups import KEY_ROW, find, joined, keys_of, split
 from lifestep._analysis.orbits import Orbit, orbit_among
 from lifestep._base.progress import Report
-from lifestep._base.types import CellList, Counts, Indices
+from lifestep._base.types import Counts, Indices
 from lifestep._files import apgcode
 from lifestep._rules.rule import Rule
 from lifestep._rules.tables import BLOCKS, CENTRE
 
 Object = tuple[int, int, int, int, str]  # the top, left, height and width of its box; its apgcode
 
+Place = Sequence[int]  # a row and a column
 Site = tuple[tuple[int, int], ...]  # the pieces around a cell, each with its bits of the block
 Link = tuple[int, int]  # two groups to be joined
 
@@ -40,8 +41,7 @@ class Catalogue:
     """
 
     def __init__(self, rule: Rule) -> None:
-        self._rule = rule
-        self._orientations = apgcode.orientations(rule)
+        self.rule = rule
         self.known: dict[bytes, list[Object]] = {}
 
     def objects(self, island: Orbit, report: Report) -> list[Object]:
@@ -51,33 +51,38 @@ class Catalogue:
             return known
         if len(self.known) > _MOST_SHAPES:
             self.known.clear()
-        ways = separations(island, self._rule, report)
+        ways = separations(island, self.rule, report)
         if len(ways[0]) == 1:
-            code = apgcode.catalogue_name(*island, self._rule, report)
-            self._note_images(island, code)
+            code = apgcode.catalogue_name(*island, self.rule, report)
             objects = _whole_objects(cells[None] - cells[0], code)
         else:
+            named = []
+            for parts in ways:
+                places = [(part.phases[0][0] - cells[0]).tolist() for part in parts]
+                named.append(placed([self.objects(part, report) for part in parts], places, 0, 0))
             # Between equally fine cuts, the least codes win.
-            named = [self._objects_of_parts(parts, cells[0], report) for parts in ways]
             objects = min(named, key=lambda objects: sorted(code for *_, code in objects))
         if len(cells) <= _SMALL_POPULATION:
             self.known[shape_of(cells)] = objects
+            # A choice between cuts may not survive a turn, and no answer may depend on the order.
+            if len(ways) == 1 and len(ways[0]) == len(objects):
+                self._note_images(island, ways[0], [code for *_, code in objects])
         return objects
 
-    def _objects_of_parts(self, parts: list[Orbit], cell: Counts, report: Report) -> list[Object]:
-        places = np.array([part.phases[0][0] for part in parts])
-        return placed([self.objects(part, report) for part in parts], places - cell)
-
-    def _note_images(self, orbit: Orbit, code: str) -> None:
-        """Soups leave each small object in every orientation, so all are noted at once."""
-        for cells in orbit.phases[:_PHASES_NOTED]:
-            if len(cells) <= _SMALL_POPULATION:
-                images = cells @ self._orientations
-                order = np.lexsort((images[..., 1], images[..., 0]))
-                images = images[np.arange(len(images))[:, None], order]
-                images -= images[:, :1]
-                for image, whole in zip(images, _whole_objects(images, code), strict=True):
-                    self.known[image.tobytes()] = [whole]
+    def _note_images(self, island: Orbit, parts: list[Orbit], codes: list[str]) -> None:
+        """Soups leave each small island in every orientation, so all are noted at once."""
+        turns = apgcode.orientations(self.rule)
+        for time, cells in enumerate(island.phases[:_PHASES_NOTED]):
+            images = cells @ turns
+            order = np.lexsort((images[..., 1], images[..., 0]))
+            images = images[np.arange(len(images))[:, None], order]
+            firsts = images[:, :1]
+            by_part = [
+                _whole_objects(part.cells_at(time) @ turns - firsts, code)
+                for part, code in zip(parts, codes, strict=True)
+            ]
+            for image, *objects in zip(images - firsts, *by_part, strict=True):
+                self.known[image.tobytes()] = objects
 
 
 def _whole_objects(images: NDArray[np.int64], code: str) -> list[Object]:
@@ -90,12 +95,12 @@ def _whole_objects(images: NDArray[np.int64], code: str) -> list[Object]:
 
 
 def placed(
-    islands: list[list[Object]], places: CellList, down: int = 0, across: int = 0
+    islands: list[list[Object]], places: list[Place], down: int, across: int
 ) -> list[Object]:
     """The objects of some islands, each island moved to its place and then all of them further."""
     return [
         (down + row + top, across + column + left, height, width, code)
-        for objects, (row, column) in zip(islands, places.tolist(), strict=True)
+        for objects, (row, column) in zip(islands, places, strict=True)
         for top, left, height, width, code in objects
     ]
 

@@ -7,14 +7,12 @@ from lifestep._kernel.settings import Settings
 from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
 
-NO_CELLS: CellList = np.empty((0, 2), np.int64)
-
 # The places of a cell's 3 x 3 block, in reading order.
 BLOCK: CellList = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)], np.int64)
 
 
 def live_cells(universe: Universe) -> CellList:
-    return np.concatenate([NO_CELLS, *universe.live_cells()])
+    return np.concatenate([np.empty((0, 2), np.int64), *universe.live_cells()])
 
 
 def universe_with(cells: CellList, settings: Settings) -> Universe:

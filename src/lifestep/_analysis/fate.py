@@ -26,6 +26,7 @@ from lifestep._base.boxes import extent
 from lifestep._base.errors import LimitError, RangeError
 from lifestep._base.progress import Report
 from lifestep._base.types import Counts
+from lifestep._files import apgcode
 from lifestep._hashlife import quadtree_for
 from lifestep._kernel.workers import ALONE
 from lifestep._storage.series import population_series
@@ -52,12 +53,13 @@ _WATCHED_GENERATION = 1 << 14
 
 
 class Fate(NamedTuple):
-    """As in an `Identity`, but with the start counted from the pattern's own generation."""
+    """An `Identity`, but with the start counted from the pattern's own generation."""
 
     kind: str
     start: int = -1
     period: int = 0
     displacement: Displacement = 0, 0
+    code: str | None = None
 
     @property
     def repeats(self) -> bool:
@@ -70,7 +72,7 @@ UNKNOWN = Fate("unknown")
 def fate_of_islands(start: int, period: int, displacements: set[Displacement]) -> Fate:
     """The fate of islands that never meet, given how far they move in their common period."""
     if not displacements:
-        return Fate("empty", start, 1)
+        return Fate("empty", start, 1, code=apgcode.EMPTY)
     if len(displacements) > 1:
         return Fate("ash", start, period)
     (displacement,) = displacements
@@ -128,7 +130,7 @@ class FateFinder:
             end = horizon if self.time < horizon else last_horizon
             self._advance(min(_SHORT + self.time // 8, end - self.time))
             if self._population == 0:
-                return Fate("empty", first_agreeing(self._populations, 0), 1)
+                return fate_of_islands(first_agreeing(self._populations, 0), 1, set())
             if self._work_left < 0 or self._population > self._most_cells:
                 return UNKNOWN
             fate = self._as_periodic() or self._as_growth() or self._as_mixed_periods()

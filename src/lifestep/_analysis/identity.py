@@ -1,22 +1,21 @@
 """`identify`: what kind of thing a pattern becomes, and when."""
 
 from collections.abc import Sequence
-from contextlib import closing
-from functools import partial
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._analysis.classifier import Classifier
+from lifestep._analysis.catalogue import Catalogue
+from lifestep._analysis.classifier import Classifier, summaries
 from lifestep._analysis.fate import DEFAULT_LIMIT, Fate
-from lifestep._analysis.inputs import Chunk, chunks, copy_and_settings, patterns_in
+from lifestep._analysis.inputs import Chunk, copy_and_settings, patterns_in
 from lifestep._base.arguments import check_generations, thread_count, whole_number
-from lifestep._base.progress import Report, reporting
+from lifestep._base.progress import reporting
 from lifestep._base.types import Progress
 from lifestep._files import loads
 from lifestep._files.names import OBJECTS
-from lifestep._kernel.workers import Workers
 from lifestep._rules.rule import Rule
 
 
@@ -81,38 +80,29 @@ def identify(
     (10, 20, 2)
     """
     limit = check_generations(max_generations, "max_generations")
-    threads = thread_count(whole_number(workers, "workers", least=None))
+    workers = thread_count(whole_number(workers, "workers", least=None))
     universe, settings = copy_and_settings(pattern, rule)
     with reporting(progress, universe.board_count, " patterns") as report:
         if not universe.batch_shape:
             ((alone, _),) = patterns_in(universe, settings)
-            fate, code = Classifier(settings, limit, lambda _: report(0)).fate(alone)
+            catalogue = Catalogue(cast(Rule, settings.rule))
+            fate = Classifier(settings, limit, lambda _: report(0), catalogue).fate(alone)
             report(1)
             start = fate.start if fate.start < 0 else universe.generation + fate.start
-            return Identity(fate.kind, start, fate.period, fate.displacement, code)
-        found: list[tuple[Fate, str | None]] = []
-        work, items = partial(_fates, limit), chunks([(universe, settings)])
-        with Workers(threads) as pool, closing(pool.map(work, items)) as parts:
-            for part in parts:
-                found += part
-                report(len(found))
-    return _as_arrays(found, universe.batch_shape)
-
-
-def _fates(limit: int, chunk: Chunk, report: Report) -> list[tuple[Fate, str | None]]:
-    classifier = Classifier(chunk.settings, limit, report)
-    return [classifier.fate(pattern) for pattern in chunk.patterns]
-
-
-def _as_arrays(found: list[tuple[Fate, str | None]], shape: tuple[int, ...]) -> Identity:
-    fates = [fate for fate, _ in found]
+            return Identity(*fate._replace(start=start))
+        fates = list(chain(*summaries(_fates, [universe], rule, limit, workers, report)))
+    shape = universe.batch_shape
     return Identity(
         np.array([fate.kind for fate in fates], np.str_).reshape(shape),
-        np.array([fate.start for fate in fates], np.int64).reshape(shape),
+        integers([fate.start for fate in fates]).reshape(shape),
         integers([fate.period for fate in fates]).reshape(shape),
         integers([fate.displacement for fate in fates]).reshape(*shape, 2),
-        np.array([code for _, code in found], object).reshape(shape),
+        np.array([fate.code for fate in fates], object).reshape(shape),
     )
+
+
+def _fates(classifier: Classifier, chunk: Chunk) -> list[Fate]:
+    return [classifier.fate(pattern) for pattern in chunk.patterns]
 
 
 def integers(values: Sequence[Any]) -> NDArray[Any]:

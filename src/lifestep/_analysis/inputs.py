@@ -30,7 +30,7 @@ _MOST_IN_A_CHUNK = 128
 def copy_and_settings(source: object, rule: str | Rule | None) -> tuple[Universe, Settings]:
     """A copy of a source, which may be a batch, and the settings for its patterns on the plane.
 
-    A `Universe`, which only the command line gives, is taken as patterns whatever its edges.
+    A `Universe` is not copied, and its boards are taken as patterns whatever its edges.
     """
     if isinstance(source, str | bytes):
         raise TypeError(f"the pattern is text; give lifestep.loads({reprlib.repr(source)})")
@@ -145,11 +145,12 @@ class Chunk(NamedTuple):
     origins: list[Origin]
 
 
-def chunks(sources: Iterable[tuple[Universe, Settings]]) -> Iterator[Chunk]:
+def chunks(sources: Iterable[object], rule: str | Rule | None) -> Iterator[Chunk]:
     """Group patterns. Early chunks are short, so that threads share even a few slow patterns."""
     chunk = None
     count = 0
-    for universe, settings in sources:
+    for source in sources:
+        universe, settings = copy_and_settings(source, rule)
         if chunk and chunk.settings != settings:
             yield chunk
             chunk = None

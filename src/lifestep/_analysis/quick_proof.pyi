@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from lifestep._analysis.catalogue import Object
+from lifestep._analysis.catalogue import Object, Place
 from lifestep._base.types import CellList
 from lifestep._rules.codes import BatchCode
 
@@ -16,4 +16,5 @@ class QuickProof:
     def phases(self, period: int) -> list[CellList]: ...
     def look_up(
         self, known: dict[bytes, list[Object]], find_objects: Callable[[Any], list[Object]]
-    ) -> tuple[list[list[Object]], CellList]: ...
+    ) -> list[list[Object]]: ...
+    def places(self) -> list[Place]: ...

@@ -74,7 +74,6 @@ cdef struct Memory:
     int32_t phase_starts[MOST_RECORDED + 2]
     Key grouped[MOST_RECORDED]
     Island islands[MOST_POPULATION]
-    Key first_cells[MOST_POPULATION]
 
     # The envelope is a hash set. Its cells are numbered from 1, and a slot with 0 is free.
     int32_t slots[4 * MOST_RECORDED]
@@ -208,26 +207,26 @@ cdef class QuickProof:
         ]
 
     def look_up(self, dict known, find_objects):
-        """The objects in each island of frame 0, and the first cell of each island.
+        """The objects in each island. `find_objects` is given the orbit of any unknown shape."""
+        cdef int32_t island
+        return [
+            known.get(self.shape_of(island)) or find_objects(self.orbit_of(island))
+            for island in range(self.island_count)
+        ]
 
-        `find_objects` is given the phases and displacement of an island whose shape is not known.
-        """
+    def places(self):
+        """The row and column of each island's first cell in frame 0."""
+        cdef int32_t island, count
+        cdef Key key
+        firsts = [self.phase_of(island, 0, &count)[0] for island in range(self.island_count)]
+        return [(row_of(key) - ORIGIN, column_of(key) - ORIGIN) for key in firsts]
+
+    cdef bytes shape_of(self, int32_t island):
+        """The same bytes as `shape_of` in cell_lists.py gives for the first phase."""
         cdef:
-            Key* first_cells = self.memory.first_cells
-            list islands = []
-            int32_t island, count
-            Key* keys
-        for island in range(self.island_count):
-            keys = self.phase_of(island, 0, &count)
-            first_cells[island] = keys[0]
-            objects = known.get(self.shape_of(keys, count))
-            islands.append(objects or find_objects(self.orbit_of(island)))
-        return islands, as_cells(first_cells, self.island_count)
-
-    cdef bytes shape_of(self, const Key* keys, int32_t count):
-        """The same bytes as `shape_of` in cell_lists.py gives."""
-        cdef int64_t* pairs = self.memory.scratch
-        cdef int32_t at
+            int32_t count, at
+            Key* keys = self.phase_of(island, 0, &count)
+            int64_t* pairs = self.memory.scratch
         for at in range(count):
             pairs[2 * at] = row_of(keys[at]) - row_of(keys[0])
             pairs[2 * at + 1] = column_of(keys[at]) - column_of(keys[0])
@@ -346,7 +345,7 @@ cdef class QuickProof:
             count += list_patch(&patch, keys + count)
         return count
 
-    # The envelope.
+    # The envelope. Its cells are joined here as groups.py would, which is too slow for each soup.
 
     cdef void clear_envelope(self, int32_t most_cells) noexcept nogil:
         cdef int32_t slots = 16
@@ -383,7 +382,7 @@ cdef class QuickProof:
         return cell
 
     cdef inline void join(self, int32_t cell, int down, int across) noexcept nogil:
-        """Join a cell to one that is so far from it, if there is one and they can interact."""
+        """Join a cell to the one at an offset from it, if there is one and they can interact."""
         cdef Key key = self.memory.envelope[cell]
         cdef int32_t other = self.slot_for(key + key_of(down, across))[0]
         if not other:

@@ -1,27 +1,23 @@
 """`census` and `objects`: counting and listing the objects that patterns leave."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
-from functools import lru_cache
 from itertools import chain
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._analysis.catalogue import Catalogue, placed
-from lifestep._analysis.classifier import Classifier, Remains
+from lifestep._analysis.catalogue import placed
+from lifestep._analysis.classifier import Classifier, summaries
 from lifestep._analysis.fate import DEFAULT_LIMIT
 from lifestep._analysis.identity import integers
-from lifestep._analysis.inputs import Chunk, chunks, copy_and_settings, sources_in
-from lifestep._base.arguments import check_generations, thread_count, whole_number
-from lifestep._base.progress import Report, reporting
+from lifestep._analysis.inputs import Chunk, sources_in
+from lifestep._base.progress import reporting
 from lifestep._base.types import Progress
-from lifestep._kernel.workers import Workers
 from lifestep._rules.rule import Rule
 
-Summary = TypeVar("Summary")
 Table = dict[str, NDArray[Any]]
 
 _COLUMNS = "pattern", "code", "row", "column", "height", "width", "generation"
@@ -128,14 +124,8 @@ def objects(
     ['xs4_33', 1, 1, 2, 2]
     """
     sources, total = sources_in(patterns)
-    tables = [_table([])]
-    with (
-        closing(_summaries(_listed, sources, rule, max_generations, workers)) as parts,
-        reporting(progress, total, " patterns") as report,
-    ):
-        for table, done in parts:
-            tables.append(table)
-            report(done)
+    with reporting(progress, total, " patterns") as report:
+        tables = [_table([]), *summaries(_listed, sources, rule, max_generations, workers, report)]
     return {name: np.concatenate([table.pop(name) for table in tables]) for name in _COLUMNS}
 
 
@@ -143,48 +133,29 @@ def census_parts(
     sources: Iterable[object], rule: str | Rule | None, max_generations: int, workers: int
 ) -> Generator[Census, None, None]:
     """A census of each part of the input, in order. Closing this stops the threads."""
-    return _summaries(_counted, sources, rule, max_generations, workers)
+    return summaries(_counted, sources, rule, max_generations, workers)
 
 
-def _summaries(
-    summarise: Callable[[Chunk, list[Remains]], Summary],
-    sources: Iterable[object],
-    rule: str | Rule | None,
-    max_generations: int,
-    workers: int,
-) -> Generator[Summary, None, None]:
-    limit = check_generations(max_generations, "max_generations")
-    threads = thread_count(whole_number(workers, "workers", least=None))
-    catalogue_for = lru_cache(maxsize=16)(Catalogue)
-
-    def work(chunk: Chunk, report: Report) -> Summary:
-        classifier = Classifier(chunk.settings, limit, report)
-        catalogue = catalogue_for(cast(Rule, chunk.settings.rule))
-        return summarise(chunk, [classifier.remains(each, catalogue) for each in chunk.patterns])
-
-    with Workers(threads) as pool:
-        yield from pool.map(work, chunks(copy_and_settings(source, rule) for source in sources))
-
-
-def _counted(chunk: Chunk, remains: list[Remains]) -> Census:
-    left = [[found[-1] for found in chain(*each.islands)] for each in remains]
-    part = Census(chain.from_iterable(left))
+def _counted(classifier: Classifier, chunk: Chunk) -> Census:
+    remains = map(classifier.remains, chunk.patterns)
+    left = [[found[-1] for found in chain(*islands)] for _, islands, _ in remains]
+    part = Census(chain(*left))
     part.patterns = len(left)
-    for number in reversed(range(len(left))):  # so that the earliest is written last
+    for number in reversed(range(len(left))):  # the earliest is written last, and so stays
         part.first.update(dict.fromkeys(left[number], chunk.first + number))
     return part
 
 
-def _listed(chunk: Chunk, remains: list[Remains]) -> tuple[Table, int]:
-    """The table of a chunk, and how many patterns of the input are then done."""
+def _listed(classifier: Classifier, chunk: Chunk) -> Table:
     rows = []
-    for number, (time, islands, places) in enumerate(remains):
+    for number, pattern in enumerate(chunk.patterns):
+        time, islands, places = classifier.remains(pattern, wants_places=True)
         generation, down, across = chunk.origins[number]
         rows += [
             (chunk.first + number, code, top, left, height, width, generation + time)
             for top, left, height, width, code in sorted(placed(islands, places, down, across))
         ]
-    return _table(rows), chunk.first + len(chunk.patterns)
+    return _table(rows)
 
 
 def _table(rows: Sequence[tuple[Any, ...]]) -> Table:
