@@ -1,5 +1,7 @@
 """Boards, rules and edges that many tests use."""
 
+from functools import partial
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -62,3 +64,11 @@ GOSPER_GUN = picture(
     "000000000010000010000000100000000000/000000000001000100000000000000000000/"
     "000000000000110000000000000000000000"
 )
+
+
+def _turned(cells, turns, flips):
+    return np.rot90(cells[..., ::-1] if flips else cells, turns, (-2, -1))
+
+
+# Each gives a view of boards in one of their eight orientations.
+SYMMETRIES = [partial(_turned, turns=turns, flips=flips) for turns in range(4) for flips in (0, 1)]

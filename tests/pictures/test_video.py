@@ -1,11 +1,10 @@
 import errno
 import io
 import os
-import signal
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +15,6 @@ import lifestep
 from lifestep import World
 from lifestep._cli import main
 from lifestep._files import animation
-from lifestep._pictures import films
 
 av = pytest.importorskip("av", reason="needs the extra test-media")
 
@@ -82,31 +80,26 @@ def test_what_stops_a_write_reaches_the_caller(monkeypatch, error):
     assert caught.value is error
 
 
-@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="it sends a signal")
-def test_ctrl_c_does_not_wait_for_the_encoder(tmp_path, monkeypatch):
-    encode, interrupted, encoded = films._encode_h264, threading.Event(), threading.Event()
+def test_ctrl_c_among_the_frames_leaves_no_file(tmp_path, monkeypatch):
+    class Interrupted:
+        def from_ndarray(*arguments):
+            raise KeyboardInterrupt
 
-    def slowly(codec, image):
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        interrupted.wait(60)
-        encode(codec, image)  # The file has been closed by now.
-        encoded.set()
-
-    monkeypatch.setattr(films, "_encode_h264", slowly)
+    monkeypatch.setattr(av, "VideoFrame", Interrupted)
     with pytest.raises(KeyboardInterrupt):
         lifestep.animate(tmp_path / "a.mp4", GLIDER, 9)
-    assert (encoded.is_set(), list(tmp_path.iterdir())) == (False, [])
-    interrupted.set()
-    assert encoded.wait(60)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_encoder_keeps_no_frames_for_a_long_last_call(tmp_path, monkeypatch):
-    encode, packets = films._encode_h264, []
+    packets, real_open = [], av.open
 
-    def counted(codec, image):
-        packets.append(encode(codec, image))
-        return packets[-1]
+    @contextmanager
+    def counting(*arguments, **options):
+        with real_open(*arguments, **options) as container:
+            yield SimpleNamespace(add_stream=container.add_stream, mux=packets.append)
+            container.mux([packet for some in packets for packet in some])
 
-    monkeypatch.setattr(films, "_encode_h264", counted)
+    monkeypatch.setattr(av, "open", counting)
     lifestep.animate(tmp_path / "a.mp4", GLIDER, 4)
-    assert list(map(len, packets)) == [1] * 5
+    assert list(map(len, packets)) == [1] * 5 + [0]

@@ -4,7 +4,15 @@ import pickle
 
 import numpy as np
 import pytest
-from boards import bounded_edges, counting_rules, random_cells, random_table, rules, seeds
+from boards import (
+    SYMMETRIES,
+    bounded_edges,
+    counting_rules,
+    random_cells,
+    random_table,
+    rules,
+    seeds,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -13,7 +21,6 @@ from oracle import evolve, first_repeat
 import lifestep
 from lifestep import Rule, World, step
 from lifestep._base import sizes
-from lifestep._rules.tables import SYMMETRIES
 
 LAST = (-2, -1)
 COUNTING = ["B3/S23", "B36/S125", "B0135/S0248"]

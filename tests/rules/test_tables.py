@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from boards import bounded_edges, random_cells, random_table, seeds, tables
+from boards import SYMMETRIES, bounded_edges, random_cells, random_table, seeds, tables
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -16,7 +16,6 @@ from oracle import evolve
 import lifestep
 from lifestep import Rule, World, step
 from lifestep._rules.spelling import NAMES
-from lifestep._rules.tables import SYMMETRIES
 
 LOPSIDED = Rule(table=random_table(1) & (np.arange(512) > 0))
 LETTERS = dict(enumerate(["ce", "cekain", "cekainyqjr", "cekainyqjrtwz"], 1))

@@ -73,15 +73,15 @@ def test_an_open_axis_takes_any_place():
 @pytest.mark.parametrize(
     ("pair", "shape", "error", "message"),
     [
-        ((1, 2, 3), None, TypeError, r"\(1, 2, 3\); each must be two whole numbers"),
-        (5, None, TypeError, "5; each"),
-        ("12", None, TypeError, "'12'; each"),
-        ((1, 2.5), None, TypeError, r"\(1, 2.5\); each"),
-        ((np.nan, None), None, TypeError, r"\(nan, None\); each"),
-        ((-(2**63), 0), None, lifestep.RangeError, r".*the plane's rows end"),
-        ((0, 2**63), None, lifestep.RangeError, r".*the plane's columns end"),
-        ((-1, 0), (4, 5), ValueError, r"\(-1, 0\); it is off the board, which has 4 rows"),
-        ((3, 5), (4, 5), ValueError, r"\(3, 5\); it is off the board, which has 5 columns"),
+        ((1, 2, 3), None, TypeError, r"\(1, 2, 3\); it must be two whole numbers"),
+        (5, None, TypeError, "5; it must"),
+        ("12", None, TypeError, "'12'; it must"),
+        ((1, 2.5), None, TypeError, r"\(1, 2.5\); it must"),
+        ((np.nan, None), None, TypeError, r"\(nan, None\); it must"),
+        ((-(2**63), 0), None, lifestep.RangeError, r".*rows run from -9\d+ to 9"),
+        ((0, 2**63), None, lifestep.RangeError, r".*columns run from -9\d+ to 9"),
+        ((-1, 0), (4, 5), ValueError, r"\(-1, 0\); rows run from 0 to 3"),
+        ((3, 5), (4, 5), ValueError, r"\(3, 5\); columns run from 0 to 4"),
     ],
 )
 def test_the_first_bad_pair_is_named(at, pair, shape, error, message):
@@ -93,7 +93,7 @@ def test_the_first_bad_pair_is_named(at, pair, shape, error, message):
     ("cells", "options", "message"),
     [
         (np.array([[0, 1], [0.5, 1]]), {}, r"pair 1 is \[0.5, 1.0\]"),
-        (np.array([[0, 1], [2.0**63, 1]]), {}, "pair 1 is .*the plane's rows end"),
+        (np.array([[0, 1], [2.0**63, 1]]), {}, r"pair 1 is .*rows run from -9\d+ to 9"),
         (np.array([[0, 1], [np.inf, 1]]), {}, r"pair 1 is \[inf, 1.0\]"),
         (np.array([[0, 1], [2**64 - 1, 1]], np.uint64), {}, "pair 1 is .*18446744073709551615"),
         (np.zeros((2, 3), int), {}, r"pair 0 is \[0, 0, 0\]"),

@@ -73,7 +73,7 @@ def check_shape(shape: Iterable[int]) -> tuple[int, ...]:
 
 
 def check_window(window: Any, open_axes: tuple[bool, bool]) -> tuple[slice, slice]:
-    """Slices that give the same cells of a board, however its pattern moves."""
+    """A slice of rows and one of columns. An open axis needs both ends, as its box moves."""
     example = "like window=numpy.s_[0:50, 0:80]"
     if window is None:
         raise ValueError(f"an open world has no fixed shape, so it needs a window, {example}")
@@ -117,7 +117,7 @@ def is_tensor(value: object) -> bool:
 
 
 def as_array(value: Any) -> NDArray[Any]:
-    """As `numpy.asarray`, which would leave a tensor unable ever to be resized again."""
+    """As `numpy.asarray`, except that a tensor can still be resized afterwards."""
     if type(value) is not np.ndarray and is_tensor(value) and _is_plain(value):
         dlpack = sys.modules["torch"].utils.dlpack
         return dlpack.from_dlpack(dlpack.to_dlpack(value)).numpy()  # type: ignore[no-any-return]

@@ -1,7 +1,7 @@
 """Parts of boards.
 
 A *box* is a range of rows and a range of columns. A *block* is a box with its cells, at a bit each
-in no engine's layout. A *piece* is as many rows of a batch as need no large temporary.
+in no engine's layout. A *piece* is some rows of a batch, few enough to unpack at once.
 """
 
 from collections.abc import Iterator
@@ -75,7 +75,7 @@ def contains(outer: Box, inner: Box) -> bool:
 
 
 def is_one_cell(coordinates: Coordinates, within: Box) -> bool:
-    """Loops that edit a world name one cell at a time, and arrays would slow them severalfold."""
+    """Whether they name one cell in a box. Loops do, and arrays would slow them severalfold."""
     row, column = coordinates
     return type(row) is type(column) is int and row in within[0] and column in within[1]
 
@@ -97,12 +97,12 @@ def live_part(window: Box, cells: Cells) -> Box:
 
 
 def is_uniform(cells: Cells) -> bool:
-    """Whether the cells are one value, broadcast: there may be too many to look at."""
+    """Whether the cells are one value, broadcast. Their values are not read."""
     return all(n == 1 or not stride for n, stride in zip(cells.shape, cells.strides, strict=True))
 
 
 def bounds(window: Box) -> Box:
-    """A window without its steps."""
+    """The least box around a window, which may have steps."""
     rows, columns = (range(span[0], span[-1] + 1) if span else span for span in window)
     return rows, columns
 
@@ -110,7 +110,7 @@ def bounds(window: Box) -> Box:
 def box_of_live(coordinates: Coordinates, values: Cells) -> Box:
     """The least box around the cells that `values` makes alive."""
     row, column = coordinates
-    if type(row) is type(column) is int:  # loops that edit a world do this often
+    if type(row) is type(column) is int:  # Loops that edit a world do this often.
         return box_at(row, column, 1, 1) if values[0] else NOWHERE
     if not values.any():
         return NOWHERE
@@ -164,7 +164,7 @@ class Piece(NamedTuple):
 
 
 def pieces(shape: tuple[int, ...], cells: int, boards_together: int = 1) -> Iterator[Piece]:
-    """Cut boards into pieces of about `cells`, parting no row and no boards that go together."""
+    """Cut boards into pieces of about `cells`, each of whole rows and whole groups of boards."""
     boards, rows, columns = shape
     if not (rows and columns):
         return

@@ -12,6 +12,6 @@ class RangeError(ValueError):
 
 
 def restated(error: Exception, message: str) -> ValueError:
-    """The same kind of mistake in other words, as when they add where it was found."""
+    """An error of the same kind with a new message, such as one that names the file."""
     kind = type(error) if isinstance(error, LimitError | RangeError) else ValueError
     return kind(message)

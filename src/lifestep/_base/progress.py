@@ -22,7 +22,7 @@ def reporting(progress: Progress, total: int | None, unit: str = "gen") -> Itera
         from tqdm.auto import tqdm  # slow to import
 
         class Bar(tqdm):  # type: ignore[type-arg]
-            # tqdm's own would leave a thread running, and fix multiprocessing's start method.
+            # tqdm's defaults would leave a thread running, and fix multiprocessing's start method.
             monitor_interval, _lock = 0, threading.RLock()
 
         with Bar(total=total, unit=unit, miniters=0) as bar:
@@ -34,7 +34,7 @@ def reporting(progress: Progress, total: int | None, unit: str = "gen") -> Itera
 
 
 def never_back(report: Report) -> Report:
-    """For work that may go over the same generations twice."""
+    """A report that never decreases, for work that may go over the same generations twice."""
     furthest = 0
 
     def report_furthest(done: int) -> None:

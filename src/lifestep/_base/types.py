@@ -13,7 +13,7 @@ Shares: TypeAlias = NDArray[np.float64]  # each from 0 to 1
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Coordinates: TypeAlias = tuple[Any, ...]  # an integer or an integer array for each axis
-Operation: TypeAlias = Callable[..., NDArray[Any]]  # like NumPy's bitwise ones; 0 with 0 gives 0
+Operation: TypeAlias = Callable[..., NDArray[Any]]  # a bitwise ufunc, or like one; 0 and 0 give 0
 
 Axes: TypeAlias = Sequence[int] | None
 Edges: TypeAlias = str | Sequence[str]

@@ -4,17 +4,14 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import partial
 from numbers import Real
 from tempfile import TemporaryDirectory
-from threading import Thread
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
 from lifestep._base.arguments import whole_number
 from lifestep._base.boxes import Box, enclosing
-from lifestep._base.interrupts import Task
 from lifestep._base.progress import Report, silent
 from lifestep._kernel.workers import workers_for
 from lifestep._pictures.framing import MOST_BOARDS, choose_framing, with_margin
@@ -22,7 +19,6 @@ from lifestep._pictures.stills import draw, require_pillow
 from lifestep._storage.universe import Universe
 
 if TYPE_CHECKING:
-    from av import VideoCodecContext
     from PIL.Image import Image
 
 # The most frames a second in each format. Viewers slow a faster GIF down to ten.
@@ -30,7 +26,7 @@ MOST_FPS = {"gif": 50, "mp4": 240}
 
 _LONGEST_MP4_SIDE = 16_384  # This is the encoder's limit.
 # The quantiser is fixed, since the default blurs fast films until single cells are lost.
-# With zero latency the encoder holds no frames back, so no call has more than one to finish.
+# With zero latency the encoder holds no frames back, so Ctrl-C waits for one frame at most.
 _H264_OPTIONS = {"qp": "28", "preset": "veryfast", "tune": "zerolatency"}
 
 
@@ -155,18 +151,6 @@ def _encode_mp4(path: str, images: Iterable["Image"], fps: float, options: dict[
                 # Pixels share their colour in pairs, so an odd side gains a blank line.
                 codec.width = image.width + image.width % 2
                 codec.height = image.height + image.height % 2
-            # Ctrl-C cannot cut a compiled call short, but it does end a wait for another thread.
-            # That thread then finishes its one frame, which is dropped, unless the program ends.
-            # It is given the codec alone, which stays usable once the container is closed.
-            encoding = Task(partial(_encode_h264, codec, image))
-            Thread(target=encoding.run, daemon=True).start()
-            container.mux(encoding.result())
+            pixels = np.asarray(image.crop((0, 0, codec.width, codec.height)).convert("RGB"))
+            container.mux(codec.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         container.mux(codec.encode())
-
-
-def _encode_h264(codec: "VideoCodecContext", image: "Image") -> list[Any]:
-    from av import VideoFrame
-
-    padded = image.crop((0, 0, codec.width, codec.height))
-    pixels = np.asarray(padded.convert("RGB"))
-    return codec.encode(VideoFrame.from_ndarray(pixels, "rgb24"))

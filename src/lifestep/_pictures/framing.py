@@ -12,15 +12,15 @@ from lifestep._base.boxes import Box, divide_up, extent, squares_across
 from lifestep._storage.universe import Universe
 
 MOST_BOARDS = 64
-_LONGEST_ROW = 16  # The last axis of a batch is shown as a row if it has so many boards or fewer.
+_LONGEST_ROW = 16  # The last axis of a batch is shown as a row if it has this many boards or fewer.
 
-# These are in pixels. A side must fit the 16 bits that a GIF has for it.
+# These are in pixels.
 _LARGEST_CELL = 64
-_ENLARGED_SIDE = 640
-_SCREEN_SIDE = 1024
-_REDUCED_SIDE = 2048
+_ENLARGED_SIDE = 640  # A small picture is enlarged up to this.
+_SCREEN_SIDE = 1024  # A larger picture may be shrunk by its viewer, so lone life is marked.
+_REDUCED_SIDE = 2048  # A large picture is reduced to fit this.
 _THINNEST_SIDE = 12
-_LONGEST_SIDE = 2**16 - 1
+_LONGEST_SIDE = 2**16 - 1  # A GIF has 16 bits for a side.
 _LARGEST_AREA = 2**26
 
 
@@ -28,8 +28,8 @@ class Framing(NamedTuple):
     box: Box
     boards: int
     table: tuple[int, int]  # places for boards, down and across
-    cells_per_dot: int = 1  # along a side, as is the next
-    pixels_per_dot: int = 1
+    cells_per_dot: int = 1  # along a side
+    pixels_per_dot: int = 1  # along a side
     marks_lone_life: bool = False
 
     @property
@@ -69,7 +69,7 @@ def choose_framing(
 
 
 def window_box(universe: Universe, window: Any) -> Box:
-    """Slices are coordinates along an open axis, and as in NumPy along a bounded one."""
+    """A caller's window. Its slices are coordinates on an open axis, and NumPy's on any other."""
     open_axes = universe.settings.open
     slices = check_window(window, open_axes)
     rows, columns = (
@@ -82,7 +82,7 @@ def window_box(universe: Universe, window: Any) -> Box:
 
 
 def with_margin(universe: Universe, box: Box, margin: int) -> Box:
-    """The box with so many more cells at both ends of each open axis."""
+    """The box with a margin of cells at both ends of each open axis."""
     rows, columns = (
         range(span.start - margin, span.stop + margin) if is_open else span
         for span, is_open in zip(box, universe.settings.open, strict=True)

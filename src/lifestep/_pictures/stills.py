@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from lifestep._base.boxes import Box, extent
-from lifestep._base.types import Cells, Mask
+from lifestep._base.boxes import extent
+from lifestep._base.types import Cells
 from lifestep._pictures.framing import Framing, choose_framing
 from lifestep._storage.universe import Universe
 
@@ -20,7 +20,7 @@ _ALIVE = 255
 _FAINTEST = 80  # a dot of a reduced picture with any life in it
 _GAP = 96  # between boards
 _GRID = 48  # between cells
-# These are the palest and darkest marks on lone life. Single cells must still show on theirs.
+# These are the palest and darkest marks on lone life. A single cell must show against its mark.
 _MARKS_ON_SQUARES = 40, _ALIVE
 _MARKS_ON_CELLS = 0, 112
 
@@ -63,7 +63,7 @@ def notebook_png(universe: Universe) -> bytes | None:
 
 
 def as_png(image: "Image", is_enlarged: bool = True) -> bytes:
-    # Only an enlarged picture repeats its rows. Elsewhere, to look for runs alone is twice as fast.
+    # Only an enlarged picture repeats its rows. Any other is saved twice as fast as runs alone.
     strategy = zlib.Z_DEFAULT_STRATEGY if is_enlarged else zlib.Z_RLE
     stream = io.BytesIO()
     # Saving leaves its options on the image, where they would upset the GIF encoder.
@@ -76,13 +76,11 @@ def draw(universe: Universe, framing: Framing) -> "Image":
 
     (down, across), (rows, columns) = framing.table, framing.dots
     places = np.full((down, rows + 1, across, columns + 1), _GAP, np.uint8)
-    boards = _shades(universe, framing)
-    if framing.marks_lone_life:
-        marks = _MARKS_ON_SQUARES if framing.cells_per_dot > 1 else _MARKS_ON_CELLS
-        boards = [_mark_lone_life(shades, *marks) for shades in boards]
-    for board, shades in enumerate(boards):
+    marks = _MARKS_ON_SQUARES if framing.cells_per_dot > 1 else _MARKS_ON_CELLS
+    for board, shades in enumerate(_shades(universe, framing)):
+        marked = _mark_lone_life(shades, *marks) if framing.marks_lone_life else shades
         row, column = divmod(board, across)
-        places[row, :rows, column, :columns] = shades
+        places[row, :rows, column, :columns] = marked
     dots = places.reshape(down * (rows + 1), -1)[:-1, :-1]  # No gap follows the last board.
     image = Image.fromarray(dots).resize(framing.size, Image.Resampling.NEAREST)
     if framing.pixels_per_dot >= _SMALLEST_GRID_CELL:
@@ -91,24 +89,21 @@ def draw(universe: Universe, framing: Framing) -> "Image":
     return image
 
 
-def _shades(universe: Universe, framing: Framing) -> Cells | list[Cells]:
+def _shades(universe: Universe, framing: Framing) -> Cells:
     """The shade of each dot of each board."""
     boards = np.arange(framing.boards, dtype=np.intp)
     if not (framing.boards and all(framing.box)):
         return np.zeros((framing.boards, *framing.dots), np.uint8)
     if framing.cells_per_dot == 1:
         return universe.read(boards, framing.box) * np.uint8(_ALIVE)
-    each_board = map(universe.take, boards[:, None]) if universe.board_count > 1 else [universe]
-    return [_shades_by_density(board, framing.box, framing.cells_per_dot) for board in each_board]
-
-
-def _shades_by_density(universe: Universe, box: Box, side: int) -> Cells:
-    (densities,) = universe.densities(box, side)
+    side = framing.cells_per_dot
+    shown = universe.take(boards) if universe.board_count > len(boards) else universe
+    densities = shown.densities(framing.box, side)
     darkness = np.multiply(densities, _ALIVE - _FAINTEST, dtype=np.float32)
     # The last row and column of dots may cover fewer cells than the others.
-    last_height, last_width = (extent(span) % side or side for span in box)
-    darkness[-1, :] *= side / last_height
-    darkness[:, -1] *= side / last_width
+    last_height, last_width = (extent(span) % side or side for span in framing.box)
+    darkness[:, -1, :] *= side / last_height
+    darkness[:, :, -1] *= side / last_width
     shades: Cells = np.ceil(darkness, out=darkness).astype(np.uint8)
     shades.clip(0, _ALIVE - _FAINTEST, out=shades)
     shades += (shades > 0) * np.uint8(_FAINTEST)
@@ -121,14 +116,15 @@ def _mark_lone_life(shades: Cells, palest: int, darkest: int) -> Cells:
     Marks fade as they crowd together, and are palest where they cover a third of the page. So a
     lone cell or a stream of gliders stands out, and a field of ash keeps its detail.
     """
-    from PIL import Image
+    from PIL import Image, ImageFilter
 
     # For speed, the marks are made on a grid of squares, each of 4 x 4 dots.
     rows, columns = shades.shape
     padded = np.pad(shades, [(0, -rows % 4), (0, -columns % 4)])
     bands = padded.reshape(-1, 4, padded.shape[1])
     has_life = bands.max(axis=1).view(np.uint32) != 0  # One word holds the four columns.
-    marks = _grown(has_life) * np.uint8(255)
+    spread = Image.fromarray(has_life * np.uint8(255)).filter(ImageFilter.BoxBlur(1))
+    marks = (np.asarray(spread) > 0) * np.uint8(255)  # the squares and their eight neighbours
 
     # Shrinking the marks gives the share of each neighbourhood that they cover, from 0 to 255.
     height, width = marks.shape
@@ -139,13 +135,6 @@ def _mark_lone_life(shades: Cells, palest: int, darkest: int) -> Cells:
     faded = np.minimum(marks, np.asarray(smoothed))
     np.maximum(bands, faded.repeat(4, axis=1)[:, None, :], out=bands)
     return padded[:rows, :columns]
-
-
-def _grown(squares: Mask) -> Mask:
-    """The squares and their eight neighbours."""
-    padded = np.pad(squares, 1)
-    tall = padded[:-2] | padded[1:-1] | padded[2:]
-    return tall[:, :-2] | tall[:, 1:-1] | tall[:, 2:]
 
 
 def _draw_grid(image: "Image", spacing: int) -> None:

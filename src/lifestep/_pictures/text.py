@@ -39,7 +39,7 @@ def draw(universe: Universe) -> str:
 def draw_screen(
     universe: Universe, corner: tuple[int, int], size: tuple[int, int], zoom: int
 ) -> list[str]:
-    """So many lines and columns of characters, each 2**`zoom` cells wide and twice that tall.
+    """`size` lines and columns of characters, each 2**`zoom` cells wide and twice that tall.
 
     Such characters tile the plane, and `corner` is the place of the first one among them.
     """

@@ -53,7 +53,7 @@ class BoardRules:
         return BoardRules(self._numbers.flat[boards], self._tables)
 
     def with_tables(self, change: Callable[[Rule], Rule]) -> "BoardRules":
-        """A copy in which each rule that is not B/S has been changed to another such rule."""
+        """A copy with `change` applied to each rule that is not B/S. None may become B/S."""
         if not self._tables:
             return self
         tables: Any = [code_of(change(from_code(table))) for table in self._tables]

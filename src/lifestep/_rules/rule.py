@@ -128,7 +128,7 @@ def as_rule(rule: str | Rule) -> Rule:
 
 
 def has_b0(rule: Rule) -> bool:
-    """Whether cells are born where none lives."""
+    """Whether a cell with no live neighbours is born."""
     code = rule._code
     if isinstance(code, int):
         return bool(code & 1)

@@ -141,7 +141,7 @@ def _parse(text: str) -> Code:
 
 
 def _refusal(text: str) -> ValueError:
-    """The error for a text that is no rule of ours. It names the family, if the text has one."""
+    """The error for a text that is no supported rule. It names the rule's family, if known."""
     text = text[:_LONGEST_RULE]
     if re.fullmatch(_HEXAGONAL_ISOTROPIC, text):
         return ValueError("is a hexagonal isotropic rule; with H, only plain counts are supported")
@@ -177,7 +177,7 @@ def _from_terms(birth: str, survival: str, suffix: str) -> Code:
     table = np.zeros(len(BLOCKS), np.bool_)
     table[_blocks_named(birth)] = True
     table[[CENTRE | block for block in _blocks_named(survival)]] = True
-    return encode(table[_listed_images()])
+    return encode(table[_representatives()])
 
 
 def _blocks_named(terms: str) -> list[int]:
@@ -202,7 +202,7 @@ def _blocks_named(terms: str) -> list[int]:
 
 
 @cache
-def _listed_images() -> Indices:
+def _representatives() -> Indices:
     """For each block, the one in _LETTERS that is a rotation or reflection of it."""
     dead = [block for row in _LETTERS for block in row.values()]
     listed = np.array(dead + [block | CENTRE for block in dead], np.intp)
@@ -238,7 +238,7 @@ def _from_map(text: str) -> Mask:
 
 @lru_cache(maxsize=256)
 def spell(code: Code) -> str:
-    """The first of these spellings that can say it: B/S, V, H, letters, the shortest MAP."""
+    """The first spelling that can express the rule: B/S, V, H, letters, the shortest MAP."""
     if isinstance(code, int):
         return _spell_mask(code)
     table = decode(code)
@@ -246,7 +246,7 @@ def spell(code: Code) -> str:
         mask = to_mask(table, neighbours)
         if mask is not None:
             return _spell_mask(mask) + suffix.upper()
-    if np.array_equal(table, table[_listed_images()]):
+    if np.array_equal(table, table[_representatives()]):
         return f"B{_spell_terms(table, 0)}/S{_spell_terms(table, CENTRE)}"
     for neighbours in _MAP_LENGTHS.values():
         if np.array_equal(table, _ignoring_all_but(neighbours, table)):

@@ -74,7 +74,7 @@ def decode(code: Code) -> Mask:
 
 
 def rearranged(table: NDArray[Any], symmetry: Symmetry) -> NDArray[Any]:
-    """What a table holds for each block, moved to that block's image under a symmetry."""
+    """A table in which each block's entry has moved to the block that a symmetry makes of it."""
     # With an axis for each of the nine cells, moving the cells is transposing the table.
     axes = symmetry(np.arange(9).reshape(3, 3)).ravel()
     return table.reshape((2,) * 9).transpose(axes).ravel()

@@ -14,10 +14,8 @@ from lifestep._base.boxes import NOWHERE, Box, area, contains, enclosing
 from lifestep._base.errors import RangeError
 from lifestep._base.types import CellList
 from lifestep._hashlife.nodes import PLANE
-from lifestep._kernel.settings import Settings
 from lifestep._storage.universe import LONE_BOARD, Universe
 from lifestep._world.indexing import most_bytes
-from lifestep._world.state import new_universe
 
 _PAIRS_AT_A_TIME = 1 << 14
 _SPARSE = 64  # With more area than this for each live cell, the box is not made as an array.
@@ -39,32 +37,28 @@ def to_coordinates(universe: Universe) -> CellList:
     return coordinates
 
 
-def from_coordinates(cells: Any, shape: tuple[int, ...], settings: Settings) -> Universe:
-    if len(shape) > 2:
-        raise ValueError(f"shape is {shape}; pairs make one board, so it must be (rows, columns)")
-    universe = new_universe(shape, settings)
-    rows, columns = (PLANE[axis] if settings.open[axis] else range(shape[axis]) for axis in (0, 1))
+def load_coordinates(universe: Universe, cells: Any) -> None:
+    """Check a caller's pairs, and bring them to life. Nothing is alive yet."""
+    if universe.batch_shape:
+        raise ValueError("pairs make one board, so shape must be (rows, columns)")
+    board, is_open = universe.box(), universe.settings.open
+    board = PLANE[0] if is_open[0] else board[0], PLANE[1] if is_open[1] else board[1]
     parts, box = [], NOWHERE
     for number, pairs in enumerate(_in_parts(cells)):
-        axes, part_box = _as_axes(pairs, number * _PAIRS_AT_A_TIME, (rows, columns))
+        axes, part_box = _as_axes(pairs, number * _PAIRS_AT_A_TIME, board)
         parts.append(axes)
         box = enclosing(box, part_box)
-    if parts:
-        _bring_to_life(universe, parts, box)
-    return universe
-
-
-def _bring_to_life(universe: Universe, parts: list[CellList], box: Box) -> None:
+    if not parts:
+        return
     universe.reserve(box)
     if area(box) > _SPARSE * sum(len(rows) for rows, _ in parts):
         for rows, columns in parts:
             universe.set((rows, columns), np.ones(len(rows), np.uint8))
-        return
-    # Cells that lie close together go in up to ten times as fast by way of an array.
-    cells = np.zeros((1, len(box[0]), len(box[1])), np.uint8)
-    for rows, columns in parts:
-        cells.ravel()[(rows - box[0].start) * len(box[1]) + (columns - box[1].start)] = 1
-    universe.write(LONE_BOARD, box, cells)
+    else:  # Cells that lie close together go in about ten times as fast by way of an array.
+        array = np.zeros((1, len(box[0]), len(box[1])), np.uint8)
+        for rows, columns in parts:
+            array.ravel()[(rows - box[0].start) * len(box[1]) + (columns - box[1].start)] = 1
+        universe.write(LONE_BOARD, box, array)
 
 
 def _in_parts(cells: Any) -> Iterator[Any]:
@@ -90,7 +84,7 @@ def _as_axes(pairs: Any, first: int, board: Box) -> tuple[CellList, Box]:
         box = range(top, bottom + 1), range(left, right + 1)
         if contains(board, box):
             return axes, box
-    # Some pair is bad or unusual. This names the first that is bad, or else makes all plain.
+    # One by one, each pair is refused by name, or else becomes two of Python's integers.
     pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
     plain = [_check_pair(pair, number, board) for number, pair in enumerate(pairs, first)]
     return _as_axes(plain, first, board)
@@ -111,19 +105,17 @@ def _convert_at_once(pairs: Any) -> CellList:
 
 
 def _check_pair(pair: Any, number: int, board: Box) -> tuple[int, int]:
-    def mistake(kind: type[Exception], reason: str) -> Exception:
-        return kind(f"pair {number} is {reprlib.repr(pair)}; {reason}")
-
     try:
         row, column = pair
         cell = int(row), int(column)
     except (TypeError, ValueError, OverflowError):
         cell = None
     if cell is None or cell != (row, column):
-        raise mistake(TypeError, "each must be two whole numbers, (row, column)")
+        raise TypeError(f"pair {number} is {reprlib.repr(pair)}; it must be two whole numbers")
     for index, span, lines in zip(cell, board, ("rows", "columns"), strict=True):
-        if index not in span and span == PLANE[0]:
-            raise mistake(RangeError, f"the plane's {lines} end at ±(2**63 - 1)")
         if index not in span:
-            raise mistake(ValueError, f"it is off the board, which has {len(span)} {lines} from 0")
+            error = RangeError if span in PLANE else ValueError
+            raise error(
+                f"pair {number} is {cell}; {lines} run from {span.start} to {span.stop - 1}"
+            )
     return cell

@@ -1,7 +1,7 @@
 """NumPy-style indices on a world.
 
 An index becomes the coordinates of single cells, or a window: the same rows and columns of some
-boards. Whatever is neither is handed to NumPy, which turns it into coordinates.
+boards. Any other index is handed to NumPy, which turns it into coordinates.
 """
 
 import operator
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lifestep._base.arguments import MAX_CELLS, as_array, is_tensor
-from lifestep._base.boxes import Box, extent, squares_across
+from lifestep._base.boxes import NOWHERE, Box, extent, squares_across
 from lifestep._base.types import Cells, Coordinates, Indices, Shares
 from lifestep._pictures.framing import window_box
 from lifestep._step.boards import bad_cell, first_bad_cell
@@ -20,8 +20,8 @@ from lifestep._storage.universe import LONE_BOARD, Universe
 _WHOLE = slice(None)
 _INTEGERS = (int, np.integer)
 _ARRAYS = (np.ndarray, list, range)
-_ONE_CELL = {int}
-_STATES = np.zeros(1, np.uint8), np.ones(1, np.uint8)
+_ONE_CELL = {int}  # the types in an index to one cell
+_STATES = np.zeros(1, np.uint8), np.ones(1, np.uint8)  # the values for one dead or live cell
 
 
 def read(universe: Universe, index: Any) -> Any:
@@ -31,7 +31,7 @@ def read(universe: Universe, index: Any) -> Any:
         try:
             return universe.get(coordinates)
         except IndexError:  # Checking first for negative indices would slow every read.
-            return universe.get(_from_the_start(universe, coordinates))
+            return universe.get(_without_negatives(universe, coordinates))
     window = _as_window(universe, entries)
     if window:
         return window.read()
@@ -47,7 +47,7 @@ def write(universe: Universe, index: Any, value: Any) -> None:
         try:
             _set(universe, coordinates, value)
         except IndexError:
-            _set(universe, _from_the_start(universe, coordinates), value)
+            _set(universe, _without_negatives(universe, coordinates), value)
         return
     window = _as_window(universe, entries)
     if window:
@@ -61,12 +61,12 @@ def write(universe: Universe, index: Any, value: Any) -> None:
 
 
 def most_bytes(universe: Universe) -> int:
-    """The size of the largest array to make from a world, which may be far larger than it."""
+    """The size of the largest array that a world will make of itself."""
     return max(MAX_CELLS, universe.settings.max_cells)
 
 
 def check_unpackable(universe: Universe, window: Box) -> None:
-    """An open world's box may be vast, though the world is small."""
+    """Refuse a window too large for an array, as even a small open world's box may be."""
     if any(universe.settings.open):
         rows, columns = map(extent, window)
         if max(1, rows) * max(1, columns) > most_bytes(universe):
@@ -103,15 +103,13 @@ def _as_cells(value: Any, shape: tuple[int, ...]) -> Cells:
     cells = as_array(value)
     if cells.dtype.kind not in "biuf":
         raise TypeError(f"cells of dtype {cells.dtype} cannot be assigned; they must be 0 or 1")
-    if cells.dtype != np.uint8 or not _all_bits(cells):
+    if cells.dtype != np.uint8 or cells.max(initial=0) > 1:
         position = None if cells.dtype.kind == "b" else first_bad_cell(cells)
         if position is not None:
             raise bad_cell(position, cells[position], "value")
         cells = np.asarray(cells != 0).view(np.uint8)
     if cells.shape == shape:
         return cells
-    if not cells.ndim:  # This is far quicker than broadcast_to.
-        return np.ndarray(shape, np.uint8, cells.tobytes(), strides=(0,) * len(shape))
     spare = cells.ndim - len(shape)  # NumPy lets a value have extra leading axes of length 1.
     try:
         return np.broadcast_to(cells, (1,) * spare + shape).reshape(shape)
@@ -121,16 +119,10 @@ def _as_cells(value: Any, shape: tuple[int, ...]) -> Cells:
         ) from None
 
 
-def _all_bits(cells: Cells) -> bool:
-    if cells.size > 2048:
-        return bool(cells.max() <= 1)
-    return not cells.tobytes().translate(None, b"\0\1")  # This ends before NumPy would start.
-
-
 def _as_window(universe: Universe, entries: tuple[Any, ...]) -> "_Window | None":
     """The window that an index chooses, unless it picks out cells within the boards."""
     batch_shape = universe.batch_shape
-    if all(map(_is_basic, entries)):
+    if all(entry is ... or isinstance(entry, slice) or _is_integer(entry) for entry in entries):
         *batch, rows, columns = _spell_out(entries, len(batch_shape) + 2)
         return _Window(universe, _boards_by_slices(batch_shape, batch), rows, columns)
     if not batch_shape:
@@ -138,7 +130,7 @@ def _as_window(universe: Universe, entries: tuple[Any, ...]) -> "_Window | None"
     spelled = _spell_out(tuple(map(_as_index_array, entries)), len(batch_shape) + 2)
     if [type(entry) for entry in spelled[-2:]] != [slice, slice]:
         return None
-    if len(spelled) < len(entries):  # An ellipsis for no axes can still change NumPy's order.
+    if len(spelled) < len(entries):  # An ellipsis that takes no axes can still reorder them.
         return None
     # A mask or index array over the batch, as in `world[mask]`, becomes the numbers of its boards.
     boards = np.ravel_multi_index(_by_numpy(batch_shape, spelled[:-2]), batch_shape)
@@ -172,8 +164,8 @@ class _Window:
     def __init__(self, universe: Universe, boards: Indices, rows: Any, columns: Any) -> None:
         open_rows, open_columns = universe.settings.open
         # Finding the live cells takes time, so it is done only if an axis needs them.
-        is_placed = open_rows and open_columns and _has_ends(rows) and _has_ends(columns)
-        box = (range(0), range(0)) if is_placed else universe.box()
+        is_explicit = open_rows and open_columns and _has_ends(rows) and _has_ends(columns)
+        box = NOWHERE if is_explicit else universe.box()
         down, across = _span(rows, box[0], open_rows), _span(columns, box[1], open_columns)
         self._universe = universe
         self._boards = boards.ravel()
@@ -204,11 +196,8 @@ class _Window:
 
 
 def _ascending(span: range) -> slice:
+    """The slice that puts a span, or cells in its order, in ascending order."""
     return _WHOLE if span.step > 0 else slice(None, None, -1)
-
-
-def _is_basic(entry: object) -> bool:
-    return entry is Ellipsis or isinstance(entry, slice) or _is_integer(entry)
 
 
 def _is_array(entry: object) -> bool:
@@ -246,7 +235,7 @@ def _as_coordinates(universe: Universe, entries: tuple[Any, ...]) -> Coordinates
     return tuple(coordinates)
 
 
-def _from_the_start(universe: Universe, coordinates: Coordinates) -> Coordinates:
+def _without_negatives(universe: Universe, coordinates: Coordinates) -> Coordinates:
     """Count every index along a bounded axis from its start, or say which one is outside it."""
     shape = (*universe.batch_shape, *map(extent, universe.box()))
     is_open = (*[False] * len(universe.batch_shape), *universe.settings.open)
@@ -303,12 +292,12 @@ def _bounded_shape(universe: Universe) -> tuple[int, ...]:
 
 
 def _is_cell_mask(index: Any, shape: tuple[int, ...]) -> bool:
-    """Such a mask is no smaller than the world unpacked, and far smaller than its coordinates."""
+    """A mask of every cell is applied to the unpacked world, in a third of the time."""
     return isinstance(index, np.ndarray) and index.dtype == bool and index.shape == shape
 
 
 def _by_numpy(shape: tuple[int, ...], entries: tuple[Any, ...]) -> Coordinates:
-    """Let NumPy apply any index, to a stand-in for each coordinate that takes no memory."""
+    """Let NumPy apply any index to each axis's numbers, broadcast so as to take no memory."""
     axes = np.indices(shape, np.intp, sparse=True)
     index = tuple(as_array(entry) if is_tensor(entry) else entry for entry in entries)
     return tuple(np.asarray(np.broadcast_to(axis, shape)[index]) for axis in axes)

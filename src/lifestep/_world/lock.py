@@ -8,8 +8,8 @@ from os import getpid
 class WorldLock:
     """Use it as ``with lock.checked():``.
 
-    That enters a plain `RLock`. Had this class an `__enter__` of its own, Ctrl-C could strike
-    inside it and leave the lock held.
+    That enters a plain `RLock`. In an `__enter__` written in Python, Ctrl-C could strike and leave
+    the lock held.
     """
 
     def __init__(self) -> None:
@@ -26,18 +26,18 @@ class WorldLock:
         if not self._is_held_by_mistake() and self._lock.acquire(timeout=0.1):
             self._process = getpid()
             self._lock.release()
-        elif self._process != getpid():  # another thread of the child may have passed the check
+        elif self._process != getpid():  # Another of the child's threads may have just passed.
             raise RuntimeError(
                 "another thread was using this World when the process forked, so its cells may be "
                 "half stepped; fork between calls, or give the child a copy made beforehand"
             )
 
     def _is_held_by_mistake(self) -> bool:
-        """A new thread can get the identity of one that is gone, and so seem to hold its lock."""
-        if threading.current_thread() is threading.main_thread():  # the thread that forked
+        """A child's thread can get the id of one in the parent, and so seem to hold its lock."""
+        if threading.current_thread() is threading.main_thread():  # It made the fork.
             return False
         try:
-            threading.Condition(self._lock).notify()  # only the holder may do this
+            threading.Condition(self._lock).notify()  # This raises unless the lock is ours.
         except RuntimeError:
             return False
         return True

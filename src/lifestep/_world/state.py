@@ -18,7 +18,7 @@ from lifestep._step.boards import readable_board
 from lifestep._storage import empty_universe
 from lifestep._storage.universe import Universe
 
-_FORMAT = 2  # every later release must load this and each earlier one
+_FORMAT = 2  # of a pickle. Every later release must load this and each earlier one.
 _NODE_ARRAYS = {"leaves": "<u2", "nodes": "<u4", "levels": "<u4"}
 _SETTINGS = "rule", "edges", "workers", "skip", "max_cells"
 
@@ -61,7 +61,7 @@ def to_arrays(universe: Universe) -> Arrays:
 
 
 def from_arrays(arrays: Arrays, settings: Settings, limited: bool = False) -> Universe:
-    """Unless `limited`, cells that fitted `max_cells` load on an engine that takes more room."""
+    """Only if `limited` does `max_cells` apply: cells may take more room on another engine."""
     if "bits" not in arrays:
         if not all(settings.open):
             raise ValueError("the world is damaged: it has bounded edges and no shape")
@@ -121,7 +121,7 @@ def to_state(universe: Universe) -> dict[str, Any]:
         "generation": universe.generation,
         "rule": spelled(settings.rule),
         "edges": settings.edges,
-        # All but a few cores may be more than the next machine has.
+        # A count like -8, for all but seven cores, could be an error on a smaller machine.
         "workers": max(-1, settings.workers),
         "skip": settings.skip,
         "max_cells": settings.max_cells,
@@ -129,7 +129,7 @@ def to_state(universe: Universe) -> dict[str, Any]:
 
 
 def from_state(state: dict[str, Any]) -> Universe:
-    """On this machine's default engine. Format 1 is format 2 with bits for every kind of world."""
+    """The reverse of `to_state`, on the default engine. Format 1 has bits for open worlds too."""
     if state["format"] > _FORMAT:
         raise ValueError("this World was pickled by a newer lifestep; upgrade to load it")
     dtypes = {"bits": "u1"} if "bits" in state else _NODE_ARRAYS

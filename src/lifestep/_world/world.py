@@ -22,7 +22,7 @@ from lifestep._base.boxes import extent
 from lifestep._base.interrupts import note_generation
 from lifestep._base.progress import Report, reporting, silent
 from lifestep._base.types import Axes, CellList, Cells, Counts, Edges, Operation, Progress, Shares
-from lifestep._kernel.settings import Settings, world_settings
+from lifestep._kernel.settings import world_settings
 from lifestep._kernel.workers import ALONE, Workers, workers_for
 from lifestep._pictures.stills import notebook_png
 from lifestep._pictures.text import draw
@@ -36,13 +36,18 @@ from lifestep._storage.series import changes_per_cell, changes_per_generation, p
 from lifestep._storage.settling import Cycle, settle_board
 from lifestep._storage.universe import Universe
 from lifestep._world import algebra, indexing
-from lifestep._world.coordinates import from_coordinates, to_coordinates
+from lifestep._world.coordinates import load_coordinates, to_coordinates
 from lifestep._world.lock import WorldLock
 from lifestep._world.read_only import read_only
 from lifestep._world.state import convert, from_board, from_state, new_universe, to_state
 
 Result = TypeVar("Result")
 Array = TypeVar("Array")
+AnyWorld = TypeVar("AnyWorld", bound="World")
+
+
+def _operator(operation: Operation, in_place: bool) -> Callable[[AnyWorld, object], AnyWorld]:
+    return lambda world, other: world._combine(other, operation, in_place)
 
 
 class World:
@@ -93,7 +98,11 @@ class World:
         old = cells._universe.settings if isinstance(cells, World) else None
         settings = world_settings(old, rule, edges, workers, engine, skip, max_cells)
         if isinstance(cells, World):
-            _check_axes_are_last(len(cells._universe.batch_shape) + 2, axes)
+            in_order = tuple(range(len(cells._universe.batch_shape) + 2))
+            if axes is not None and axis_order((0,) * len(in_order), axes) != in_order:
+                raise ValueError(
+                    "a World's rows and columns are its last axes; for others, give to_numpy()"
+                )
             with cells._lock():
                 self._hold(convert(cells._universe, settings), cells._comments)
         else:
@@ -113,34 +122,29 @@ class World:
     ) -> Self:
         """A world with no live cells. Along an open axis, the length in `shape` does not matter."""
         settings = world_settings(None, rule, edges, workers, engine, skip, max_cells)
-        return cls._of(new_universe(_shape_for(settings, shape), settings))
+        if shape is None and not all(settings.open):
+            raise TypeError("a bounded world needs a shape, like (rows, columns); or edges='open'")
+        return cls._of(new_universe(check_shape((0, 0) if shape is None else shape), settings))
 
     @classmethod
     def from_coordinates(
-        cls,
-        cells: Iterable[Any],
-        *,
-        shape: Iterable[int] | None = None,
-        rule: Rules = "B3/S23",
-        edges: Edges | None = None,
-        workers: int = 1,
-        engine: str | None = None,
-        skip: bool = True,
-        max_cells: int = MAX_CELLS,
+        cls, cells: Any, *, shape: Iterable[int] | None = None, **settings: Any
     ) -> Self:
         """A world whose live cells are these (row, column) pairs: the inverse of `coordinates`.
 
-        Unless `edges` says otherwise, they are open, or dead if there is a `shape`.
+        The other keywords are those of `empty`. The edges are open by default, or dead if there is
+        a `shape`.
 
         Examples
         --------
         >>> World.from_coordinates({(0, -1), (0, 0), (0, 1)}).step().coordinates().tolist()
         [[-1, 0], [0, 0], [1, 0]]
         """
-        if edges is None:
-            edges = "open" if shape is None else "dead"
-        settings = world_settings(None, rule, edges, workers, engine, skip, max_cells)
-        return cls._of(from_coordinates(cells, _shape_for(settings, shape), settings))
+        if shape is None and settings.get("edges") is None:
+            settings["edges"] = "open"
+        world = cls.empty(shape, **settings)
+        load_coordinates(world._universe, cells)
+        return world
 
     @classmethod
     def _of(cls, universe: Universe, comments: tuple[str, ...] = ()) -> Self:
@@ -215,7 +219,7 @@ class World:
         generations: int,
         progress: Progress,
     ) -> Result:
-        """Do work that advances the cells. If it is stopped, say where."""
+        """Do work that advances the cells. If it raises, note the generation that they are at."""
         universe, settings = self._universe, self._universe.settings
         with self._lock():
             try:
@@ -349,7 +353,7 @@ class World:
             "or `world is not None`"
         )
 
-    __iter__ = None  # Or else Python would iterate by indexing, without end along an open axis.
+    __iter__ = None  # Python would otherwise iterate by indexing, for ever along an open axis.
 
     @overload
     def to_numpy(self, out: None = None) -> Cells: ...
@@ -416,42 +420,28 @@ class World:
         if not isinstance(other, World):
             return NotImplemented
         mine, theirs = self._universe, other._universe
-        if _what_must_match(mine) != _what_must_match(theirs):
+        if (mine.settings.rule, self.edges) != (theirs.settings.rule, other.edges):
             return False
         first, second = self._locks_with(other)
         with first, second:
-            return mine.equals(theirs)
+            return mine.batch_shape == theirs.batch_shape and mine.equals(theirs)
 
     __hash__ = None  # type: ignore[assignment]
 
     def _locks_with(self, other: "World") -> list[AbstractContextManager[bool]]:
-        return sorted([self._lock(), other._lock()], key=id)  # One order cannot deadlock.
+        """Both locks, in an order that every thread agrees on, so that none can deadlock."""
+        return sorted([self._lock(), other._lock()], key=id)
 
-    def __or__(self, other: object) -> Self:
-        return self._combine(other, np.bitwise_or)
+    __or__ = _operator(np.bitwise_or, in_place=False)
+    __and__ = _operator(np.bitwise_and, in_place=False)
+    __xor__ = _operator(np.bitwise_xor, in_place=False)
+    __sub__ = _operator(difference, in_place=False)
+    __ior__ = _operator(np.bitwise_or, in_place=True)
+    __iand__ = _operator(np.bitwise_and, in_place=True)
+    __ixor__ = _operator(np.bitwise_xor, in_place=True)
+    __isub__ = _operator(difference, in_place=True)
 
-    def __and__(self, other: object) -> Self:
-        return self._combine(other, np.bitwise_and)
-
-    def __xor__(self, other: object) -> Self:
-        return self._combine(other, np.bitwise_xor)
-
-    def __sub__(self, other: object) -> Self:
-        return self._combine(other, difference)
-
-    def __ior__(self, other: object) -> Self:
-        return self._combine(other, np.bitwise_or, in_place=True)
-
-    def __iand__(self, other: object) -> Self:
-        return self._combine(other, np.bitwise_and, in_place=True)
-
-    def __ixor__(self, other: object) -> Self:
-        return self._combine(other, np.bitwise_xor, in_place=True)
-
-    def __isub__(self, other: object) -> Self:
-        return self._combine(other, difference, in_place=True)
-
-    def _combine(self, other: object, operation: Operation, in_place: bool = False) -> Self:
+    def _combine(self, other: object, operation: Operation, in_place: bool) -> Self:
         if not isinstance(other, World):
             other = World._of(algebra.operand(other, self._universe))
         first, second = self._locks_with(other)
@@ -463,7 +453,7 @@ class World:
             return self
 
     def moved(self, rows: int, columns: int) -> Self:
-        """A new world with every cell so many rows further down, and columns further right.
+        """A new world with every cell moved down by `rows` and right by `columns`.
 
         Cells go round an edge that wraps. Taking a live one past a dead edge is an error.
 
@@ -527,21 +517,3 @@ def universe_of(world: World) -> Iterator[Universe]:
 def world_of(universe: Universe, comments: tuple[str, ...] = ()) -> World:
     """A new world that takes these cells over."""
     return World._of(universe, comments)
-
-
-def _shape_for(settings: Settings, shape: Iterable[int] | None) -> tuple[int, ...]:
-    if shape is None and not all(settings.open):
-        raise TypeError("a bounded world needs a shape, like (rows, columns); or edges='open'")
-    return check_shape((0, 0) if shape is None else shape)
-
-
-def _what_must_match(universe: Universe) -> tuple[object, ...]:
-    """What two worlds must share before their cells are worth comparing."""
-    return universe.settings.rule, universe.settings.edges, universe.batch_shape
-
-
-def _check_axes_are_last(dimensions: int, axes: Axes) -> None:
-    if axes is not None and axis_order((0,) * dimensions, axes) != tuple(range(dimensions)):
-        raise ValueError(
-            "a World's rows and columns are its last axes; for others, give to_numpy()"
-        )

@@ -1,7 +1,7 @@
 """Stepping a Dask array, on one machine or many.
 
 Each block of chunks borrows a halo of cells from its neighbours, and can then take as many
-generations alone as the halo is deep. Between these rounds, all is stored and sent at a bit a cell.
+generations alone as the halo is deep. Between these rounds, cells are kept at a bit each.
 """
 
 import numpy as np
@@ -42,18 +42,17 @@ def step(
         raise TypeError(f"array is of type {type(array).__name__}, not Dask's; use lifestep.step")
     if np.isnan(array.shape).any():
         raise ValueError("array has chunks of unknown size; call array.compute_chunk_sizes()")
-    readable_array(np.broadcast_to(np.zeros((), array.dtype), array.shape))
+    readable_array(np.broadcast_to(np.zeros((), array.dtype), array.shape))  # It checks the dtype.
     order = axis_order(array.shape, axes)
     generations = check_generations(generations)
     settings = check_settings(rule, edges, 1, None, True)
     settings = settings.over(tuple(array.shape[axis] for axis in order[:-2]))
-    if "open" in settings.edges:
+    if not {"dead", "wrap"}.issuperset(settings.edges):
         raise ValueError("a Dask array cannot grow; its edges must be 'dead' or 'wrap'")
     if not array.size:
         return array[...]
 
-    is_in_order = order == tuple(range(array.ndim))
-    boards = array if is_in_order else array.transpose(order)
+    boards = array.transpose(order)
     arguments = generations, spelled(settings.rule), settings.edges
     name = f"lifestep-{tokenize(boards, *arguments)}"
     # Dask has two kinds of array. Each can be rebuilt around a graph that holds its own keys.
@@ -61,7 +60,7 @@ def step(
     tasks = dict(Graph(boards, _key_name(blank), *arguments).tasks(_key_name(boards), order))
     rebuild, extras = blank.__dask_postpersist__()
     result = rebuild(HighLevelGraph.from_collections(_key_name(blank), tasks, [boards]), *extras)
-    return result if is_in_order else result.transpose(np.argsort(order).tolist())
+    return result.transpose(np.argsort(order).tolist())
 
 
 def _key_name(array: dask.array.Array) -> str:

@@ -18,8 +18,8 @@ Tasks = Iterator[tuple[Any, Any]]  # Dask's keys, each with its function and arg
 # Chunks are joined into blocks of about a quarter of each axis, within these bounds.
 _THIN_BLOCK = 1024
 _THICK_BLOCK = 3072
-_LEAST_DEPTH = 128
-_BLOCK_PER_DEPTH = 16  # a deeper halo means fewer rounds, but more cells computed twice
+_LEAST_DEPTH = 128  # of a halo, unless a block is thinner
+_BLOCK_PER_DEPTH = 16  # A deeper halo means fewer rounds, but more cells computed twice.
 
 
 class _Axis:
@@ -48,7 +48,7 @@ class _Axis:
 
 
 def _join_chunks(chunks: tuple[int, ...], boards: int) -> list[range]:
-    """Runs of chunks along an axis, which make blocks worth more than their scheduling."""
+    """The chunks in each block along an axis. A block is enough work to be worth a task."""
     enough = max(_THIN_BLOCK, min(sum(chunks) // 4, _THICK_BLOCK)) / sqrt(boards)
     ends = [0]
     length = 0
@@ -63,7 +63,7 @@ def _join_chunks(chunks: tuple[int, ...], boards: int) -> list[range]:
 
 
 def _depths(generations: int, axes: tuple[_Axis, _Axis]) -> list[int]:
-    """The generations in each round, which no block may be thinner than."""
+    """The generations in each round. That is the halo's depth, so no block may be thinner."""
     lengths = [length for axis in axes if axis.is_split for length in axis.block_lengths()]
     if not lengths:
         return [generations]
