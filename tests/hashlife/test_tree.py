@@ -15,6 +15,7 @@ from lifestep._hashlife.nodes import Nodes
 from lifestep._kernel.settings import check_settings
 from lifestep._kernel.workers import ALONE
 from lifestep._storage.growing import Growing
+from lifestep._storage.series import population_series
 from lifestep._storage.tree import Tree
 from lifestep._storage.universe import LONE_BOARD
 
@@ -44,12 +45,7 @@ def stepped(universe, generations):
 
 
 def recorded(universe, count, every):
-    series, done = np.zeros((count, 1), np.int64), 0
-    record_quickly = getattr(universe, "record_quickly", universe.record)
-    while done < count:
-        rows = record_quickly(series[done:], every, ALONE)
-        done += universe.record(series[done:], every, ALONE) if rows is None else rows
-    return series[:, 0].tolist()
+    return population_series(universe, count * every, ALONE, silent, every)[1:, 0].tolist()
 
 
 def uniform(value, window):
@@ -151,10 +147,10 @@ def test_large_populations_are_counted_inside_a_jump(kernel, side):
     for down, across in (0, 0), (0, 1), (1, 0), (1, 1):
         tree._quadtree.fill((range(99 + down, 99 + side, 4), range(across, side, 4)), 1)
     series, alone = np.zeros((100, 1), np.int64), recorded(planted(kernel, R_PENTOMINO), 100, 1)
-    while (done := tree.record_quickly(series, 1, ALONE)) == 0:
+    while (done := tree.record(series, 1, ALONE)) == 0:
         pass
-    assert done == (100 if side < 2**16 else None)
-    found = series[:, 0].tolist() if done else recorded(tree, 100, 1)
+    assert done == (100 if side < 2**16 else 1)
+    found = series[:done, 0].tolist() + recorded(tree, 100 - done, 1)
     assert found == [4 * blocks**2 + population for population in alone]
 
 

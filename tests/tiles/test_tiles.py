@@ -135,7 +135,7 @@ def test_steps_and_edits_in_any_order(kernel, rule, seed):
         scattered = tuple(rng.integers(-60, 60, (2, cells.size)))
         choice, generations = rng.integers(7), int(rng.integers(1, 300))
         if choice == 0:  # a pass is left half done
-            step(tiled.advance(generations, ALONE, passes=rows), model)
+            step(tiled.tiles.advance(generations, rows), model)
         for universe in pair:
             if choice == 1:
                 universe.write(LONE_BOARD, window, cells)
@@ -155,7 +155,7 @@ def test_steps_and_edits_in_any_order(kernel, rule, seed):
 def test_populations_are_kept_through_parking_and_sleep(kernel, every):
     tiled, model = both(kernel, (R_PENTOMINO, 0, 0))
     series = np.zeros((1500 // every, 1), np.int64)
-    assert tiled.record_some(series, every, 10**6) == len(series) * every
+    assert tiled.tiles.record(series[:, 0], every, 10**6) == len(series) * every
     assert has_parked_all(tiled)
     for population in series:
         step(every, model)

@@ -167,7 +167,7 @@ def test_bounded_worlds_turn_as_arrays_do(packed_engine, shape, seed, turns, edg
 def test_boards_of_many_pieces(monkeypatch, edges):
     monkeypatch.setattr(sizes, "PIECE_CELLS", 1000)
     world = World(cells := random_cells((150, 131)), edges=edges)
-    shifts = [-17 * (not is_open) for is_open in world._universe.settings.open]
+    shifts = [0 if edge == "open" else -17 for edge in np.broadcast_to(edges, 2)]
     assert np.array_equal(moved := world.moved(-17, -17), np.roll(cells, shifts, (0, 1)))
     assert moved.origin == tuple(-17 - shift for shift in shifts)
     for turns in range(4):

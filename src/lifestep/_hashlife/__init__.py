@@ -12,6 +12,8 @@ from lifestep._hashlife.nodes import Nodes
 from lifestep._kernel import built_for
 from lifestep._rules.codes import BatchCode
 
+MOST_COUNTED = 2**30 - 1  # `next_populations` gives this for any population that is greater.
+
 
 class TreeFullError(Exception):
     """The work would take a quadtree past its limit. Users are given a `LimitError` instead."""
@@ -21,25 +23,25 @@ class Quadtree(Protocol):
     """A pattern on the open plane. A call that raises has changed nothing.
 
     A window may have steps, and may reach past the plane. `live` is a box around all the live cells
-    that are being written. `most_work` is how many nodes a call may work out: its slice.
+    that are being written. A *slice* is the `most_work` nodes that one call may work out.
     """
 
     generation: int
-    size: int  # bytes taken, which may start above the limit but do not grow past it
-    leaves: int  # distinct ones stored, garbage included
-    records: int  # leaves, nodes and memos stored, garbage included
-    work: int  # nodes worked out so far
-    early_work: int  # those of them that were early results
+    size: int  # The bytes taken. They may start above the limit, but do not grow past it.
+    leaves: int  # The leaves that are stored, garbage included.
+    records: int  # The leaves, nodes and memos that are stored, garbage included.
+    work: int  # The nodes that have been worked out so far.
+    early_work: int  # Those of them that were stepped for less time than a full result takes.
 
     def __init__(self, nodes: Nodes, code: BatchCode, limit: int, generation: int) -> None: ...
 
     def nodes(self) -> Nodes: ...
 
     def jump(self, generations: int, most_work: int) -> bool:
-        """Take all the generations, or else return False, having got nearer to them."""
+        """Take all the generations, or none if the slice ends first. The next call carries on."""
 
     def next_populations(self, most_work: int) -> NDArray[np.uint32] | None:
-        """Those of the next 128 generations; none, if the slice ends; None, if they reach 2**30."""
+        """The populations of the next 128 generations, or None if the slice ended too soon."""
 
     def population(self) -> int: ...
 

@@ -26,9 +26,9 @@ from lifestep._hashlife.nodes import (
     merge_alike,
 )
 
-_NODE_CELLS = 8 * 20  # what a stored node counts for against max_cells
+_NODE_CELLS = 8 * 20  # A stored node counts for this against max_cells.
 _NO_LIMIT = 2**66
-_NODES_AT_A_TIME = 1 << 16  # so that no call of NumPy keeps Ctrl-C waiting
+_NODES_AT_A_TIME = 1 << 16  # A call of NumPy on more would keep Ctrl-C waiting.
 
 # These take the sources of some nodes. The first is also given an index into `levels`, and
 # returns the sources of each quarter, as (node, quarter, source).

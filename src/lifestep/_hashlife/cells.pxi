@@ -6,7 +6,7 @@ from libc.stdint cimport UINT64_MAX, int64_t
 
 import numpy as np
 
-from lifestep._base.boxes import clip, extent
+from lifestep._base.boxes import clipped, extent
 from lifestep._hashlife.nodes import CENTRE, Nodes, area_of
 
 
@@ -25,22 +25,21 @@ cdef uint8_t CELLS_OF_BYTE[256][8]
 CELLS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).tolist()
 
 
-cdef bint clip_span(Span* span, lines, root_lines, stride) except -1:
-    part, inside = clip(lines, root_lines.start, extent(root_lines))
-    if not inside:
-        return False
-    step = inside.step if inside[1:] else 1  # the step of a lone line may not fit 64 bits
-    span[0] = Span(inside[0], inside[extent(inside) - 1], step, part.start * stride, stride)
-    return True
+cdef Span as_span(lines, root_lines, part, stride) except *:
+    step = lines.step if lines[1:] else 1  # The step of a lone line may not fit 64 bits.
+    first, last = lines[0] - root_lines.start, lines[extent(lines) - 1] - root_lines.start
+    return Span(first, last, step, part.start * stride, stride)
 
 
 cdef bint clip_window(Window* window, box, int level, strides) except -1:
     """Store the part of a box that is in a root, and return whether there is any."""
-    rows, columns = area_of(level)
-    return (
-        clip_span(&window.rows, box[0], rows, strides[0])
-        and clip_span(&window.columns, box[1], columns, strides[1])
-    )
+    area = area_of(level)
+    parts, inside = clipped(box, area)
+    if not all(inside):
+        return False
+    window.rows = as_span(inside[0], area[0], parts[0], strides[0])
+    window.columns = as_span(inside[1], area[1], parts[1], strides[1])
+    return True
 
 
 cdef inline bint keep_half(Span* span, uint64_t half, bint second) noexcept nogil:
@@ -109,7 +108,7 @@ cdef void read_leaf(const Leaf* leaf, Span rows, Span columns, uint8_t* cells) n
 cdef void read_window(
     Store* store, Id node, int level, Window window, uint8_t* cells
 ) noexcept nogil:
-    """The cells are dead to begin with, and adjacent along a row."""
+    """Copy a window into `cells`, which must start dead and be adjacent along a row."""
     cdef:
         Window part
         int number
@@ -166,7 +165,7 @@ cdef Id write_window(
 cdef Id fill_window(
     Store* store, Id node, int level, Window window, uint8_t cell, dict done
 ) except? 0:
-    """Write one value in a window of any size. Equal parts of equal nodes are `done` only once."""
+    """Write one value in a window of any size. `done` remembers each node's filled parts."""
     cdef:
         Window part
         Id quarters[4]

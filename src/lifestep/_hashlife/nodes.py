@@ -53,7 +53,7 @@ def beyond_the_plane(what: str) -> RangeError:
 
 
 def rows_of_leaves(box: Box) -> Iterator[Box]:
-    """Windows of whole leaves that cover a box, each of about a piece."""
+    """Windows of whole leaves that cover a box, each small enough to unpack."""
     if not all(box):
         return
     rows = _widened_to_leaves(box[0], CENTRE[0])
@@ -145,9 +145,13 @@ class Nodes(NamedTuple):
 
     def population(self) -> int:
         counts = np.unpackbits(self.leaves.view(np.uint8), axis=1).sum(axis=1, dtype=np.int64)
-        return self.total(counts)
+        return self._total(counts)
 
-    def total(self, counts: NDArray[Any]) -> int:
+    def leaves_covered(self) -> int:
+        """How many leaves there would be if none were shared."""
+        return self._total(np.ones(len(self.leaves), np.int64))
+
+    def _total(self, counts: NDArray[Any]) -> int:
         """Add up a count for each leaf, in every place where the leaf is used."""
         for level, nodes in enumerate(self.levels, LEAF_LEVEL + 1):
             if level == 32:  # from here on, a count may not fit 64 bits
@@ -226,7 +230,7 @@ class Nodes(NamedTuple):
         return np.array_equal(my_numbers, their_numbers)
 
     def widened(self, height: int) -> "Nodes":
-        """The same cells, with so many levels."""
+        """The same cells, in at least `height` levels."""
         *levels, root = self.levels
         while len(levels) + 1 < height:
             quarters = root[0] if len(root) else np.zeros(4, np.uint32)
@@ -242,12 +246,12 @@ def cells_of(rows: NDArray[np.uint16]) -> NDArray[np.bool_]:
 
 
 def by_number(values: NDArray[Any]) -> NDArray[Any]:
-    """Put zeros in front, for what is empty, so that numbers from 1 are indices."""
+    """Put a zero in front for the empty item, so that an item's number is its index."""
     return np.concatenate([np.zeros((1, *values.shape[1:]), values.dtype), values])
 
 
 def drop_empty(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
-    """The items that are not all 0, and the new number for each old one, from 0 on."""
+    """The items that are not all 0, and a table from old numbers to new ones."""
     words = np.ascontiguousarray(items).view(np.uint64)
     kept = reduce(np.bitwise_or, words.T) != 0  # `any` is slow along a short axis
     numbers = np.where(kept, kept.cumsum(dtype=np.uint32), np.uint32(0))
@@ -262,7 +266,7 @@ def merge_alike(items: NDArray[Any]) -> tuple[NDArray[Any], Numbers]:
     """
     words = np.ascontiguousarray(items).view(np.uint64).T
     everyone = waiting = np.arange(len(items), dtype=np.intp)
-    twins = np.empty_like(everyone)  # for each item, the equal one that stands for it
+    twins = np.empty_like(everyone)  # Each item's twin is the equal one that is kept.
     hashes = np.zeros(len(items), np.uint64)
     while len(waiting):
         for word in words:

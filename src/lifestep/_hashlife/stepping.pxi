@@ -15,9 +15,9 @@ from lifestep._rules.codes cimport RuleCode
 cdef enum:
     LEVELS = 67  # the plane's, and those of a margin around it
     IN_BATCH = UNKNOWN + (LEAF_MARK - 1)  # a result that is about to be worked out
-    SERIES_LEVEL = 9  # of the least node whose result takes SERIES_LENGTH generations
+    SERIES_LEVEL = 9  # The result of a node of this level takes SERIES_LENGTH generations.
     SERIES_LENGTH = 1 << (SERIES_LEVEL - 2)
-    MOST_COUNTED = (1 << 30) - 1  # a series sticks here, so that a sum of four cannot overflow
+    MOST_COUNTED = (1 << 30) - 1  # Counts stop at this, so that a sum of four cannot overflow.
 
 
 cdef struct Root:
@@ -343,7 +343,7 @@ cdef Root jump_root(Jump* jump, Root root, uint64_t generations) noexcept nogil:
 
 
 cdef size_t keep_series(Store* store, const uint32_t* series, size_t length) noexcept nogil:
-    """Return the place at which it is kept."""
+    """Add a series to `Memos.series`, and return its place there."""
     cdef:
         Memos* memos = &store.memos
         size_t place = memos.series_length, needed = (place + length) * sizeof(uint32_t)
@@ -386,7 +386,7 @@ cdef void sum_series(
 
 
 cdef const uint32_t* series_of(Jump* jump, Id node, int level) noexcept nogil:
-    """NULL if the node is empty or the work is stopped. The next series to be kept may move it."""
+    """A node's series, until the next is kept. It is NULL for an empty node, or once stopped."""
     cdef:
         Store* store = jump.store
         Memo memo = Memo(node, SERIES, 0, 0)

@@ -31,7 +31,7 @@ cdef enum:
     MOST_KEYS = 9 * BATCH  # in one call of find_all
     CACHE_LINE = 64
     POLL_WORK = 1 << 16  # nodes to visit between chances for signal handlers to run
-    COPIED_BYTES = 1 << 23  # the same, for bytes to copy or clear
+    COPIED_BYTES = 1 << 23  # bytes to copy or clear between those chances
 
 cdef enum Stop:
     RUNNING
@@ -97,7 +97,7 @@ cdef struct Store:
     Stop stopped
     size_t work_since_poll
     int running_handlers
-    uint64_t hashes[MOST_KEYS]  # for find_all, which may be inlined into a deep recursion
+    uint64_t hashes[MOST_KEYS]  # find_all's scratch, which would overfill a deep stack
     int places[MOST_KEYS]
 
 
@@ -113,7 +113,7 @@ cdef inline bint must_stop(Store* store, size_t work) noexcept nogil:
 
 
 cdef void run_signal_handlers(Store* store) noexcept with gil:
-    """A handler may read this very tree, say to save it, so it is given memos of its own."""
+    """A handler may read this very tree, say to save it, so it gets a memo table of its own."""
     cdef Memos memos = store.memos
     memset(&store.memos, 0, sizeof(Memos))
     store.work_since_poll = 0
@@ -142,7 +142,7 @@ cdef bint check(Store* store) except -1:
 
 
 cdef bint allocate(Store* store, Memory* memory, size_t size, size_t replaced) noexcept with gil:
-    """Take memory that is to replace so many bytes, or else stop."""
+    """Take `size` bytes in place of `replaced` that will be freed, or else stop the work."""
     cdef:
         uint8_t[::1] view
         size_t padding

@@ -35,8 +35,8 @@ include "stepping.pxi"
 include "cells.pxi"
 
 cdef enum:
-    TOP_LEVEL = 64  # whose root holds every coordinate that fits 64 bits
-    MOST_MEMO_BYTES = 1 << 27  # that are kept from one jump to the next
+    TOP_LEVEL = 64  # A root of this level holds every coordinate that fits 64 bits.
+    MOST_MEMO_BYTES = 1 << 27  # Memos that take more are forgotten between jumps.
 
 
 @cython.final
@@ -112,7 +112,7 @@ cdef class Quadtree:
         return True
 
     cdef Root begin_jump(self, Jump* jump, int most_work) except *:
-        """The caller frees the workspace."""
+        """Set up a jump and return the root. The caller frees the workspace."""
         cdef Root root = self.begin_change(0)
         jump.space = <Workspace*>PyMem_RawMalloc(sizeof(Workspace))
         if not jump.space:
@@ -151,9 +151,7 @@ cdef class Quadtree:
             sum_series(&jump, &root.node, 1, root.level, &totals[0], SERIES_LENGTH)
             PyMem_RawFree(jump.space)
         self.work += jump.work
-        if not check(&self.store):
-            return series[:0]
-        return None if series.max() == MOST_COUNTED else series
+        return series if check(&self.store) else None
 
     def write(self, box, array, live):
         cdef:
@@ -201,7 +199,7 @@ cdef class Quadtree:
     # Reading the pattern
 
     cdef uint64_t ask(self, Root root, Topic topic) except? 0:
-        """A question is answered even if its memos take the tree past its limit."""
+        """Measure the root, even if the memos for that take the tree past its limit."""
         cdef:
             Store* store = &self.store
             size_t limit = store.limit

@@ -1,8 +1,7 @@
 """New universes from old ones: combined, broadcast, moved or turned.
 
-Rectangles combine as they are packed. An open pattern in tiles goes tile by tile if it is small or
-dense. One that is a tree, vast or sparse goes by its nodes. The rest is read and written a piece at
-a time.
+A universe may have a short cut of its own. If not, an open pattern that is a tree, vast or sparse
+goes by its nodes, and any other is read and written a piece at a time.
 """
 
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestep._base.boxes import Box, area, box_at, contains, enclosing, extent, overlap
+from lifestep._base.boxes import Box, area, box_at, enclosing, extent, overlap
 from lifestep._base.boxes import moved as moved_box
 from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Cells, Indices, Operation
@@ -19,20 +18,12 @@ from lifestep._hashlife import algebra as node_algebra
 from lifestep._hashlife.nodes import Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._storage import empty_universe
-from lifestep._storage.growing import Growing
-from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import Universe
-from lifestep._tiles import WRITABLE
 
-Read = Callable[[Indices, Box], Cells]  # as `Universe.read`, for a result that is not yet stored
+Read = Callable[[Indices, Box], Cells]  # It is `Universe.read` for a result that is not yet stored.
 
-_FEW_CELLS = 1 << 14  # a box of no more is quicker by pieces, however few are alive
-_FEW_LIVE = 1 << 14  # up to so many live cells, tiles are quicker however large the box
-_SPARSEST = 256  # a box with more dead cells to each live one goes by nodes
-# So does any box of more cells. Nodes cost a soup a few times more, but a regular pattern next to
-# nothing. A growing rectangle is slow to load from nodes, so it goes by pieces for longer.
-_MOST_CELLS = 1 << 25
-_MOST_GROWING_CELLS = 1 << 30
+_FEW_CELLS = 1 << 14  # A box with no more cells is quicker by pieces, however few are alive.
+_SPARSEST = 256  # A box with more cells than this for each live one goes by nodes.
 
 
 def difference(
@@ -45,17 +36,14 @@ def difference(
 
 def combined(one: Universe, other: Universe, operation: Operation) -> Universe:
     """Both have the same engine, edges and batch, and the same shape along bounded axes."""
-    if isinstance(one, Rectangle) and isinstance(other, Rectangle):
-        return one.combined_as_packed(other, operation)
+    if result := one.combined(other, operation):
+        return result
     if operation is difference:
         box = one.box()
     elif operation is np.bitwise_and:
         box = overlap(one.box(), other.box())
     else:
         box = enclosing(one.box(), other.box())
-    result = one.combined_as_tiles(other, operation) if _suits_tiles(box, one, other) else None
-    if result:
-        return result
     if _suits_nodes(box, one, other):
         max_cells = one.settings.max_cells
         nodes = node_algebra.combined(one.to_nodes(), other.to_nodes(), operation, max_cells)
@@ -81,12 +69,11 @@ def broadcast(universe: Universe, batch_shape: tuple[int, ...], settings: Settin
 
 def moved(universe: Universe, down: int, across: int) -> Universe:
     """Cells go round each bounded axis, whether or not it wraps."""
+    if result := universe.moved(down, across):
+        return result
     settings, box = universe.settings, universe.box()
     are_rows_open, are_columns_open = settings.open
     target = moved_box(box, down if are_rows_open else 0, across if are_columns_open else 0)
-    result = universe.moved_as_tiles(down, across) if _suits_tiles(target, universe) else None
-    if result:
-        return result
     if _suits_nodes(box, universe):
         nodes = node_algebra.moved(universe.to_nodes(), down, across, settings.max_cells)
         return _from_nodes(nodes, like=universe)
@@ -120,7 +107,7 @@ def transformed(universe: Universe, symmetry: Symmetry, order: Indices) -> Unive
         down, across = top - rows.start, left - columns.start
         nodes = node_algebra.moved(nodes, down, across, settings.max_cells)
         return _from_nodes(nodes, like=universe)
-    rows, columns = box[::-1] if symmetry.transposes else box  # the lines that become those
+    rows, columns = box[::-1] if symmetry.transposes else box  # These become rows and columns.
     target = rows, columns
     if all(settings.open):
         target = box_at(top, left, len(rows), len(columns))
@@ -146,19 +133,8 @@ def _suits_nodes(box: Box, *universes: Universe) -> bool:
     if all(universe.is_made_of_nodes for universe in universes):
         return True
     population = sum(universe.populations().item() for universe in universes)
-    most = _MOST_GROWING_CELLS if isinstance(universes[0], Growing) else _MOST_CELLS
-    return area(box) > min(_SPARSEST * population, most, settings.max_cells // 4)
-
-
-def _suits_tiles(box: Box, *universes: Universe) -> bool:
-    """Whether to make a result that lies in this box tile by tile.
-
-    Tiles store every repeat of a part, so a pattern that is built by doubling must go by nodes.
-    """
-    if not (all(universes[0].settings.open) and all(box) and contains(WRITABLE, box)):
-        return False
-    population = sum(universe.populations().item() for universe in universes)
-    return population <= _FEW_LIVE or not _suits_nodes(box, *universes)
+    most_cells = min(universes[0].most_cells_by_pieces, settings.max_cells // 4)
+    return area(box) > min(_SPARSEST * population, most_cells)
 
 
 def _from_nodes(nodes: Nodes, like: Universe) -> Universe:
@@ -176,7 +152,7 @@ def _from_pieces(
     universe.generation = generation
     if not (rows and columns):
         return universe
-    level_around(box)  # it raises if the box is beyond the plane
+    level_around(box)  # It raises if the box is beyond the plane.
     universe.reserve(box)
     for piece in universe.cut(box):
         boards, window = piece.board_numbers(), (rows[piece.rows], columns)

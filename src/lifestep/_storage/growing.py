@@ -18,7 +18,7 @@ from lifestep._base.boxes import (
     area,
     box_at,
     box_of_live,
-    clip,
+    clipped,
     contains,
     enclosing,
     extent,
@@ -29,7 +29,7 @@ from lifestep._base.boxes import (
 )
 from lifestep._base.errors import LimitError
 from lifestep._base.progress import Report, shifted, silent
-from lifestep._base.types import Cells, Coordinates, Counts, Indices, Mask
+from lifestep._base.types import Cells, Coordinates, Counts, Indices
 from lifestep._hashlife.nodes import level_around
 from lifestep._kernel.layout import choose_layout
 from lifestep._kernel.settings import Settings
@@ -37,21 +37,24 @@ from lifestep._kernel.workers import ALONE, Workers
 from lifestep._step.boards import Board
 from lifestep._step.cycles import LONG_RUN
 from lifestep._storage.rectangle import Rectangle
-from lifestep._storage.universe import LONE_BOARD, Universe
+from lifestep._storage.settling import brent_waits
+from lifestep._storage.universe import LONE_BOARD, Universe, cells_within, get_within
 
-_LEAST_MARGIN = 64  # unless the limit on storage forbids it
+_LEAST_MARGIN = 64  # An open edge is put this far from life, if `max_cells` allows.
 _ENDLESS = 1 << 62
-_COMPARED_EVERY = 120  # generations; a cycle is found at a multiple of both this and its period
+_COMPARED_EVERY = 120  # A cycle is found at a multiple of both this and its period.
 
 
 class Growing(Universe):
+    most_cells_by_pieces = 1 << 30  # It is slow to load from nodes.
+
     def __init__(self, shape: tuple[int, ...], settings: Settings) -> None:
         self.settings, self._open = settings, settings.open
         rows = 1 if self._open[0] else shape[0]
         columns = 1 if self._open[1] else shape[1]
         self._rectangle = Rectangle((rows, columns), settings)
-        self._stored = box_at(0, 0, rows, columns)  # where the rectangle lies on the plane
-        self._room = 0  # generations for which no live cell can pass an open edge
+        self._stored = box_at(0, 0, rows, columns)  # The rectangle lies here on the plane.
+        self._room = 0  # For this many generations, no live cell can pass an open edge.
 
     @property
     def generation(self) -> int:
@@ -78,6 +81,7 @@ class Growing(Universe):
         return twin
 
     def equals(self, other: Universe) -> bool:
+        """Comparing packed cells saves a sixth of the time of `settle`."""
         if isinstance(other, Growing) and other._stored == self._stored:
             return self._rectangle.equals(other._rectangle)
         return super().equals(other)
@@ -88,34 +92,36 @@ class Growing(Universe):
         if generations > LONG_RUN and self.settings.skip:
             done = self._skip_cycle(generations, workers, report)
             generations, report = generations - done, shifted(report, done)
-        Universe.step(self, generations, workers, report)  # super() would show in one generation
+        Universe.step(self, generations, workers, report)  # super() would slow a single step.
 
     def _skip_cycle(self, generations: int, workers: Workers, report: Report) -> int:
-        """Seek a repeat in the first fifth of a run, and skip its laps. Return what was done.
-
-        This is Brent's method, as for bounded boards, but the pattern may come back displaced.
-        """
-        done = since = 0
-        while done < generations // 5 and not self._rectangle.sheets.asleep():
-            if done >= 2 * since:
-                snapshot, since = self.copy(), done
-                population, (rows, columns) = self.populations(), self.box()
-            super().step(_COMPARED_EVERY, workers, shifted(report, done))
-            done += _COMPARED_EVERY
-            if self.populations() != population:
-                continue
-            box = self.box()
-            down, across = box[0].start - rows.start, box[1].start - columns.start
-            if self.equals(snapshot._displaced(down, across)):
-                laps, rest = divmod(generations - done, done - since)
-                if down or across:
-                    level_around(moved(box, laps * down, laps * across))  # It raises if too far.
-                later = self._displaced(laps * down, laps * across).copy()
-                later.generation += laps * (done - since)
-                self.become(later)
-                report(generations - rest)
-                return generations - rest
+        """Seek a repeat, perhaps displaced, in a run's first fifth. Return the generations done."""
+        done = 0
+        for since, wait in brent_waits(_COMPARED_EVERY, generations // 5):
+            snapshot, population, (rows, columns) = self.copy(), self.populations(), self.box()
+            while done < since + wait:
+                if self._rectangle.sheets.asleep():
+                    return done
+                super().step(_COMPARED_EVERY, workers, shifted(report, done))
+                done += _COMPARED_EVERY
+                if self.populations() != population:
+                    continue
+                box = self.box()
+                down, across = box[0].start - rows.start, box[1].start - columns.start
+                if self.equals(snapshot._displaced(down, across)):
+                    laps, rest = divmod(generations - done, done - since)
+                    self._leap(laps * (done - since), laps * down, laps * across)
+                    report(generations - rest)
+                    return generations - rest
         return done
+
+    def _leap(self, generations: int, down: int, across: int) -> None:
+        """Skip generations in which the pattern only moves."""
+        if down or across:
+            level_around(moved(self.box(), down, across))  # It raises if that is beyond the plane.
+        later = self._displaced(down, across).copy()
+        later.generation += generations
+        self.become(later)
 
     def _displaced(self, down: int, across: int) -> Self:
         """The same rectangle, not a copy, at another place on the plane."""
@@ -129,29 +135,31 @@ class Growing(Universe):
     def record(self, series: Counts, every: int, workers: Workers) -> int:
         def record_within(room: int) -> int:
             if room < every:
-                return 0
-            return every * self._rectangle.record(series[: room // every], every, workers)
+                return self._rectangle.advance(room, workers)
+            return self._rectangle.record(series[: room // every], every, workers)
 
-        recorded = self._within_room(len(series) * every, record_within) // every
-        return recorded or super().record(series, every, workers)
+        return self._within_room(len(series) * every, record_within)
 
     def record_changes(self, series: Counts, lag: int) -> int:
+        """The rectangle counts, 10 to 100 times as fast as copies are compared.
+
+        It `looks_back`, but loses its past when it grows. So for a lag of 2 a copy goes ahead.
+        """
+
         def record_within(room: int) -> int:
             boards = self._rectangle
             if lag == 1 or boards.sheets.asleep():
-                return boards.record_past_changes(series[:room], lag)
+                return boards.record_changes(series[:room], lag)
             if room < lag:
                 return 0
             ahead = boards.copy()
             ahead.advance(1, ALONE)
-            count = ahead.record_past_changes(series[: room - 1], lag)
+            count = ahead.record_changes(series[: room - 1], lag)
             boards.step(count, ALONE, silent)
             return count
 
-        if not self._rectangle.compiled_sheets:
-            return 0
         if self._room < lag:
-            self._room = 0  # so that more is made
+            self._room = 0  # This has `_within_room` make more.
         return self._within_room(len(series), record_within)
 
     def _within_room(self, most: int, advance: Callable[[int], int]) -> int:
@@ -160,7 +168,7 @@ class Growing(Universe):
             if self._room <= 0:
                 self._make_room()
             most = min(most, self._room)
-        room, self._room = self._room, 0  # so that an interrupt cannot leave it too large
+        room, self._room = self._room, 0  # An interrupt must not leave it too large.
         done = advance(most)
         self._room = room - done
         return done
@@ -169,9 +177,12 @@ class Growing(Universe):
 
     def _clip(self, window: Box) -> tuple[tuple[Any, ...], Box]:
         """An index to the stored part of a window's cells, and where that is in the rectangle."""
-        down, rows = clip(window[0], self._stored[0].start, len(self._stored[0]))
-        across, columns = clip(window[1], self._stored[1].start, len(self._stored[1]))
-        return (..., down, across), (rows, columns)
+        part, inside = clipped(window, self._stored)
+        rows, columns = (
+            range(lines.start - stored.start, lines.stop - stored.start, lines.step)
+            for lines, stored in zip(inside, self._stored, strict=True)
+        )
+        return (..., *part), (rows, columns)
 
     def read(self, boards: Indices, window: Box) -> Cells:
         shape = len(boards), len(window[0]), len(window[1])
@@ -193,51 +204,38 @@ class Growing(Universe):
         part, inside = self._clip(window)
         self._rectangle.write(LONE_BOARD, inside, cells[part])
 
-    def _locate(self, coordinates: Coordinates) -> tuple[Mask, Coordinates]:
-        """Which of some cells are stored, and where those are in the rectangle."""
+    def _check_bounded_axis(self, coordinates: Coordinates) -> None:
         axes = np.broadcast_arrays(*coordinates)
-        inside = np.ones(axes[0].shape, np.bool_)
-        for axis, stored, is_open in zip(axes, self._stored, self._open, strict=True):
-            within = (axis >= stored.start) & (axis < stored.stop)
-            if not (is_open or within.all()):
+        for axis, lines, is_open in zip(axes, self._stored, self._open, strict=True):
+            if not (is_open or ((axis >= 0) & (axis < lines.stop)).all()):
                 raise IndexError("a cell is outside the bounded axis")
-            inside &= within
-        return inside, tuple(
-            axis[inside].astype(np.int64) - stored.start
-            for axis, stored in zip(axes, self._stored, strict=True)
-        )
 
-    def _locate_one(self, coordinates: Coordinates) -> Coordinates:
-        """The same for one stored cell, without NumPy's overheads. For any others it is empty."""
-        if not is_one_cell(coordinates, self._stored):
-            return ()
-        (row, column), (rows, columns) = coordinates, self._stored
-        return row - rows.start, column - columns.start
+    def _in_rectangle(self, rows: Any, columns: Any) -> Coordinates:
+        return rows - self._stored[0].start, columns - self._stored[1].start
 
     def get(self, coordinates: Coordinates) -> Any:
-        cell = self._locate_one(coordinates)
-        if cell:
-            return self._rectangle.get(cell)
-        inside, stored = self._locate(coordinates)
-        values = np.zeros(inside.shape, np.uint8)
-        values[inside] = self._rectangle.get(stored)
-        return values[()]
+        def get_stored(rows: Any, columns: Any) -> Any:
+            return self._rectangle.get(self._in_rectangle(rows, columns))
+
+        if is_one_cell(coordinates, self._stored):
+            return get_stored(*coordinates)
+        self._check_bounded_axis(coordinates)
+        return get_within(coordinates, self._stored, get_stored)
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
-        cell = self._locate_one(coordinates)
-        if not cell:
-            self._locate(coordinates)  # a cell outside a bounded axis is refused before any growth
+        is_one = is_one_cell(coordinates, self._stored)
+        if not is_one:
+            self._check_bounded_axis(coordinates)
         live = box_of_live(coordinates, values)
         if all(live):
             self.reserve(live)
-        if cell:
-            self._rectangle.set(cell, values)
-        else:
-            inside, stored = self._locate(coordinates)
-            self._rectangle.set(stored, values[inside.ravel()])
+        if not is_one:
+            inside, rows, columns = cells_within(coordinates, self._stored)
+            coordinates, values = (rows, columns), values[inside.ravel()]
+        self._rectangle.set(self._in_rectangle(*coordinates), values)
 
     def load(self, board: Board, workers: Workers) -> None:
-        """Find how much lives first, so as to grow only once."""
+        """Finding the live part first, and growing only once, makes this 3 times as fast."""
         rows, columns = box_at(0, 0, *board.shape[1:])
         live = NOWHERE
         for piece in pieces(board.shape, sizes.COPIED_CELLS):
@@ -268,7 +266,7 @@ class Growing(Universe):
     def _make_room(self) -> None:
         box = self.box()
         if not all(box):
-            self._room = _ENDLESS  # nothing is born from nothing
+            self._room = _ENDLESS  # Nothing is born in an empty world.
             return
         margin = self._margin(box, self._stored)
         if margin < _LEAST_MARGIN // 2:
@@ -316,6 +314,6 @@ class Growing(Universe):
         for piece in self.cut(live):
             window = live[0][piece.rows], live[1]
             _, (stored_rows, _) = self._clip(window)
-            if self._rectangle.may_live_in(stored_rows):
+            if self._rectangle.may_live_in(stored_rows):  # This halves a sparse pattern's time.
                 twin._write_stored_part(window, self.read(LONE_BOARD, window))
         self.become(twin)

@@ -1,5 +1,6 @@
 """The universe with bounded edges: packed boards, with what a `World` needs of them."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, Self, cast
 
@@ -17,16 +18,18 @@ from lifestep._step.packed_boards import PackedBoards
 from lifestep._storage.universe import Universe
 
 _STATES = np.uint8(0), np.uint8(1)
-_SCANNED_BYTES = 1 << 16  # So many are searched for life at a time.
+_SCANNED_BYTES = 1 << 16  # This many are searched for life at a time.
 _COUNTING_COST = 4  # A generation takes up to this many times as long when changes are counted.
+_MOST_IN_A_BYTE = 255
 
 
 class Rectangle(PackedBoards, Universe):
     @property
-    def compiled_sheets(self) -> CompiledSheets | None:
-        """The sheets, if they hold any cells and their engine is compiled."""
-        is_compiled = self.settings.engine.COMPILED
-        return cast(CompiledSheets, self.sheets) if is_compiled and self.layout.boards else None
+    def _is_compiled(self) -> bool:
+        return self.settings.engine.COMPILED and self.layout.boards > 0
+
+    # A compiled engine counts changes as it steps, 4 to 50 times as fast as copies are compared.
+    looks_back: Any = _is_compiled
 
     def step(self, generations: int, workers: Workers, report: Report) -> None:
         if 0 < generations <= cycles.LONG_RUN and generations <= self.slice_generations:
@@ -41,30 +44,48 @@ class Rectangle(PackedBoards, Universe):
         return totals
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
+        """A compiled engine counts a whole slice in one call: 8 times as fast on a small board."""
         count = min(len(series), self.slice_generations // (every + 1))
-        if not (count and workers is ALONE and self.compiled_sheets):
+        if not (count and workers is ALONE and self._is_compiled):
             return super().record(series, every, workers)
-        self.compiled_sheets.record_populations(series[:count], every)
-        return count
+        cast(CompiledSheets, self.sheets).record_populations(series[:count], every)
+        return count * every
 
     @property
-    def slice_pairs(self) -> int:
+    def _slice_pairs(self) -> int:
         """How many pairs of states the engine can compare between two chances for Ctrl-C."""
         return max(1, self.slice_generations // _COUNTING_COST)
 
-    def record_past_changes(self, series: Counts, lag: int) -> int:
-        """As `record_changes` on compiled sheets, but each new state is paired with an old one."""
+    def record_changes(self, series: Counts, lag: int) -> int:
+        if not self._is_compiled:
+            return 0
         sheets = cast(CompiledSheets, self.sheets)
         if not sheets.asleep():
-            sheets.record_changes(series[: self.slice_pairs], lag)
-            return min(len(series), self.slice_pairs)
+            sheets.record_changes(series[: self._slice_pairs], lag)
+            return min(len(series), self._slice_pairs)
         sheets.record_changes(series[:1], lag)
         series[1:] = series[0]  # With a period of 1 or 2, all pairs are alike.
         self.step(len(series) - 1, ALONE, silent)
         return len(series)
 
-    def arrange_tallies(self, tallies: Cells) -> Cells:
-        """What `tally_changes` has counted, as (board, row, column)."""
+    def tally_changes(self, totals: Counts, generations: int, lag: int, report: Report) -> int:
+        if not self._is_compiled:
+            return 0
+        for some in _parts(range(generations), _MOST_IN_A_BYTE):
+            tallies = np.zeros((8, self.layout.size), np.uint8)
+            for part in _parts(some, self._slice_pairs):
+                cast(CompiledSheets, self.sheets).tally_changes(tallies, len(part), lag)
+                report(part.stop)
+            counts = self._arranged(tallies)
+            for piece in self.cut(self.box()):
+                if some.start:
+                    totals[piece] += counts[piece]
+                else:  # Memory that is new is much quicker to write than to add to.
+                    totals[piece] = counts[piece]
+        return generations
+
+    def _arranged(self, tallies: Cells) -> Cells:
+        """What the engine has tallied, as (board, row, column)."""
         layout = self.layout
         planes = [layout.view(plane) for plane in tallies]
         if not layout.interleaved:
@@ -142,7 +163,7 @@ class Rectangle(PackedBoards, Universe):
     def may_live_in(self, rows: range) -> bool:
         return bool(self.layout.view(self.sheets.cells)[0, as_slice(rows)].max(initial=0))
 
-    def combined_as_packed(self, other: Self, operation: Operation) -> Self:
+    def combined(self, other: Self, operation: Operation) -> Self:
         return self._with_cells(partial(operation, self.sheets.cells, other.sheets.cells))
 
     def equals(self, other: Universe) -> bool:
@@ -157,6 +178,10 @@ class Rectangle(PackedBoards, Universe):
 
     def fingerprint(self) -> int:
         return self.sheets.fingerprint()
+
+
+def _parts(whole: range, length: int) -> Iterator[range]:
+    return (whole[first : first + length] for first in range(0, len(whole), length))
 
 
 def _first_live_row(cells: Cells, real: Cells) -> int:

@@ -11,12 +11,10 @@ from lifestep._base.progress import Report, shifted, silent
 from lifestep._base.types import Counts
 from lifestep._kernel.workers import Workers
 from lifestep._storage import algebra
-from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.universe import Universe
 
 _MOST_COUNTS = 2**33
-_SHORT_STRIDE = 1 << 10  # So few generations need no progress report of their own.
-_MOST_IN_A_BYTE = 255
+_SHORT_STRIDE = 1 << 10  # A longer one is stepped, which may skip a cycle and reports progress.
 
 
 def population_series(
@@ -31,13 +29,15 @@ def population_series(
     with _within_int64("a population is too large for int64; read world.population"):
         series[0] = universe.populations()
         while done < strides:
+            rows = started = 0
             if every <= _SHORT_STRIDE:
-                done += universe.record(series[done + 1 :], every, workers)
-                report(done * every)
-            else:
-                universe.step(every, workers, shifted(report, done * every))
+                rows, started = divmod(universe.record(series[done + 1 :], every, workers), every)
+            done += rows
+            if started or every > _SHORT_STRIDE:
+                universe.step(every - started, workers, shifted(report, done * every + started))
                 done += 1
                 series[done] = universe.populations()
+            report(done * every)
     universe.step(generations % every, workers, shifted(report, strides * every))
     return series
 
@@ -50,13 +50,8 @@ def changes_per_generation(
     if length * universe.board_count > _MOST_COUNTS:
         raise ValueError(f"a series of {length:,} counts is too long; take it in parts")
     series = np.zeros((length, universe.board_count), np.int64)
+    generations, report = _prepare_pairs(universe, generations, workers, report, lag)
     done = 0
-    if isinstance(universe, Rectangle) and universe.compiled_sheets:
-        _start_pairs(universe, generations, workers, report, lag)
-        while done < length:
-            done += universe.record_past_changes(series[done:], lag)
-            report(done + lag - 1)
-        return series
     while done < length and (taken := universe.record_changes(series[done:], lag)):
         done += taken
         report(done)
@@ -73,37 +68,21 @@ def changes_per_cell(
     """How often each cell of a bounded universe differs from its state `lag` generations later."""
     rows, columns = box = universe.box()
     totals = np.zeros((universe.board_count, len(rows), len(columns)), np.int64)
-    if not (isinstance(universe, Rectangle) and universe.compiled_sheets):
-        for changed in _differences(universe, generations, workers, report, lag):
-            for piece, cells in changed.scan(box):
-                totals[piece] += cells
-        return totals
-    pairs = _start_pairs(universe, generations, workers, report, lag)
-    for some in _parts(pairs, _MOST_IN_A_BYTE):
-        tallies = np.zeros((8, universe.layout.size), np.uint8)
-        for part in _parts(some, universe.slice_pairs):
-            universe.compiled_sheets.tally_changes(tallies, len(part), lag)
-            report(part.stop + lag - 1)
-        counts = universe.arrange_tallies(tallies)
-        for piece in universe.cut(box):
-            if some.start:
-                totals[piece] += counts[piece]
-            else:  # Memory that is new is much quicker to write than to add to.
-                totals[piece] = counts[piece]
+    generations, report = _prepare_pairs(universe, generations, workers, report, lag)
+    generations -= universe.tally_changes(totals, generations, lag, report)
+    for changed in _differences(universe, generations, workers, report, lag):
+        for piece, cells in changed.scan(box):
+            totals[piece] += cells
     return totals
 
 
-def _start_pairs(
-    boards: Rectangle, generations: int, workers: Workers, report: Report, lag: int
-) -> range:
-    """Take the generations that end no pair of states, and return the numbers of the pairs."""
-    lead = min(lag - 1, generations)
-    boards.step(lead, workers, report)
-    return range(generations - lead)
-
-
-def _parts(whole: range, length: int) -> Iterator[range]:
-    return (whole[first : first + length] for first in range(0, len(whole), length))
+def _prepare_pairs(
+    universe: Universe, generations: int, workers: Workers, report: Report, lag: int
+) -> tuple[int, Report]:
+    """Give a universe that `looks_back` a past to look at. Return what is left of the run."""
+    lead = min(lag - 1, generations) if universe.looks_back else 0
+    universe.step(lead, workers, report)
+    return generations - lead, shifted(report, lead)
 
 
 def _differences(
@@ -115,10 +94,7 @@ def _differences(
         earlier.append(universe.copy())
         universe.step(1, workers, silent)
         if len(earlier) == lag:
-            # The result is only counted, so tiles suit it however sparse it is.
-            before = earlier.popleft()
-            changed = universe.combined_as_tiles(before, np.bitwise_xor)
-            yield changed or algebra.combined(universe, before, np.bitwise_xor)
+            yield algebra.combined(universe, earlier.popleft(), np.bitwise_xor)
         report(done)
 
 

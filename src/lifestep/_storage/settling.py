@@ -31,6 +31,18 @@ def divisors(number: int) -> list[int]:
     return sorted({*small, *(number // n for n in small)})
 
 
+def brent_waits(first: int, limit: int) -> Iterator[tuple[int, int]]:
+    """When Brent's method takes each snapshot, and how long it waits for it to come back.
+
+    The waits double, so in the end a snapshot lies in the cycle and is given a whole period.
+    """
+    done = 0
+    while done < limit:
+        wait = min(max(done, first), limit - done)
+        yield done, wait
+        done += wait
+
+
 def _stride(generations: int) -> int:
     """A power of two near the square root."""
     return 1 << (generations.bit_length() // 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from lifestep._base.boxes import (
     contains,
     is_one_cell,
     is_uniform,
+    moved,
     overlap,
 )
 from lifestep._base.errors import LimitError
@@ -22,23 +24,26 @@ from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, 
 from lifestep._hashlife.nodes import CENTRE, LEAF_LEVEL, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
+from lifestep._storage.costs import Costs
 from lifestep._storage.tree import Tree
-from lifestep._storage.universe import Universe
+from lifestep._storage.universe import Universe, cells_within, get_within
 from lifestep._tiles import REACH, TILE_CELLS, WRITABLE
 from lifestep._tiles import cells as tile_cells
 from lifestep._tiles.quadtrees import add_quadtree, to_quadtree
 from lifestep._tiles.tiles import Tiles
 
-SLICE_PASSES = 1 << 14  # between chances for Ctrl-C; few enough for a table on the scalar engine
+# A slice has this many passes. The first are short, so that `Costs` soon notices growth. The
+# longest still answer Ctrl-C promptly for a rule table on the scalar engine.
+_FIRST_SLICE, _LONGEST_SLICE = 1 << 10, 1 << 14
+_LONGEST_SERIES = 1 << 18  # A slice records no more populations, as sleeping tiles need no passes.
 
-_READABLE: Box = (range(1 - 4 * REACH, 4 * REACH),) * 2  # further than any cell can get
-_TALLEST = level_around(WRITABLE) - LEAF_LEVEL - 1  # levels of a quadtree that lies within that
-_LONGEST_SERIES = 1 << 18  # populations to record at once; sleeping tiles spend no passes on them
-_LARGEST_FILL = 1 << 22  # a tree fills any larger window with one value at next to no cost
-_MOST_SET = 1 << 17  # cells at once; more may well be scattered, and far smaller as a tree
-_MOST_IN_PLACE = 1 << 15  # tiles that one edit can change without holding up Ctrl-C
-_MOST_SORTED = 1 << 13  # live cells; more are listed sooner by a scan or a tree
-_SPARSE = 16  # a box with so many times the area of the tiles is not worth scanning
+_READABLE: Box = (range(1 - 4 * REACH, 4 * REACH),) * 2  # No cell can get outside this.
+_TALLEST = level_around(WRITABLE) - LEAF_LEVEL - 1  # A quadtree with more levels may not fit.
+_LARGEST_FILL = 1 << 22  # A tree fills any larger window with one value at next to no cost.
+_MOST_SET = 1 << 17  # More cells in one edit may well be scattered, and far smaller as a tree.
+_MOST_IN_PLACE = 1 << 15  # One edit can change this many tiles without holding up Ctrl-C.
+_MOST_SORTED = 1 << 13  # Sorting lists this many live cells up to 20 times as fast as a tree does.
+_SPARSE = 16  # A box whose area is this multiple of the tiles' is not worth scanning.
 
 
 class Tiled(Universe):
@@ -47,6 +52,19 @@ class Tiled(Universe):
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.tiles = Tiles(settings.code, settings.engine_name, settings.max_cells)
+
+    @classmethod
+    def of(cls, universe: Universe) -> Self:
+        """The universe itself if it is tiles, or else a copy in tiles."""
+        if isinstance(universe, cls):
+            return universe
+        tiled, nodes = cls(universe.settings), universe.to_nodes()
+        # The pattern may be vast, so this is not left for the copying to find out.
+        if nodes.leaves_covered() * TILE_CELLS // 4 > universe.settings.max_cells:
+            raise tiled._too_large()
+        tiled.generation = universe.generation
+        tiled.load_nodes(nodes)
+        return tiled
 
     @property
     def generation(self) -> int:
@@ -78,19 +96,25 @@ class Tiled(Universe):
 
     # Generations.
 
-    def advance(self, most: int, workers: Workers, passes: int = SLICE_PASSES) -> int:
-        """This may return 0, in the middle of a pass of very many tiles."""
-        done = self.tiles.advance(most, passes)
+    def gives_way(self, costs: Costs, wanted: int) -> bool:
+        """Whether the tree should take over for the generations that are still wanted."""
+        return costs.start_trial(self.tiles, wanted)
+
+    def _run_slice(self, method: Callable[..., int], *arguments: object) -> int:
+        """This may take 0 generations, in the middle of a pass of very many tiles."""
+        done = method(*arguments, min(max(_FIRST_SLICE, self.tiles.passes // 2), _LONGEST_SLICE))
         if not done and self.tiles.full:
             raise self._no_room_in(self.tiles)
         return done
 
-    def record_some(self, series: Counts, every: int, passes: int) -> int:
-        """Store populations as `record` does, but return the generations taken, of any count."""
-        return self.tiles.record(series[:_LONGEST_SERIES, 0], min(every, REACH), passes)
+    def advance(self, most: int, workers: Workers) -> int:
+        return self._run_slice(self.tiles.advance, most)
+
+    def record(self, series: Counts, every: int, workers: Workers) -> int:
+        return self._run_slice(self.tiles.record, series[:_LONGEST_SERIES, 0], every)
 
     def record_changes(self, series: Counts, lag: int) -> int:
-        return self.tiles.record_changes(series[:, 0], lag, SLICE_PASSES)
+        return self.tiles.record_changes(series[:, 0], lag, _LONGEST_SLICE)
 
     # Reading and editing.
 
@@ -107,9 +131,9 @@ class Tiled(Universe):
         if rows and columns and contains(_READABLE, bounds(window)):
             return tile_cells.read(self.tiles, window)[None]
         cells = np.zeros((1, len(rows), len(columns)), np.uint8)
-        (down, across), inside = clipped(window, _READABLE)
+        part, inside = clipped(window, _READABLE)
         if all(inside):
-            cells[:, down, across] = self.read(boards, inside)
+            cells[0][part] = self.read(boards, inside)
         return cells
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
@@ -132,9 +156,7 @@ class Tiled(Universe):
     def get(self, coordinates: Coordinates) -> Any:
         if is_one_cell(coordinates, WRITABLE):
             return np.uint8(tile_cells.get_cell(self.tiles, *coordinates))
-        rows, columns = _near_enough(coordinates)
-        cells = tile_cells.get_cells(self.tiles, rows.ravel(), columns.ravel())
-        return cells.reshape(rows.shape)[()]
+        return get_within(coordinates, _READABLE, partial(tile_cells.get_cells, self.tiles))
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
         row, column = coordinates
@@ -145,8 +167,8 @@ class Tiled(Universe):
         live = box_of_live(coordinates, values)
         if values.size > _MOST_SET or not contains(WRITABLE, live):
             raise self._too_large()
-        rows, columns = (axis.ravel() for axis in _near_enough(coordinates))
-        self._edit(values.size, tile_cells.set_cells, rows, columns, values, live)
+        inside, rows, columns = cells_within(coordinates, _READABLE)
+        self._edit(values.size, tile_cells.set_cells, rows, columns, values[inside.ravel()], live)
 
     def reserve(self, box: Box, limited: bool = True) -> None:
         if not contains(WRITABLE, box):
@@ -157,39 +179,44 @@ class Tiled(Universe):
 
     # New patterns from old ones.
 
-    def _painted(self, other: "Tiled", brush: str, down: int = 0, across: int = 0) -> Self:
-        """A copy in which to "kill", "give life" to or "flip" the live cells of `other`, moved."""
-        twin = self.copy()
-        if not tile_cells.paint_with(twin.tiles, other.tiles, brush, down, across):
-            raise self._no_room_in(twin.tiles)
-        return twin
+    def _paint(self, other: Self, brush: str, down: int = 0, across: int = 0) -> Self:
+        """Use a brush on each cell that lives in `other`, moved: "kill", "give life" or "flip"."""
+        if brush != "kill" and not contains(WRITABLE, moved(other.box(), down, across)):
+            raise self._too_large()
+        if not tile_cells.paint_with(self.tiles, other.tiles, brush, down, across):
+            raise self._no_room_in(self.tiles)
+        return self
 
-    def combined(self, other: "Tiled", operation: Operation) -> Self:
+    def combined(self, other: Self, operation: Operation) -> Self:
         if operation is np.bitwise_and:
-            return self._painted(self._painted(other, "kill"), "kill")
+            return self.copy()._paint(self.copy()._paint(other, "kill"), "kill")
         if operation is np.bitwise_or:
-            return self._painted(other, "give life")
-        return self._painted(other, "flip" if operation is np.bitwise_xor else "kill")
+            return self.copy()._paint(other, "give life")
+        return self.copy()._paint(other, "flip" if operation is np.bitwise_xor else "kill")
 
-    def moved(self, down: int, across: int) -> "Tiled":
-        return Tiled(self.settings)._painted(self, "give life", down, across)
+    def moved(self, down: int, across: int) -> Self:
+        result = type(self)(self.settings)
+        result.generation = self.generation
+        return result._paint(self, "give life", down, across)
 
     def equals(self, other: Universe) -> bool:
-        if not isinstance(other, Tiled):
+        """Tile by tile, this is 3 to 50 times as fast as by pieces or by nodes."""
+        if not isinstance(other, type(self)):
             return super().equals(other)
         if self.tiles.population() != other.tiles.population():
             return False
-        return not self._painted(other, "kill").tiles.population()
+        return not self.copy()._paint(other, "kill").tiles.population()
 
     # What only a tree can do, or does better if the tiles are few and far apart.
 
-    def as_tree(self, max_cells: int = 2**66) -> Tree:
-        tree = Tree(self.settings._replace(max_cells=max_cells))
+    def to_tree(self, limited: bool = True) -> Tree:
+        """A copy in a tree. One that is only to be read need not be `limited` by `max_cells`."""
+        settings = self.settings if limited else self.settings._replace(max_cells=2**66)
+        tree = Tree(settings, self.generation)
         box = self.box()
         if all(box):
             height = max(1, level_around(box) - LEAF_LEVEL)
             tree.load_nodes(Nodes(*to_quadtree(self.tiles, height, CENTRE)))
-        tree.generation = self.generation
         return tree
 
     def _is_sparse_in(self, box: Box) -> bool:
@@ -200,7 +227,7 @@ class Tiled(Universe):
         return self._is_sparse_in(self.box())
 
     def to_nodes(self) -> Nodes:
-        return self.as_tree().to_nodes()
+        return self.to_tree(limited=False).to_nodes()
 
     def load_nodes(self, nodes: Nodes, limited: bool = True) -> None:
         if not len(nodes.levels[-1]):
@@ -215,28 +242,16 @@ class Tiled(Universe):
 
     def fingerprint(self) -> int:
         """The tree's, so that it is the same in whichever storage a plane is held."""
-        return self.as_tree().fingerprint()
+        return self.to_tree(limited=False).fingerprint()
 
     def live_cells(self) -> Iterator[CellList]:
         if self.tiles.population() > _MOST_SORTED:
-            return self.as_tree().live_cells() if self.is_made_of_nodes else super().live_cells()
+            return self.to_nodes().live_cells() if self.is_made_of_nodes else super().live_cells()
         cells = tile_cells.list_live(self.tiles)
         row_order = np.lexsort((cells[:, 1], cells[:, 0]))
         return iter([cells.take(row_order, axis=0)] if len(cells) else [])
 
     def densities(self, window: Box, side: int) -> Shares:
         if self._is_sparse_in(overlap(window, self.box())):
-            return self.as_tree().densities(window, side)
+            return self.to_tree(limited=False).densities(window, side)
         return super().densities(window, side)
-
-
-def _near_enough(coordinates: Coordinates) -> list[Counts]:
-    """As int64 arrays of one shape. A place too far out for that becomes another that is dead."""
-    first, last = _READABLE[0][0], _READABLE[0][-1]
-    axes = []
-    for given in np.broadcast_arrays(*coordinates):
-        is_near = (given >= first) & (given <= last)
-        axis = np.full(given.shape, last, np.int64)  # The given type may be too narrow for `last`.
-        axis[is_near] = given[is_near]
-        axes.append(axis)
-    return axes

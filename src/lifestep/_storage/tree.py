@@ -11,39 +11,42 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Box, box_of_live, is_one_cell, is_uniform, live_part
 from lifestep._base.errors import LimitError
-from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Mask, Shares
-from lifestep._hashlife import Quadtree, TreeFullError, quadtree_for
+from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Shares
+from lifestep._hashlife import MOST_COUNTED, Quadtree, TreeFullError, quadtree_for
 from lifestep._hashlife.nodes import PLANE, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
-from lifestep._storage.universe import Universe
+from lifestep._storage.costs import Costs
+from lifestep._storage.universe import Universe, cells_within, get_within
 
 Result = TypeVar("Result")
 
 _LONGEST_JUMP = 1 << 63
-_SHORTEST_SERIES, _LONGEST_SERIES = 16, 128  # generations that are worth counting inside one jump
-_COLLECTIONS_REVIEWED = 256  # after so many garbage collections, a run's pace is judged
-_MOST_REVIEWS = 64  # a run that would need more at that pace is refused
-_SPARE_RECORDS = 1 << 18  # any tree may keep this many, which take some 10 MB
-_REQUESTS_KEPT = 64  # it may also keep what this many of its largest requests would add
+_SHORTEST_SERIES, _LONGEST_SERIES = 16, 128  # Jumps of these lengths can count populations.
+# A run's pace is reviewed whenever it has filled the tree this many times. It is refused if at
+# that pace it would need more than `_MOST_REVIEWS`.
+_FILLS_PER_REVIEW, _MOST_REVIEWS = 256, 64
+# A *request* is a whole run or edit. Between two, garbage is collected if the tree has more records
+# than these, which take some 10 MB, and than `_REQUESTS_KEPT` of its largest requests would add.
+_SPARE_RECORDS, _REQUESTS_KEPT = 1 << 18, 64
 
 
 class Tree(Universe):
-    """Work is done a slice at a time, so `advance` and `record_quickly` may return 0."""
+    """A jump may take many slices of work. Until the last, `advance` and `record` return 0."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, generation: int = 0) -> None:
         self.settings = settings
-        self.longest = _LONGEST_JUMP  # the most generations to try at once
-        self.slice_nodes = sizes.SLICE_NODES  # the most to work out in one call
-        self.work = 0  # nodes worked out or copied so far
-        self._limit = min(settings.max_cells // 8, sys.maxsize)
-        self._quadtree = self._new_quadtree(Nodes.empty(), 0)
-        self._jump_work = self._jump_early_work = 0  # spent on the jump in hand
-        self._retrying = 0  # generations that ran out of room, and are tried again with no garbage
+        self.longest = _LONGEST_JUMP  # No jump takes more generations than this.
+        self._slice_nodes = sizes.SLICE_NODES  # No call works out more nodes than this.
+        self._limit = min(settings.max_cells // 8, sys.maxsize)  # This is in bytes.
+        self._quadtree = self._new_quadtree(Nodes.empty(), generation)
+        self.work = self._done = 0  # The nodes and the generations since `gives_way` was asked.
+        self._jump_work = self._jump_early_work = 0  # The nodes spent on the jump under way.
+        self._retrying = 0  # The length of a jump that filled the tree, until another succeeds.
         self._has_room_for_series = True
-        self._collections = self._generations_taken = 0  # since the pace was last judged
-        self._records = 0  # stored when the last request ended
-        self._largest_request = 0  # in records added, since the last garbage collection
+        self._fills = self._done_since_review = 0
+        self._records = 0  # The records that were stored when the last request ended.
+        self._largest_request = 0  # The most that one has added since garbage was collected.
 
     def _new_quadtree(self, nodes: Nodes, generation: int) -> Quadtree:
         kind = quadtree_for(self.settings.engine_name)
@@ -62,10 +65,6 @@ class Tree(Universe):
     def is_made_of_nodes(self) -> bool:
         return True
 
-    @property
-    def leaves(self) -> int:
-        return self._quadtree.leaves
-
     def box(self) -> Box:
         return self._quadtree.box()
 
@@ -76,12 +75,18 @@ class Tree(Universe):
     def fingerprint(self) -> int:
         return self._quadtree.fingerprint()
 
+    def gives_way(self, costs: Costs, wanted: int) -> bool:
+        """Whether tiles should take over for the generations that are still wanted."""
+        has_lost = costs.has_tree_lost(self, self.work, self._done, wanted)
+        self.work = self._done = 0
+        self._slice_nodes = min(costs.slice_nodes(), sizes.SLICE_NODES)
+        return has_lost
+
     def advance(self, most: int, workers: Workers) -> int:
         generations = min(most, self.longest)
-        is_done = None
-        with suppress(TreeFullError):
+        try:
             is_done = self._run_slice(self._quadtree.jump, generations)
-        if is_done is None:
+        except TreeFullError:
             self._make_room(generations, most)
             return 0
         # A jump is kept to a few slices, so that progress shows and Ctrl-C loses little. But in too
@@ -104,18 +109,19 @@ class Tree(Universe):
         quadtree = self._quadtree
         work, early_work = quadtree.work, quadtree.early_work
         try:
-            return method(*arguments, min(self.slice_nodes, sizes.SLICE_NODES))
+            return method(*arguments, self._slice_nodes)
         finally:
             self.work += quadtree.work - work
             self._jump_work += quadtree.work - work
             self._jump_early_work += quadtree.early_work - early_work
 
     def _end_jump(self, generations: int) -> None:
-        self._generations_taken += generations
+        self._done += generations
+        self._done_since_review += generations
         self._jump_work = self._jump_early_work = self._retrying = 0
 
     def _end_request(self) -> None:
-        """Between whole runs or edits, see that many small ones do not fill the tree."""
+        """Collect garbage now and then, so that many small requests do not fill the tree."""
         records = self._quadtree.records
         self._largest_request = max(self._largest_request, records - self._records)
         self._records = records
@@ -133,11 +139,11 @@ class Tree(Universe):
         self._collect_garbage()
         self._retrying = generations
         self._shorten_jumps(generations)
-        self._collections += 1
-        if self._collections < _COLLECTIONS_REVIEWED:
+        self._fills += 1
+        if self._fills < _FILLS_PER_REVIEW:
             return
-        is_crawling = remaining > _MOST_REVIEWS * self._generations_taken
-        self._collections = self._generations_taken = 0
+        is_crawling = remaining > _MOST_REVIEWS * self._done_since_review
+        self._fills = self._done_since_review = 0
         if is_crawling:
             raise LimitError(
                 f"the limit of {self.settings.max_cells:,} cells of storage leaves too little room "
@@ -146,7 +152,7 @@ class Tree(Universe):
 
     def _collect_garbage(self) -> None:
         self._quadtree = self._new_quadtree(self._quadtree.nodes(), self.generation)
-        self.work += self.leaves
+        self.work += self._quadtree.leaves
         self._records = self._largest_request = 0
 
     def _too_large(self) -> LimitError:
@@ -155,23 +161,25 @@ class Tree(Universe):
             f"{self.settings.max_cells:,}; raise max_cells"
         )
 
-    def record_quickly(self, series: Counts, every: int, workers: Workers) -> int | None:
-        """As `record`, counting inside one jump. None if that cannot be done, or would not pay."""
+    def record(self, series: Counts, every: int, workers: Workers) -> int:
+        """Counting inside one jump is 30 times as fast for a gun as taking each generation."""
         count = min(len(series), _LONGEST_SERIES // every)
         generations = count * every
         if count < 4 or generations < _SHORTEST_SERIES or not self._has_room_for_series:
-            return None
+            return super().record(series, every, workers)
         with suppress(TreeFullError):
             populations = self._run_slice(self._quadtree.next_populations)
             if populations is None:
-                return None
-            if not len(populations) or not self._run_slice(self._quadtree.jump, generations):
+                return 0
+            if populations.max() == MOST_COUNTED:
+                return super().record(series, every, workers)
+            if not self._run_slice(self._quadtree.jump, generations):
                 return 0
             series[:count, 0] = populations[every - 1 : generations : every]
             self._end_jump(generations)
             if count == len(series):
                 self._end_request()
-            return count
+            return generations
         self._has_room_for_series = self._retrying != generations
         self._collect_garbage()
         self._retrying = generations
@@ -208,9 +216,7 @@ class Tree(Universe):
     def get(self, coordinates: Coordinates) -> Any:
         if is_one_cell(coordinates, PLANE):
             return np.uint8(self._quadtree.get_one(*coordinates))
-        on_plane, rows, columns = _flatten(coordinates)
-        cells = self._quadtree.get(rows, columns).reshape(on_plane.shape) & on_plane
-        return cells[()]
+        return get_within(coordinates, PLANE, self._quadtree.get)
 
     def set(self, coordinates: Coordinates, values: Cells) -> None:
         live = box_of_live(coordinates, values)
@@ -218,12 +224,11 @@ class Tree(Universe):
         if is_one_cell(coordinates, PLANE):
             self._edit(lambda quadtree: quadtree.set_one(row, column, values.item(), live))
             return
-        on_plane, rows, columns = _flatten(coordinates)
-        kept = on_plane.ravel()
-        self._edit(lambda quadtree: quadtree.set(rows[kept], columns[kept], values[kept], live))
+        inside, rows, columns = cells_within(coordinates, PLANE)
+        self._edit(lambda quadtree: quadtree.set(rows, columns, values[inside.ravel()], live))
 
     def reserve(self, box: Box, limited: bool = True) -> None:
-        level_around(box)  # it raises if the box is beyond the plane
+        level_around(box)  # It raises if the box is beyond the plane.
 
     def live_cells(self) -> Iterator[CellList]:
         return self.to_nodes().live_cells()
@@ -244,13 +249,3 @@ class Tree(Universe):
         twin = copy(self)
         twin._collect_garbage()
         return twin
-
-
-def _flatten(coordinates: Coordinates) -> tuple[Mask, Counts, Counts]:
-    """Which cells are on the plane, and the rows and columns, which are 0 for the others."""
-    axes = np.broadcast_arrays(*coordinates)
-    on_plane = np.ones(axes[0].shape, np.bool_)
-    for axis, span in zip(axes, PLANE, strict=True):
-        on_plane &= (axis >= span[0]) & (axis <= span[-1])
-    rows, columns = (np.where(on_plane, axis, 0).astype(np.int64).ravel() for axis in axes)
-    return on_plane, rows, columns

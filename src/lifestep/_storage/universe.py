@@ -1,11 +1,12 @@
 """What every kind of storage can do.
 
 A kind must write the abstract methods. The others work by way of those, and a kind overrides any
-that it can do faster.
+that it can do faster. A few are only short cuts: by default they do nothing, and the caller then
+takes the general way.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,16 @@ import numpy as np
 from lifestep._base import sizes
 from lifestep._base.boxes import Block, Box, Piece, box_at, clipped, overlap, pieces, squares_across
 from lifestep._base.progress import Report, silent
-from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Operation, Shares
+from lifestep._base.types import (
+    CellList,
+    Cells,
+    Coordinates,
+    Counts,
+    Indices,
+    Mask,
+    Operation,
+    Shares,
+)
 from lifestep._hashlife.nodes import Nodes, level_around, rows_of_leaves
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -32,7 +42,10 @@ class Universe(ABC):
     settings: Settings
     batch_shape: tuple[int, ...] = ()
     board_count = 1
-    boards_together = 1  # so many share their bytes, and are best read or written at once
+    boards_together = 1  # This many share their bytes, and are best read or written at once.
+    # A larger open box goes by nodes, which cost a soup more and a regular pattern next to nothing.
+    most_cells_by_pieces = 1 << 25
+    looks_back = False  # Whether changes are counted against earlier states, and not later ones.
 
     # Generations
 
@@ -46,26 +59,32 @@ class Universe(ABC):
 
     @abstractmethod
     def advance(self, most: int, workers: Workers) -> int:
-        """Take up to `most` generations, in a short time, and return how many that was."""
+        """Take up to `most` generations in a short time, and return how many, which may be 0."""
 
     def step(self, generations: int, workers: Workers, report: Report) -> None:
         done = 0
         while done < generations:
             done += self.advance(generations - done, workers)
-            if report is not silent:  # the call would show in the time of one generation
+            if report is not silent:  # The call would show in the time of one generation.
                 report(done)
 
     def record(self, series: Counts, every: int, workers: Workers) -> int:
-        """Store populations `every` generations apart in some first rows; return how many."""
-        self.step(every, workers, silent)
-        series[0] = self.populations()
-        return 1
+        """As `advance`, and fill the next row with populations after each `every` generations."""
+        done = self.advance(every, workers)
+        if done == every:
+            series[0] = self.populations()
+        return done
 
     def record_changes(self, series: Counts, lag: int) -> int:
-        """Take a generation for each of some first rows, and return how many: 0 if it cannot.
+        """A short cut: fill some first rows, taking a generation for each, and return how many.
 
-        Each row gets the count of cells that differ between its state and the one `lag` later.
+        A row gets the count of cells that differ between the state before its generation and the
+        one `lag` later. If the kind `looks_back`, it is the state after, and the one `lag` earlier.
         """
+        return 0
+
+    def tally_changes(self, totals: Counts, generations: int, lag: int, report: Report) -> int:
+        """A short cut: count the same changes for each cell, and return the generations taken."""
         return 0
 
     # Reading cells
@@ -76,7 +95,7 @@ class Universe(ABC):
 
     @abstractmethod
     def populations(self) -> Counts:
-        """One for each board. A lone board's is a Python integer in an array if it must be."""
+        """One for each board. If a lone board's does not fit int64, the array holds an object."""
 
     @abstractmethod
     def read(self, boards: Indices, window: Box) -> Cells:
@@ -143,7 +162,7 @@ class Universe(ABC):
         self.write(LONE_BOARD, (rows, columns), dead)
 
     def reserve(self, box: Box, limited: bool = True) -> None:  # noqa: B027
-        """Prepare for life in a box, or raise if that is `limited` by `max_cells` and too much."""
+        """Make room for life in a box. If `limited`, raise rather than go past `max_cells`."""
 
     def load(self, board: Board, workers: Workers) -> None:
         """Copy in a caller's board, checking every cell. Nothing may be alive yet."""
@@ -160,33 +179,30 @@ class Universe(ABC):
 
     def to_nodes(self) -> Nodes:
         box = self.box()
-        level_around(box)  # it raises if the box is beyond the plane
+        level_around(box)  # It raises if the box is beyond the plane.
 
         def block(window: Box) -> Block:
-            inside = overlap(window, box)
-            margins = [
-                (part.start - lines.start, lines.stop - part.stop)
-                for part, lines in zip(inside, window, strict=True)
-            ]
-            cells = np.pad(self.read(LONE_BOARD, inside)[0], margins)
+            part, inside = clipped(window, box)
+            cells = np.zeros([*map(len, window)], np.uint8)
+            cells[part] = self.read(LONE_BOARD, inside)[0]
             return Block.pack(cells, window[0].start, window[1].start)
 
         return Nodes.from_blocks(map(block, rows_of_leaves(box)))
 
     def load_nodes(self, nodes: Nodes, limited: bool = True) -> None:
-        """They lie within the bounded axes. Nothing is alive yet. `limited` is as in `reserve`."""
+        """Fill an empty board from nodes within its bounded axes. `limited` is as in `reserve`."""
         box = nodes.box()
         if all(box):
             self.reserve(box, limited)
         for cells in nodes.live_cells():
             self.set(tuple(cells.T), np.ones(len(cells), np.uint8))
 
-    # A lone board as tiles. These return None unless the cells are in tiles or few, and fit them.
+    # Short cuts for algebra.py, which give a new universe or else None
 
-    def combined_as_tiles(self, other: "Universe", operation: Operation) -> "Universe | None":
+    def combined(self, other: Self, operation: Operation) -> Self | None:
         return None
 
-    def moved_as_tiles(self, down: int, across: int) -> "Universe | None":
+    def moved(self, down: int, across: int) -> Self | None:
         return None
 
     # The whole state
@@ -220,6 +236,22 @@ class Universe(ABC):
             if not np.array_equal(cells, other.read(piece.board_numbers(), window)):
                 return False
         return True
+
+
+def cells_within(coordinates: Coordinates, box: Box) -> tuple[Mask, Counts, Counts]:
+    """Which of some cells lie in a box, and the rows and columns of those that do."""
+    rows, columns = np.broadcast_arrays(*coordinates)
+    inside = (rows >= box[0].start) & (rows < box[0].stop)
+    inside = np.asarray(inside & (columns >= box[1].start) & (columns < box[1].stop))
+    return inside, rows[inside].astype(np.int64), columns[inside].astype(np.int64)
+
+
+def get_within(coordinates: Coordinates, box: Box, get: Callable[[Counts, Counts], Cells]) -> Any:
+    """As `Universe.get`, given a function for the cells in a box. All others are dead."""
+    inside, rows, columns = cells_within(coordinates, box)
+    cells = np.zeros(inside.shape, np.uint8)
+    cells[inside] = get(rows, columns)
+    return cells[()]
 
 
 def _sum_runs(counts: Any, axis: int, length: int, before: int, most: int) -> Any:

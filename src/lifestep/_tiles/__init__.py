@@ -33,9 +33,9 @@ from types import ModuleType
 
 from lifestep._kernel import built_for
 
-REACH = 2**60  # no cell may be written further than this from the origin
+REACH = 2**60  # No cell may be written further than this from the origin.
 WRITABLE = (range(-REACH, REACH),) * 2
-TILE_CELLS = 32 * 32  # what a tile counts for against `max_cells`, its margins included
+TILE_CELLS = 32 * 32  # A tile counts for this against `max_cells`, its margins included.
 
 
 @cache

@@ -38,7 +38,7 @@ CELLS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).t
 
 
 cdef bint read_patch(Tiles tiles, Py_ssize_t index, Patch* patch) noexcept:
-    """The tiles come first, and then the parked gliders. Return whether any cell lives."""
+    """Read a tile or, past the last, a parked glider. Return whether any cell lives."""
     if index < tiles.tile_count():
         return tiles.read_tile(index, patch)
     tiles.read_glider(index - tiles.tile_count(), patch)
@@ -167,7 +167,7 @@ cdef Span as_span(indices) except *:
 
 
 def most_tiles(window):
-    """The most that writing to a window can make, with the tiles that take halos from them."""
+    """The most tiles that writing to a window can make, with their neighbours."""
     cdef Span rows = as_span(window[0]), columns = as_span(window[1])
     return min(most_along(rows) * most_along(columns), 2**30)
 
@@ -214,7 +214,7 @@ cdef inline uint32_t spread(uint32_t bits, Span columns, Part part) noexcept:
 
 
 cdef inline void unpack_row(uint32_t bits, int64_t step, int count, uint8_t* cells) noexcept:
-    """Store a byte for each of so many cells, `step` apart from the top of a word."""
+    """Store a byte for each of `count` cells, which lie `step` apart from the top of a word."""
     cdef int at
     if count == TILE_SIDE:
         for at in range(3):
@@ -289,7 +289,7 @@ def write(Tiles tiles, window, cells, bint may_stop):
     lefts = corners(tiles, columns)
     for top in corners(tiles, rows):
         down = part_in(rows, top)
-        if down.stop > stop_packed:  # all at once, unless that could hold up Ctrl-C
+        if down.stop > stop_packed:  # Pack all rows at once, unless that could hold up Ctrl-C.
             first_packed = down.first
             stop_packed = down.stop if may_stop else rows.length
             words = as_words(cells[first_packed:stop_packed])

@@ -2,12 +2,12 @@
 #
 # Just after a pass, a tile's two squares hold two even generations, and one step of each gives the
 # odd ones. The squares overlap so that all four generations are right in the same 28 x 28 cells,
-# and those cover the plane. So its counts depend only on its squares, and hold while it sleeps.
+# and those cover the plane. So a tile's counts depend only on its squares, and sleep keeps them.
 
 cdef struct Changes:
-    # Counts are by the clock modulo 4 of the earlier state in a pair.
+    # There are four counts, one for each *beat*: the clock modulo 4 of a pair's earlier state.
     int lag
-    int16_t* by_tile  # four for each
+    int16_t* by_tile  # each tile's four counts
     int64_t totals[4]
 
 

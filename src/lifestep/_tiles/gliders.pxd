@@ -8,13 +8,13 @@ from lifestep._tiles.grid cimport Grid, Patch
 
 cdef enum:
     GLIDER_CELLS = 5
-    GLIDER_SIDE = 4  # of a box that holds all four of its shapes
+    GLIDER_SIDE = 4  # A box with this side holds all four of a glider's shapes.
 
 
 cdef struct Glider:
     int64_t top, left  # where its box would have been when the clock was 0
     int down, across  # each 1 or -1: how the box moves in four generations
-    int age  # which shape it had then
+    int age  # which of the four shapes it had when the clock was 0
 
 
 cdef struct Parked:

@@ -25,10 +25,10 @@ from lifestep._tiles.grid cimport (
 
 cdef enum:
     LARGEST_FLOCK = 8
-    MOST_PARKED = 4096  # each new tile is compared with them all
-    LONGEST_PATH = 4096  # in tiles; if there may be more tiles beyond that, the glider flies on
-    PROMISED_TILES = 4  # a glider lies in at most so many squares, so putting it back cannot fail
-    TESTS_IN_A_PASS = 16  # so many calls of `ever_within` take as long as the pass of a tile
+    MOST_PARKED = 4096  # Each new tile is compared with them all.
+    LONGEST_PATH = 4096  # A glider is not parked if its path crosses more rows of the grid.
+    PROMISED_TILES = 4  # Room for these is kept for each glider, so putting it back cannot fail.
+    TESTS_IN_A_PASS = 16  # This many calls of `ever_within` take as long as the pass of a tile.
 
     # A tile's squares cover rows -4 to 29, counted from its corner. A glider's box overlaps them
     # if its top is in rows -7 to 29, which is within 18 of row 11. Columns are alike.
@@ -63,7 +63,7 @@ cdef void draw_glider(const Glider* glider, int64_t clock, Patch* patch) noexcep
 
 
 cdef int64_t glider_changes(const Parked* parked, int64_t clock, int lag) noexcept nogil:
-    """The cells that differ `lag` generations on: four each, or six between two odd shapes."""
+    """How many parked cells differ `lag` later: four a glider, or six between its odd shapes."""
     cdef int64_t count = 4 * parked.count
     cdef Py_ssize_t index
     if lag == 2:
@@ -121,8 +121,8 @@ cdef bint has_gliders(const RuleCode* rule) noexcept nogil:
 cdef inline bint ever_within(
     int64_t reach, int64_t row, int64_t column, int down, int across
 ) noexcept nogil:
-    """Whether a point that moves in a line will ever be so near to the origin along both axes."""
-    cdef int64_t first = 0, last = INT64_MAX  # the times between which it is
+    """Whether a point that moves in a line ever comes within `reach` of (0, 0) on both axes."""
+    cdef int64_t first = 0, last = INT64_MAX  # It is within reach between these times.
     if down:
         first, last = max(first, -reach - row * down), min(last, reach - row * down)
     elif not -reach <= row <= reach:
@@ -219,7 +219,7 @@ cdef bint recognise(const View* view, int first, Glider* glider) noexcept nogil:
 
 
 cdef bint holds_only_gliders(Grid* grid, uint32_t number, Flock* flock) noexcept nogil:
-    """Whether that is so of a tile's squares, now and before the last pass. They join the flock."""
+    """Whether a tile holds only gliders, now and before the last pass. Add them to the flock."""
     cdef View view
     cdef int member = 0, first
     look(grid, number, grid.clock, &view)
@@ -239,8 +239,17 @@ cdef bint holds_only_gliders(Grid* grid, uint32_t number, Flock* flock) noexcept
     return first_live(view.rows, STORED_ROWS) < 0
 
 
-cdef bint follow_path(Grid* grid, const Glider* glider, Flock* flock) noexcept nogil:
-    """Visit the tiles in a glider's way, adding their gliders to `flock`. NULL removes them."""
+cdef bint discard(Grid* grid, uint32_t number, Flock* flock) noexcept nogil:
+    remove_tile(grid, number)
+    return True
+
+
+ctypedef bint (*Visit)(Grid* grid, uint32_t number, Flock* flock) noexcept nogil
+
+
+cdef bint follow_path(Grid* grid, Flock* flock, int member, Visit visit) noexcept nogil:
+    """Visit each tile in one glider's way. Return False if a visit does, or the way is too long."""
+    cdef const Glider* glider = &flock.gliders[member]
     cdef int64_t top, left, row, column, near_column
     cdef uint32_t number
     top, left = box_at(glider, grid.clock)
@@ -250,9 +259,7 @@ cdef bint follow_path(Grid* grid, const Glider* glider, Flock* flock) noexcept n
             if not is_on_path(glider, grid.clock, row, near_column):
                 continue
             number = find_tile(grid, row, near_column)
-            if number and not flock:
-                remove_tile(grid, number)
-            elif number and not holds_only_gliders(grid, number, flock):
+            if number and not visit(grid, number, flock):
                 return False
         grid.work += 1
         row += glider.down
@@ -262,15 +269,6 @@ cdef bint follow_path(Grid* grid, const Glider* glider, Flock* flock) noexcept n
         if not grid.first_column - 3 <= column <= grid.last_column + 3:
             return True
     return False
-
-
-cdef bint is_path_free(Grid* grid, const Glider* glider, Flock* flock) noexcept nogil:
-    """Whether a glider has only gliders in its way. They join its flock."""
-    return follow_path(grid, glider, flock)
-
-
-cdef void remove_tiles_on_path(Grid* grid, const Glider* glider) noexcept nogil:
-    follow_path(grid, glider, NULL)
 
 
 cdef bint meets_any(
@@ -293,9 +291,11 @@ cdef bint find_flock(
     flock.count = 0
     if not holds_only_gliders(grid, number, flock):
         return False
-    while member < flock.count:  # it may grow as their paths are followed
+    while member < flock.count:  # The flock may grow as its paths are followed.
         glider = &flock.gliders[member]
-        if meets_any(grid, glider, flock.gliders, member) or not is_path_free(grid, glider, flock):
+        if meets_any(grid, glider, flock.gliders, member):
+            return False
+        if not follow_path(grid, flock, member, holds_only_gliders):
             return False
         if meets_any(grid, glider, parked.gliders, parked.count):
             return False
@@ -303,7 +303,7 @@ cdef bint find_flock(
     return True
 
 
-cdef void park(Grid* grid, Parked* parked, const Flock* flock) noexcept nogil:
+cdef void park(Grid* grid, Parked* parked, Flock* flock) noexcept nogil:
     cdef Py_ssize_t count = parked.count + flock.count
     cdef int member
     if count > MOST_PARKED or not make_room(grid, PROMISED_TILES * flock.count):
@@ -313,14 +313,14 @@ cdef void park(Grid* grid, Parked* parked, const Flock* flock) noexcept nogil:
         return
     parked.gliders = <Glider*>longer
     for member in range(flock.count):
-        remove_tiles_on_path(grid, &flock.gliders[member])
+        follow_path(grid, flock, member, discard)
         parked.gliders[parked.count + member] = flock.gliders[member]
     parked.count = count
     grid.used += PROMISED_TILES * flock.count
 
 
 cdef int64_t park_gliders(Grid* grid, Parked* parked) noexcept nogil:
-    """Park each glider that may be, and return the work that this took.
+    """Park each glider that has nothing in its way, and return the work that this took.
 
     The clock must be a multiple of 4, and the pass that has just ended must have been counted.
     """
@@ -351,7 +351,7 @@ cdef void unpark(Grid* grid, Parked* parked, Py_ssize_t index) noexcept nogil:
 
 
 cdef void unpark_threatened(Grid* grid, Parked* parked) noexcept nogil:
-    """Put back each glider that has a new tile on its path. Its own new tiles count too."""
+    """Put back each glider with a new tile on its path, such as one made for another glider."""
     cdef int64_t row, column
     cdef Py_ssize_t index
     cdef const Tile* tile

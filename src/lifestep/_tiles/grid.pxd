@@ -11,9 +11,9 @@ cdef enum:
     MARGIN = PASS_GENERATIONS  # the cells that a square loses on every side in a pass
     HALO = 2 * MARGIN
     STORED_ROWS = TILE_SIDE + HALO
-    INSET = 6  # of the origin in its tile, so that a small pattern there starts in one and not four
-    PATCH_TILES = 9  # the most that painting a patch makes, with those that take halos from them
-    OWN_COLUMNS = 0x3FFFFFFC  # of a stored row, whose highest bit is the leftmost
+    INSET = 6  # The origin is this far inside its tile, so that a small pattern starts in just one.
+    PATCH_TILES = 9  # Painting one patch makes no more tiles than this, neighbours included.
+    OWN_COLUMNS = 0x3FFFFFFC  # These bits of a stored row are cells. The highest is leftmost.
     # The columns that another tile takes as its halo.
     RIGHT_BORDER = 0x0000003C
     LEFT_BORDER = 0x3C000000
@@ -75,7 +75,7 @@ cdef struct Grid:
     bint is_full  # a tile that should have been woken could not be made
     bint is_out_of_memory  # room was last refused by the system, and not by `limit`
     uint32_t first_free
-    int64_t removed  # tiles, so far
+    int64_t removed  # how many tiles have ever been removed
     uint32_t* buckets
     Py_ssize_t bucket_count
     int64_t first_row, last_row, first_column, last_column  # no tile has been outside these
@@ -83,7 +83,7 @@ cdef struct Grid:
     uint32_t* awake[2]  # by phase: the tiles for this pass, and those for the next
     Py_ssize_t awake_count[2]
     Py_ssize_t stepped  # how many of those now awake have had their pass
-    uint32_t* fresh  # tiles made since the parked gliders last looked
+    uint32_t* fresh  # tiles not yet compared with the paths of parked gliders
     Py_ssize_t fresh_count
 
 
@@ -97,7 +97,7 @@ cdef inline int64_t shift_at(int64_t clock) noexcept nogil:
 
 
 cdef inline int first_border_row(int phase) noexcept nogil:
-    """Of the four stored rows that another tile takes as its halo."""
+    """The first of the four stored rows that another tile takes as its halo."""
     return MARGIN if phase else MARGIN + TILE_SIDE - HALO
 
 
@@ -143,7 +143,7 @@ cdef void paint(Grid* grid, const Patch* patch, int height, Brush brush) noexcep
 
 
 cdef inline void wake(Grid* grid, uint32_t number, int phase) noexcept nogil:
-    """A branch here could not be predicted. So the tile is always listed, and only kept if new."""
+    """List a tile for a pass. It is always written, as a branch here could not be predicted."""
     cdef Tile* tile = &grid.tiles[number]
     cdef Py_ssize_t count = grid.awake_count[phase]
     grid.awake_count[phase] = count + 1 - tile.is_awake[phase]

@@ -43,7 +43,7 @@ cdef bint allocate(Grid* grid, Py_ssize_t capacity) noexcept nogil:
 
 
 cdef bint make_room(Grid* grid, Py_ssize_t count) noexcept nogil:
-    """See that so many more tiles can be made. This may move them all."""
+    """Return whether `count` more tiles can be made. This may move all tiles in memory."""
     if count > grid.limit - grid.used:
         grid.is_out_of_memory = False
         return False
@@ -190,7 +190,7 @@ cdef void remove_tile(Grid* grid, uint32_t number) noexcept nogil:
     grid.first_free = number
     grid.used -= 1
     grid.removed += 1
-    grid.fresh_count = 0  # parked gliders have looked by now, and no tile may be listed twice
+    grid.fresh_count = 0  # Parked gliders have been checked, and this number may be used again.
     forget_populations(grid)
 
 
@@ -251,7 +251,7 @@ cdef void wake_edited(
 
 
 cdef void wake_all(Grid* grid) noexcept nogil:
-    """Treat every live cell as new, now and after the next pass. So no tile can stay missing."""
+    """Treat every live cell as just edited, which makes any tile that there was no room for."""
     cdef:
         int phase = phase_at(grid.clock), row
         const uint8_t* border_lanes = grid.stepper.lanes + first_border_row(phase)
@@ -346,7 +346,8 @@ cdef void make_clock_even(Grid* grid) noexcept nogil:
     empty_list(grid, phase)
     grid.clock += 1
     grid.work += 2 * grid.length
-    # No pass may ever end to remove the empty tiles. Those that are needed are made again.
+    # Edits in every generation would stop any pass from ending and removing the empty tiles. So
+    # they are removed here, and `wake_all` makes again those that are needed.
     for number in range(1, grid.length):
         tile = &grid.tiles[number]
         if tile.row != FREE and not live_columns(tile.cells[1 - phase], STORED_ROWS):

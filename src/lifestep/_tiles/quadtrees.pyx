@@ -79,7 +79,7 @@ cdef void add_patch(Levels* tree, const Patch* patch) noexcept:
 
 
 def to_quadtree(Tiles tiles, int height, centre):
-    """The leaves, and so many levels of nodes, of a live pattern. None of them is shared."""
+    """The leaves of a live pattern, and `height` levels of nodes. None of them is shared."""
     tiles.unpark()  # Otherwise a signal handler could unpark gliders halfway, by reading.
     cdef Py_ssize_t count = tiles.tile_count(), index
     cdef Patch patch

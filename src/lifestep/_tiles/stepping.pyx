@@ -34,8 +34,8 @@ from lifestep._tiles.grid cimport (
 
 
 cdef enum:
-    TILES_IN_CACHE = 2048  # so few are not worth fetching ahead
-    AHEAD = 4  # tiles
+    TILES_IN_CACHE = 2048  # If no more tiles are awake, they are not worth fetching ahead.
+    AHEAD = 4  # A tile is fetched this many turns early.
     LANE_PAIRS = LANES // 2
     FAR_SHIFT = TILE_SIDE - MARGIN  # takes the border on one side of a row to its other end
 
@@ -247,7 +247,7 @@ cdef void step_once(const Grid* grid, const Tile* tile, int phase, uint32_t* cel
 cdef void read_square(
     const Grid* grid, const Tile* tile, int phase, bint is_odd, uint32_t* rows
 ) noexcept nogil:
-    """A tile and its halo, with the rows in their plain order. An odd generation has a bad rim."""
+    """A tile and its halo, row by row. In an odd generation the outermost cells are wrong."""
     cdef Logic logic
     cdef Square square
     cdef int row

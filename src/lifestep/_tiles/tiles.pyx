@@ -52,17 +52,17 @@ include "changes.pxi"
 
 
 cdef enum:
-    TIDYING_SHARE = 12  # stepping gets so many times the work that tidying took
-    COPIED_AT_ONCE = 1 << 15  # tiles, between chances for Ctrl-C
+    TIDYING_SHARE = 12  # Between tidyings, stepping gets this multiple of the work that one took.
+    COPIED_AT_ONCE = 1 << 15  # This many tiles are copied between chances for Ctrl-C.
 
-MOST_TILES = min(2**30, sys.maxsize // sizeof(Tile))  # their numbers have 32 bits
-cdef int64_t LAST_CLOCK = REACH  # so no cell gets further than twice that from the origin
+MOST_TILES = min(2**30, sys.maxsize // sizeof(Tile))  # Their numbers have 32 bits.
+cdef int64_t LAST_CLOCK = REACH  # No cell then gets further than twice `REACH` from the origin.
 
 
 @cython.final
 @cython.auto_pickle(False)
 cdef class Tiles:
-    """It serves one thread at a time."""
+    """A grid of tiles with its parked gliders. It serves one thread at a time."""
 
     def __cinit__(self, code, engine_name, max_cells):
         self.generation, self.code, self.engine_name = 0, code, engine_name
@@ -109,7 +109,7 @@ cdef class Tiles:
         self.parked.count = self.tidy_at = self.sweep_at = 0
 
     cdef bint prepare_edit(self, Py_ssize_t new_tiles) noexcept nogil:
-        """Get ready for `paint`, and return whether there is room for so many more tiles."""
+        """Get ready for `paint`, and return whether there is room for the new tiles."""
         self.edits += 1
         unpark_all(&self.grid, &self.parked)
         if self.grid.clock & 1:
@@ -140,7 +140,7 @@ cdef class Tiles:
             wake_all(grid)
         while grid.clock < end and not grid.is_full:
             awake = self.awake_count()
-            if not awake:  # all repeats every four generations, and the clock moves the gliders
+            if not awake:  # The ash has a period of 4, and the clock alone moves the gliders.
                 grid.clock = end
                 break
             if grid.stepped < awake:
@@ -161,7 +161,7 @@ cdef class Tiles:
         return grid.clock - start
 
     cdef void end_pass(self) noexcept nogil:
-        """Get ready for the next, and now and then tidy: park gliders and remove empty tiles."""
+        """Get ready for the next pass. Now and then *tidy*: park gliders and remove empty tiles."""
         cdef Grid* grid = &self.grid
         cdef int64_t work = 0
         empty_list(grid, 1 - phase_at(grid.clock))
@@ -212,7 +212,7 @@ cdef class Tiles:
     # For Python.
 
     def advance(self, most, int64_t effort):
-        """As `run`. An interrupt cannot come between the cells and their generation."""
+        """As `run`. It also counts the generations, so that no interrupt can come in between."""
         cdef int64_t generations = min(most, REACH), done
         with nogil:
             done = self.run(generations, effort)

@@ -17,7 +17,7 @@ from lifestep._world.state import convert, from_board
 
 
 def operand(board: object, left: Universe) -> Universe:
-    """A caller's board or batch, on the terms of the universe that it is to be combined with."""
+    """A caller's board or batch, with the settings of the universe to combine it with."""
     settings = left.settings
     if isinstance(settings.rule, Rule) or (
         readable_board(board, settings.engine, None).batch_shape == left.batch_shape
@@ -100,9 +100,9 @@ def _spelled(shape: tuple[int | str, ...]) -> str:
 
 def moved(universe: Universe, rows: int, columns: int) -> Universe:
     shifts = whole_number(rows, "rows", least=None), whole_number(columns, "columns", least=None)
-    for axis, name in enumerate(("rows", "columns")):
-        shift = shifts[axis]
-        if shift and universe.settings.edges[axis] == "dead":
+    settings = universe.settings
+    for axis, (shift, name) in enumerate(zip(shifts, ("rows", "columns"), strict=True)):
+        if shift and not (settings.wraps[axis] or settings.open[axis]):
             lost = _lines_lost(universe.box(), axis, shift)
             if all(lost) and any(cells.any() for _, cells in universe.scan(lost)):
                 raise ValueError(

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.arguments import check_shape
-from lifestep._base.boxes import Block, box_at, divide_up
+from lifestep._base.boxes import Block, box_at, contains, divide_up
 from lifestep._base.types import Axes
-from lifestep._hashlife.nodes import Nodes
+from lifestep._hashlife.nodes import PLANE, Nodes
 from lifestep._kernel.settings import Settings, world_settings
 from lifestep._kernel.workers import workers_for
 from lifestep._rules.board_rules import spelled
@@ -82,8 +82,10 @@ def _from_bits(arrays: Arrays, settings: Settings, limited: bool) -> Universe:
     if bits.size != prod(stored_shape) or bits.dtype != np.uint8 or is_misplaced:
         raise ValueError("the world is damaged: its cells do not fit its shape")
     bits = bits.reshape(stored_shape)
-    universe = new_universe(shape, settings)
     box = box_at(top, left, rows, columns)
+    if all(settings.open) and not limited and not contains(PLANE, box):
+        settings = settings._replace(skip=False)  # Format 1 went further than tiles and trees do.
+    universe = new_universe(shape, settings)
     if rows and columns:
         universe.reserve(box, limited)
     for piece in universe.cut(box):
