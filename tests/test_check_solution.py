@@ -1,12 +1,17 @@
 """The checker passes right solutions, and shows each common mistake on the smallest board."""
 
+import sys
 import tracemalloc
+from contextlib import nullcontext
+from math import prod
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import lifestep
-from lifestep.testing import check_solution
+from lifestep.testing import check_solution, verdict
+from lifestep.testing.memory import COUNTS_PAGES
 
 
 def next_board(board, height=None, width=None, lowest=0):
@@ -179,7 +184,7 @@ def test_a_solution_that_copies_the_board_passes_only_without_a_limit_on_memory(
 
     check_solution(copies)
     for memory in "constant", "row":
-        with pytest.raises(AssertionError, match=r"grows with the whole board.* bytes at 4 x 300"):
+        with pytest.raises(AssertionError, match=r"grows with the whole board.* bytes at 4 x 160"):
             check_solution(copies, memory=memory)
 
 
@@ -208,7 +213,7 @@ def test_a_solution_cannot_save_memory_by_leaving_large_boards_alone():
         if len(board[0]) <= 25:
             lifestep.game_of_life(board)
 
-    with pytest.raises(AssertionError, match=r"unchanged, on a board of 4 x 300$"):
+    with pytest.raises(AssertionError, match=r"unchanged, on a board of 4 x 160$"):
         check_solution(shirks, memory="row")
 
 
@@ -219,7 +224,8 @@ def test_tracing_is_left_as_it_was():
     tracemalloc.start()
     try:
         bytes(10**8)
-        check_solution(solution, memory="constant")
+        with nullcontext() if COUNTS_PAGES else pytest.raises(AssertionError, match="not be meas"):
+            check_solution(solution, memory="constant")
         assert tracemalloc.get_traced_memory()[1] == pytest.approx(10**8, rel=0.01)
     finally:
         tracemalloc.stop()
@@ -228,3 +234,39 @@ def test_tracing_is_left_as_it_was():
 def test_an_unknown_limit_on_memory():
     with pytest.raises(ValueError, match="'constant', 'row' or None"):
         check_solution(in_cell, memory="O(1)")
+
+
+def test_a_class_and_a_module_are_solutions():
+    class Solution:
+        def gameOfLife(self, board):  # noqa: N802
+            lifestep.game_of_life(board)
+
+    check_solution(Solution)
+    check_solution(SimpleNamespace(Solution=Solution))
+    with pytest.raises(AssertionError, match="unchanged"):  # lifestep's own step is not the entry
+        check_solution(SimpleNamespace(step=lifestep.step, game_of_life=rebinds_its_argument))
+
+
+def test_a_solution_that_exits_is_wrong():
+    with pytest.raises(AssertionError, match="raised SystemExit"):
+        check_solution(lambda board: sys.exit())
+
+
+def test_kept_scratch_counts():
+    kept = {}
+    solution = holding(lambda *shape: shape in kept or kept.update({shape: bytes(prod(shape))}))
+    with pytest.raises(AssertionError, match="the whole board"):
+        check_solution(solution, memory="constant")
+
+
+def test_a_large_table_of_fixed_size_is_constant():
+    check_solution(holding(lambda rows, columns: [0] * 20_000), memory="constant")
+
+
+def test_memory_is_traced_in_the_callers_process_where_pages_cannot_be_counted(monkeypatch):
+    monkeypatch.setattr("lifestep.testing.memory.COUNTS_PAGES", False)
+    monkeypatch.setattr(verdict, "_TRIALS", verdict._TRIALS[:1])
+    check_solution(holding(lambda rows, columns: None), memory="constant")
+    with pytest.raises(AssertionError, match="width"):
+        check_solution(holding(lambda rows, columns: bytes(columns)), memory="constant")
+    assert not tracemalloc.is_tracing()

@@ -1,49 +1,82 @@
-"""Running an entry in a process of its own, where a crash or an endless loop harms nothing."""
+"""Running an entry in another process, where a crash or an endless loop harms nothing.
 
-import multiprocessing
+`multiprocessing` would run the caller's script again, and fix its start method for good.
+"""
+
 import os
+import pickle
+import signal
+import sys
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
+from multiprocessing.connection import wait
+from subprocess import PIPE, Popen, TimeoutExpired
 from typing import Any
 
 PATIENCE = 30  # seconds that a job may go without yielding
-
-Job = Callable[[], Iterator[Any]]
+_FORK_PATIENCE = 20  # seconds; a library with threads of its own, like JAX, hangs in a fork
+_SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
 class StoppedError(Exception):
     """A job's process crashed or hung."""
 
 
-def isolated(job: Job, start_method: str, patience: float | None = None) -> Iterator[Any]:
-    """Yield what the job yields, in another process. What it prints is dropped."""
-    patience = patience or PATIENCE
-    context: Any = multiprocessing.get_context(start_method)
-    receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_work, args=(job, sender))
-    # Python warns that a fork may hang if there are threads. That ends here as any hang does.
-    with sender, warnings.catch_warnings(action="ignore"):
-        process.start()
+def in_new_process(job: Callable[[], Iterator[Any]]) -> Iterator[Any]:
+    """Yield what the job yields. The job must pickle, and must not yield None."""
+    process: Any = Popen([sys.executable, "-c", _SERVE, *sys.path], stdin=PIPE, stdout=PIPE)
+    with process, ThreadPoolExecutor(1) as reader:
+        try:
+            with process.stdin:
+                pickle.dump(job, process.stdin)
+            while (item := reader.submit(pickle.load, process.stdout).result(PATIENCE)) is not None:
+                yield item
+            with suppress(TimeoutExpired):
+                process.wait(2)  # The entry may have temporary files to remove.
+        except TimeoutError:
+            raise StoppedError(f"gave no answer in {PATIENCE} s") from None
+        except EOFError:
+            raise StoppedError(f"crashed the interpreter (status {process.wait()})") from None
+        finally:
+            process.kill()
+
+
+def serve() -> None:
+    """The new process's side. The items go where standard output went."""
+    items = os.fdopen(os.dup(1), "wb")
+    _drop_output()
+    if sys.platform != "win32":  # A fork that kept the pipe open would hide this process's end.
+        os.register_at_fork(after_in_child=items.close)
+    with suppress(KeyboardInterrupt):  # The parent has had the Ctrl-C too.
+        for item in chain(pickle.load(sys.stdin.buffer)(), [None]):
+            pickle.dump(item, items)
+            items.flush()
+
+
+def in_fork(work: Callable[[], int]) -> int | None:
+    """What `work` returns in a copy of this process, or None if it raises, crashes or hangs."""
+    receiver, sender = os.pipe()
+    with warnings.catch_warnings(action="ignore"):  # Python warns that a fork may hang.
+        child = os.fork()
+    if child == 0:
+        try:
+            signal.alarm(2 * _FORK_PATIENCE)  # It must end even if its parent is killed.
+            _drop_output()
+            os.write(sender, b"%d" % work())
+        finally:
+            os._exit(0)
     try:
-        while receiver.poll(patience):
-            if not (items := receiver.recv()):
-                return
-            yield from items
-        raise StoppedError(f"gave no answer in {patience} s")
-    except (EOFError, BrokenPipeError):
-        process.join(patience)
-        raise StoppedError(f"crashed the interpreter (status {process.exitcode})") from None
+        os.close(sender)
+        answer = wait([receiver], _FORK_PATIENCE) and os.read(receiver, 32)
+        return int(answer) if answer else None
     finally:
-        process.kill()
-        process.join()
-        receiver.close()
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        os.close(receiver)
 
 
-def _work(job: Job, sender: Any) -> None:
-    """Send each item in a list, and an empty list at the end."""
+def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    with suppress(KeyboardInterrupt, BrokenPipeError):  # The parent has had the Ctrl-C too.
-        for item in job():
-            sender.send([item])
-        sender.send([])

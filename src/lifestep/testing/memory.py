@@ -13,19 +13,19 @@ import mmap
 import platform
 import sys
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from lifestep._base.types import Cells
 from lifestep.testing.entries import Entry
-from lifestep.testing.isolation import StoppedError, isolated
+from lifestep.testing.isolation import in_fork
 
 _PAGE_COUNTS = Path("/proc/self/smaps_rollup")
 COUNTS_PAGES = platform.libc_ver()[0] == "glibc" and _PAGE_COUNTS.exists()
 RESOLUTION = 4 * mmap.PAGESIZE  # bytes; the interpreter itself may touch a few new pages
 
-_PATIENCE = 12  # seconds; a library with threads of its own, like JAX, hangs in a fork
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _PR_SET_THP_DISABLE = -1, -4, 41  # from malloc.h and prctl.h
 
 Gauge = Callable[[Entry, Cells, int], int]
@@ -33,27 +33,18 @@ Gauge = Callable[[Entry, Cells, int], int]
 
 def extra_bytes(gauge: Gauge, entry: Entry, cells: Cells, generations: int = 1) -> int | None:
     """A gauge's reading, or None if it cannot be taken."""
-    if not COUNTS_PAGES:
-        can_trace = gauge is traced_bytes and not tracemalloc.is_tracing()
-        return _reading(gauge, entry, cells, generations) if can_trace else None
 
-    def job() -> Iterator[int | None]:
+    def read() -> int:
         tracemalloc.stop()
         gc.freeze()  # Freeing old garbage would hide new memory.
-        yield _reading(gauge, entry, cells, generations)
-
-    try:
-        (reading,) = isolated(job, "fork", _PATIENCE)
-    except StoppedError:
-        return None
-    return reading  # type: ignore[no-any-return]
-
-
-def _reading(gauge: Gauge, entry: Entry, cells: Cells, generations: int) -> int | None:
-    try:
         return gauge(entry, cells, generations)
-    except (Exception, SystemExit):  # Checking the result on this board will tell why.
-        return None
+
+    if COUNTS_PAGES:
+        return in_fork(read)
+    if gauge is traced_bytes and not tracemalloc.is_tracing():
+        with suppress(Exception, SystemExit):  # Checking the result on this board will tell why.
+            return gauge(entry, cells, generations)
+    return None
 
 
 def traced_bytes(entry: Entry, cells: Cells, generations: int) -> int:

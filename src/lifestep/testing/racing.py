@@ -18,13 +18,13 @@ from lifestep._step.soup import soup
 from lifestep._world import World
 from lifestep.testing.checking import WrongError, boards, check_result
 from lifestep.testing.entries import Entry, File, as_source, load, raised
-from lifestep.testing.isolation import StoppedError, isolated
+from lifestep.testing.isolation import StoppedError, in_new_process
 from lifestep.testing.memory import RESOLUTION, extra_bytes, paged_bytes, traced_bytes
 from lifestep.testing.timing import Timed, show_time, spread, time_in_turns
 
 Record = dict[str, Any]
 
-SIDES = 25, 100, 500
+SIDES = 32, 100, 320
 INTERRUPTED = "was interrupted"
 
 _MEASURED = "seconds", "low", "high", "ratio", "tie", "footing", "extra_bytes"
@@ -32,7 +32,7 @@ _LONGEST_SIDE = 32768
 _DENSITY = 0.37  # Soups of about this density stay active for longest.
 _SLOWEST_RUN = 3  # seconds for one board
 _LONG_RUN = 0.1  # seconds; the time of a run this long is in step with its work
-_READING_SECONDS, _READING_CELLS = 0.002, 1 << 17  # the most in one reading of several boards
+_READING_SECONDS, _READING_CELLS = 0.001, 1 << 17  # the most in one reading of several boards
 _TIE = 1.05  # Where the boards lie in memory can make this much difference.
 
 
@@ -100,7 +100,7 @@ def _outcomes(
     """One for each entry and side, whatever the entry does."""
     for source in sources:
         job, left = partial(_run_entry, source, sides, generations), len(sides)
-        items = isolated(job, "spawn") if isinstance(source, File) else _quietly(job())
+        items = in_new_process(job) if isinstance(source, File) else _quietly(job())
         try:
             for outcome in filter(None, items):
                 left -= 1
@@ -222,6 +222,7 @@ def _lively_soups(side: int, generations: int) -> Iterator[Cells]:
 def _lifestep_beside(entry: Entry, cells: Cells) -> tuple[str, Entry]:
     """The entry's footing, and lifestep as an entry on it, which is called just as often."""
     state = entry.start(cells)
+    # `step` itself is the solution, so that no function of ours stands between it and the clock.
     ours = Entry(_step_every_cell if entry.count_parameter else step, entry.count_parameter)
     if isinstance(state, np.ndarray) and np.array_equal(state, cells):
         order: Any = "F" if np.isfortran(state) else "C"

@@ -74,7 +74,7 @@ def plot(records: Sequence[Record]) -> Any:
         sides = sorted({record["side"] for record in timed})
         axes.set_xticks(sides, map(str, sides))
         axes.set_title(f"Generations on each board: {timed[0]['generations']:,}")
-        figure.legend(loc="outside right upper", frameon=False)
+        figure.legend(loc="outside right upper", frameon=False, handlelength=4)
     axes.set(xlabel="side of the board", ylabel="seconds")
     axes.minorticks_off()
     axes.grid(alpha=0.3)

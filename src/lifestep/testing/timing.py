@@ -2,10 +2,12 @@
 
 import gc
 from collections.abc import Callable, Sequence
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
 import numpy as np
+
+_TIME_SLICE = 0.02  # seconds; on a busy machine, no longer reading would go undisturbed
 
 
 class Timed(NamedTuple):
@@ -19,17 +21,25 @@ class Timed(NamedTuple):
     calls: int = 1  # for each reading of the clock, which is too coarse for one quick call
 
     def seconds(self) -> float:
-        """The mean time of a call, over one reading of the clock."""
+        """The mean time of a call. A short reading is retaken if another program cut into it."""
+        for _ in range(5):
+            passed, used = self._reading()
+            if passed < 1.1 * used or passed > _TIME_SLICE:
+                break
+        return passed / self.calls
+
+    def _reading(self) -> tuple[float, float]:
+        """The time that passed, and the processor's time that was used."""
         run, inputs = self.run, [self.make() for _ in range(self.calls)]
         if self.calls > 1:  # A quick call would pay for the cache that the last rival emptied.
             run(self.make())
         was_collecting = gc.isenabled()
         gc.disable()
         try:
-            start = perf_counter()
+            used, start = process_time(), perf_counter()
             for each in inputs:
                 run(each)
-            return (perf_counter() - start) / self.calls
+            return perf_counter() - start, process_time() - used
         finally:
             if was_collecting:
                 gc.enable()

@@ -3,13 +3,12 @@
 import reprlib
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from lifestep._step.soup import soup
 from lifestep.testing.checking import WrongError, boards, check_result, show_shape
 from lifestep.testing.entries import Entry, File, NoSolutionError, as_source, load, raised
-from lifestep.testing.isolation import StoppedError, isolated
+from lifestep.testing.isolation import StoppedError, in_new_process
 from lifestep.testing.memory import (
     COUNTS_PAGES,
     RESOLUTION,
@@ -19,14 +18,22 @@ from lifestep.testing.memory import (
     traced_bytes,
 )
 
-Shape = tuple[int, int]
 
-# The longest sides are so long that even one bit for each row or column shows.
-_TINY, _WIDE, _TALL, _SQUARE = (4, 4), (4, 300), (300, 4), (300, 300)
-_WIDEST, _TALLEST = (4, 32768), (32768, 4)
+class _Trial(NamedTuple):
+    """The boards on which a gauge is read, and the growth in bytes that it overlooks."""
 
-# Each gauge, with the growth that it overlooks. Larger indices are larger objects, for example.
-_SLACK_BYTES = {traced_bytes: 512} | ({paged_bytes: RESOLUTION} if COUNTS_PAGES else {})
+    gauge: Gauge
+    side: int  # of the square
+    length: int  # of the longest boards, which are four cells across
+    slack: int
+
+
+# On the first, even one bit for each row or column shows. Its slack is for larger indices, which
+# are larger objects though there are no more of them.
+_TRIALS = [_Trial(traced_bytes, 160, 8192, 512)]
+if COUNTS_PAGES:
+    _TRIALS.append(_Trial(paged_bytes, 300, 32768, RESOLUTION))
+
 _CONSTANT, _ONE_SIDE, _BOTH_SIDES, _WHOLE_BOARD, _UNKNOWN = range(5)
 _ALLOWED = {"constant": _CONSTANT, "row": _ONE_SIDE, None: _UNKNOWN}
 
@@ -87,12 +94,14 @@ def judge(source: Any, *, measure: bool) -> Growth | None:
     job = partial(_trials, source, measure)
     outcome: Any = "while loading"
     try:
-        for outcome in isolated(job, "spawn") if isinstance(source, File) else job():
+        for outcome in in_new_process(job) if isinstance(source, File) else job():
             if isinstance(outcome, WrongError):
                 raise AssertionError(f"the solution {outcome}") from outcome.__cause__
             if isinstance(outcome, ValueError):
                 raise outcome
     except StoppedError as error:
+        if isinstance(outcome, Growth):
+            return outcome._replace(text=f"{outcome.text}, where it {error}")
         raise AssertionError(f"the solution {error}, {outcome}") from None
     return outcome if measure else None
 
@@ -114,50 +123,59 @@ def _trials(source: Any, measure: bool) -> Iterator[str | Exception | Growth]:
         yield WrongError(f"{raised(error)}, while loading")
 
 
-def _memory_trials(entry: Entry) -> Iterator[str | Growth]:
-    shapes = _TINY, _WIDE, _TALL, _SQUARE, _WIDEST, _TALLEST
-    soups = {shape: soup(shape, rng=shape) for shape in shapes}
-    readings: dict[Gauge, dict[Shape, Any]] = {gauge: {} for gauge in _SLACK_BYTES}
-    for shape, gauge in product(shapes, readings):
-        yield f"on a board of {show_shape(shape)}"
-        readings[gauge][shape] = extra_bytes(gauge, entry, soups[shape])
-        if readings[gauge][shape] is None:
-            growth = Growth(_UNKNOWN, f"could not be measured on a board of {show_shape(shape)}")
+def _memory_trials(entry: Entry) -> Iterator[Growth]:
+    """Yield the verdict that stands if the next board stops the solution; then the real one."""
+    growths, tried = [], []
+    for gauge, side, length, slack in _TRIALS:
+        taken: dict[tuple[int, int], int] = {}
+        for shape in (4, 4), (4, side), (side, 4), (side, side), (4, length), (length, 4):
+            yield (unknown := _unknown(shape))
+            tried.append(soup(shape, rng=shape))
+            if (reading := extra_bytes(gauge, entry, tried[-1])) is None:
+                break
+            taken[shape] = reading
+        growths.append(unknown if reading is None else _growth(taken, side, slack))
+        if reading is None:
             break
-    else:
-        growths = (_growth(taken, _SLACK_BYTES[gauge]) for gauge, taken in readings.items())
-        growth = max(growths, key=lambda growth: growth.order)
     # The results are checked last, as scratch kept from these calls would hide from the gauges.
-    for shape in readings[traced_bytes]:
-        yield f"on a board of {show_shape(shape)}"
+    for cells in tried:
+        yield _unknown(cells.shape)
         try:
-            check_result(entry, soups[shape], in_place=True)
+            check_result(entry, cells, in_place=True)
         except WrongError as error:
             text = "does not count as constant, as it works only on boards of a limited size"
-            growth = Growth(_UNKNOWN, f"{text}: it {error}")
-            break
-    yield growth
+            yield Growth(_UNKNOWN, f"{text}: it {error}")
+            return
+    yield max(growths, key=lambda growth: growth.order)
 
 
-def _growth(taken: dict[Shape, int], slack: int) -> Growth:
-    def grows(order: int, what: str, *shapes: Shape) -> Growth:
-        figures = (f"{taken[shape]:,} bytes at {show_shape(shape)}" for shape in shapes)
-        return Growth(order, f"grows with {what}: it took {', '.join(figures)}")
+def _unknown(shape: tuple[int, ...]) -> Growth:
+    return Growth(_UNKNOWN, f"could not be measured on a board of {show_shape(shape)}")
 
-    with_width = taken[_WIDEST] > taken[_WIDE] + slack
-    with_height = taken[_TALLEST] > taken[_TALL] + slack
+
+def _growth(taken: dict[tuple[int, int], int], side: int, slack: int) -> Growth:
+    def grows(order: int, what: str, *shapes: tuple[int, int]) -> Growth:
+        figures = (
+            f"{'up to ' * (taken[shape] < slack)}{max(taken[shape], slack):,} bytes"
+            f" at {show_shape(shape)}"
+            for shape in shapes
+        )
+        return Growth(order, f"grows with {what}: it took {' and '.join(figures)}")
+
+    tiny, wide, tall, square, widest, tallest = taken
+    with_width = taken[widest] > taken[wide] + slack
+    with_height = taken[tallest] > taken[tall] + slack
     # What the square takes beyond the cost of its rows and of its columns is for its cells.
-    for_cells = taken[_SQUARE] - taken[_WIDE] - taken[_TALL] + taken[_TINY]
-    half_a_bit_each = _SQUARE[0] * _SQUARE[1] // 16
-    if with_width and with_height and for_cells > max(slack, half_a_bit_each):
-        return grows(_WHOLE_BOARD, "the whole board", _WIDE, _TALL, _SQUARE)
+    for_cells = taken[square] - taken[wide] - taken[tall] + taken[tiny]
+    if with_width and with_height and for_cells > max(slack, side**2 / 16):  # half a bit each
+        return grows(_WHOLE_BOARD, "the whole board", wide, square)
     if with_width and with_height:
-        return grows(_BOTH_SIDES, "rows plus columns", _SQUARE, _WIDEST, _TALLEST)
+        return grows(_BOTH_SIDES, "rows plus columns", square, widest, tallest)
     if with_width:
-        return grows(_ONE_SIDE, "one side, the board's width", _WIDE, _WIDEST)
+        return grows(_ONE_SIDE, "one side, the board's width", wide, widest)
     if with_height:
-        return grows(_ONE_SIDE, "one side, the board's height", _TALL, _TALLEST)
-    if taken[_SQUARE] > max(taken[_WIDE], taken[_TALL]) + slack:
-        return grows(_ONE_SIDE, "the board's shorter side", _WIDE, _SQUARE)
+        return grows(_ONE_SIDE, "one side, the board's height", tall, tallest)
+    if taken[square] > max(taken[wide], taken[tall]) + slack:
+        return grows(_ONE_SIDE, "the board's shorter side", wide, square)
     proviso = "" if COUNTS_PAGES else ", unless compiled code allocates it unseen"
     return Growth(_CONSTANT, f"is constant{proviso}")
