@@ -55,5 +55,5 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    """The public names, whether or not they have been imported yet, and no others."""
-    return [*__all__, *_SUBMODULES, *(name for name in globals() if name.startswith("__"))]
+    """The public names, loaded or not, and none that this file imports for its own use."""
+    return [*__all__, *(name for name in globals() if name in _SUBMODULES or name[:2] == "__")]

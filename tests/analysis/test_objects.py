@@ -64,7 +64,10 @@ def test_close_objects_in_each_orientation_far_away_and_later(engine, text):
     world = World(loads(text), engine=engine)
     worlds = [world.rotated(turns).moved(-(2**40), 77).step(turns * 5) for turns in range(4)]
     worlds += [world.flipped(-1) for world in worlds]
-    check(objects(worlds), worlds)
+    check(table := objects(worlds), worlds)
+    # No box depends on which patterns came before.
+    alone = [(n, *row[1:]) for n, world in enumerate(worlds) for row in rows_of(objects(world))]
+    assert rows_of(table) == alone
 
 
 def test_the_python_engine():
@@ -83,6 +86,8 @@ def test_a_pattern_that_repeats_only_as_a_whole(monkeypatch):
     world = (loads("pulsar") | loads("block").moved(5, 2**30)).moved(9, -9).step(4)
     monkeypatch.setattr(fate, "find_ash", lambda *_: None)
     check(objects(world), [world])
+    vast = loads("block").moved(-(2**62), 0) | loads("block").moved(2**62, 0)
+    assert objects(vast)["row"].tolist() == [-(2**62), 2**62]
     monkeypatch.setattr(orbits, "MOST_CELLS", 10)
     ((_, code, *box, generation),) = rows_of(objects(world))
     cells = world.step(generation - 4).coordinates()

@@ -23,14 +23,13 @@ from lifestep._rules.rule import Rule
 from lifestep._rules.tables import BLOCKS, CENTRE
 
 Object = tuple[int, int, int, int, str]  # the top, left, height and width of its box; its apgcode
-
 Place = Sequence[int]  # a row and a column
 Site = tuple[tuple[int, int], ...]  # the pieces around a cell, each with its bits of the block
 Link = tuple[int, int]  # two groups to be joined
 
-_MOST_VISITS = 1 << 18  # to sites, after which the search merges pieces instead of choosing
-_MOST_SHAPES = 1 << 17  # that a catalogue remembers
-_SMALL_POPULATION = 100  # larger islands seldom come twice
+_MOST_VISITS = 1 << 18  # after this many looks at sites, groups join all their choices at once
+_MOST_SHAPES = 1 << 17  # a catalogue with more is emptied, to bound its memory
+_SMALL_POPULATION = 100  # larger islands seldom come twice, so they are not remembered
 _PHASES_NOTED = 2  # the other phases of the common ships are mirror images of these
 
 
@@ -56,15 +55,16 @@ class Catalogue:
             code = apgcode.catalogue_name(*island, self.rule, report)
             objects = _whole_objects(cells[None] - cells[0], code)
         else:
-            named = []
+            named, (row, column) = [], cells[0].tolist()
             for parts in ways:
-                places = [(part.phases[0][0] - cells[0]).tolist() for part in parts]
-                named.append(placed([self.objects(part, report) for part in parts], places, 0, 0))
+                own = [self.objects(part, report) for part in parts]
+                places = [part.phases[0][0].tolist() for part in parts]
+                named.append(placed(own, places, -row, -column))
             # Between equally fine cuts, the least codes win.
             objects = min(named, key=lambda objects: sorted(code for *_, code in objects))
         if len(cells) <= _SMALL_POPULATION:
             self.known[shape_of(cells)] = objects
-            # A choice between cuts may not survive a turn, and no answer may depend on the order.
+            # Tied cuts are not noted, or the orientation that came first would decide the boxes.
             if len(ways) == 1 and len(ways[0]) == len(objects):
                 self._note_images(island, ways[0], [code for *_, code in objects])
         return objects

@@ -36,12 +36,14 @@ from lifestep._storage.universe import Universe
 DEFAULT_LIMIT = 100_000
 
 _SHORT = 64  # the fewest generations between looks at the populations
-_LEAST_WATCH, _LONGEST_WATCH = 12, 4096  # generations in which every live cell is listed
-_MOST_WATCHED_CELLS = 1 << 23
-_MEAN_WATCHED = 96  # cells for each generation allowed, in watches that no period suggests
 _PATIENCE = 16  # generations to wait for each cell along the longer side of a pattern
-_MOST_IN_TURN = 32  # periods of the population in one of the cells
-_LEAST_LEAD = 256  # times a pattern's age, for a look ahead to be used again
+_MOST_IN_TURN = 32  # the cells may take this many times as long to repeat as the population does
+_LEAST_LEAD = 256  # a look ahead is used again while it reaches this many times the pattern's age
+
+# To *watch* a pattern is to list its live cells in every generation, which is slow.
+_LEAST_WATCH, _LONGEST_WATCH = 12, 4096  # generations
+_MOST_WATCHED_CELLS = 1 << 23  # in one generation
+_MEAN_WATCHED = 96  # cells that may be watched on a guess, for each generation of the limit
 
 # A pattern is given up if it has too many cells beyond four times its first population.
 _MOST_GAINED = 1 << 18  # at any time
@@ -105,7 +107,7 @@ class FateFinder:
         self._cells_to_watch = _MEAN_WATCHED * max(limit, DEFAULT_LIMIT)
         self._next_growth_check = 4 * _SHORT
         self._next_long_watch = 4 * _SHORT
-        self._far = universe  # as far ahead as the population has been seen to gain steadily
+        self._far = universe  # the furthest state up to which the population gains steadily
 
     @property
     def time(self) -> int:
@@ -123,8 +125,8 @@ class FateFinder:
         return fate if fate.start <= self._limit else UNKNOWN
 
     def _run(self) -> Fate:
-        # What holds from the limit on can only be seen some way past it. While it seems to hold,
-        # as when a glider has yet to pass a block, a low limit is no reason to stop.
+        # A fate that starts at the limit shows only some time later, at the horizon. A low limit
+        # is passed by more if the pattern looks settled, as when a glider has yet to pass a block.
         horizon, last_horizon = _horizon(self._limit), _horizon(DEFAULT_LIMIT)
         while self.time < horizon or (self.time < last_horizon and self._is_worth_waiting()):
             end = horizon if self.time < horizon else last_horizon
@@ -175,7 +177,7 @@ class FateFinder:
         return None
 
     def _will_population_repeat(self, period: int) -> bool:
-        """This is far cheaper than watching cells, and rules out most false periods."""
+        """This rules out most false periods cheaply, which halves the time for a sawtooth."""
         state, last_period = self.present.copy(), self._populations[-period:]
         for first in range(0, period, _SHORT):
             expected = last_period[first : first + _SHORT]
@@ -208,7 +210,7 @@ class FateFinder:
         return fate_of_islands(self._start(earliest, repeats), period, {displacement})
 
     def find_ash(self, watch: int) -> Ash | None:
-        """The islands, if they prove to be ash in as much of the watch as can be afforded."""
+        """The islands, if they prove to be ash. The watch is cut short if little work is left."""
         cost = 2 * (_WATCHED_CELL * self._population + _WATCHED_GENERATION)
         affordable = min(_LONGEST_WATCH, self._work_left // (2 * cost))
         if affordable < _LEAST_WATCH or self._population > _MOST_WATCHED_CELLS:
@@ -269,7 +271,7 @@ class FateFinder:
         return None
 
     def _start(self, earliest: int, holds: Callable[[Universe], bool]) -> int:
-        """The first time from which something holds, as it does at present."""
+        """The first time, from `earliest` on, at which something holds that holds at present."""
         state = stepped(self.first, earliest, self._report)
         if holds(state):
             return earliest

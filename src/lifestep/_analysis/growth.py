@@ -1,7 +1,7 @@
 """Checking by its cells that a steady gain in population comes from guns or puffers.
 
 The population only suggests a *lap*, a time in which everything repeats. A cell *recurs* under a
-shift if it is found again with the same neighbours, that far on for each lap. Every live cell must
+shift if it is found again with the same neighbours, shifted once for each lap. Every live cell must
 recur under some shift: a lap before, a lap after and far ahead. So nothing is still to collide, and
 no part is slower than the lap.
 
@@ -26,7 +26,7 @@ from lifestep._kernel.workers import ALONE
 from lifestep._storage.settling import divisors
 from lifestep._storage.universe import Universe
 
-_LOOK_AHEAD = 1024  # times the sum of the pattern's age and size
+_LOOK_AHEAD = 1024  # far ahead is this many times the sum of the pattern's age and size
 _LONGEST_STRIDE = 1 << 60
 
 
@@ -62,7 +62,7 @@ def find_sources(
 ) -> tuple[Lap, int] | None:
     """The lap of a given length, and the least period of all the sources, if there are both.
 
-    They hold from two laps after the present at the latest.
+    Both are established for all times from two laps after the present.
     """
     before = _in_phase(present, far, length, report)
     now = stepped(before, length, report)
@@ -80,7 +80,7 @@ def find_sources(
 
 
 def has_begun(early: Universe, present: Universe, lap: Lap, report: Report) -> bool:
-    """Whether every cell of an early state recurs, in the next lap and once the lap is known to."""
+    """Whether every cell of an early state recurs, both a lap later and at about the present."""
     later = [stepped(early, lap.length, report), _in_phase(present, early, lap.length, report)]
     return bool(_recurrences(live_cells(early), early, later, lap).any(0).all())
 
@@ -107,7 +107,7 @@ def _find_lap(
 
 
 def _least_period(source: CellList, now: Universe, lap: Lap, number: int, report: Report) -> int:
-    """The least part of a lap after which the source with a shift's number has the same cells."""
+    """The least part of a lap in which a source repeats. `number` says which shift it has."""
     for period in divisors(lap.length):
         step, rest = np.divmod(lap.shifts[number] * period, lap.length)
         if rest.any():
@@ -138,7 +138,7 @@ def _recur(
 ) -> Mask:
     """Whether cells that shift once in `length` have the same neighbours in all the other states.
 
-    There may be many cells or many shifts.
+    The cells and the shifts broadcast, so one cell can be tried under many shifts.
     """
     cells, shifts = np.broadcast_arrays(cells, shifts)
     is_same = np.ones(len(cells), np.bool_)

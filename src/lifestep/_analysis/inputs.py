@@ -146,7 +146,7 @@ class Chunk(NamedTuple):
 
 
 def chunks(sources: Iterable[object], rule: str | Rule | None) -> Iterator[Chunk]:
-    """Group patterns. Early chunks are short, so that threads share even a few slow patterns."""
+    """Group the patterns. Early chunks are short, so that threads share even a few slow ones."""
     chunk = None
     count = 0
     for source in sources:

@@ -84,7 +84,7 @@ def _displacement(before: Universe, after: Universe) -> Displacement | None:
 
 
 def stepped(universe: Universe, generations: int, report: Report) -> Universe:
-    """A copy, so many generations later."""
+    """A copy that has been advanced."""
     state = universe.copy()
     state.step(generations, ALONE, report)
     return state

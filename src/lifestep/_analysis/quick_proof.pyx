@@ -6,7 +6,7 @@
 4. It is ash if every island is in the last frame as it was in the first, and no two will meet.
 
 That is the proof of ash.py, except that no island is run alone. Also, objects that are close but
-cannot interact are separate islands here, which saves cutting them apart later.
+cannot interact are separate islands here, which saves over a third of a census's time.
 
 All memory has a fixed size, and a pattern that needs more is left to fate.py.
 """
@@ -40,7 +40,7 @@ cdef enum:
     MOST_FRAMES = 1 << 12
     MOST_RECORDED = 1 << 17  # cells in all frames together
     MOST_POPULATION = 1 << 13
-    MOST_PASSES = 1 << 18  # of one tile each, which together take some hundredths of a second
+    MOST_PASSES = 1 << 18  # a pass steps one tile, and this many take some hundredths of a second
     PAST_THE_LIMIT = 256  # generations, since ash is seen only a while after it starts
     REACH = 2  # cells that are no further apart have a neighbour in common
     ORIGIN = 1 << 30  # is added to rows and columns, so that none is negative

@@ -25,7 +25,9 @@ _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _GAPS = ["", "0", "w", "x", *(f"y{digit}" for digit in _DIGITS)]  # by the number of empty columns
 _LONGEST_GAP = len(_GAPS) - 1
 
-_GAP = 256  # while a code is read, the characters from here on stand for gaps
+# While a code is read, a gap of n columns is the character _GAP + n. _ROWS then turns a strip into
+# the RLE of each of its rows.
+_GAP = 256
 _ROWS = [
     {ord(digit): "bo"[value >> row & 1] for value, digit in enumerate(_DIGITS)}
     | {_GAP + length: f"{length}b" for length in range(len(_GAPS))}
@@ -39,6 +41,7 @@ _TRANSPOSE = np.array([[0, 1], [1, 0]], np.int64)
 _QUARTER_TURN = np.array([[0, -1], [1, 0]], np.int64)
 _SIXTH_TURN = np.array([[0, -1], [1, 1]], np.int64)  # of hexagons, sheared into squares
 
+# No code is written for an object beyond these.
 _MOST_POPULATION = 1 << 16
 _MOST_AREA = 1 << 27  # of the box, times the period
 _CELLS_AT_A_TIME = 1 << 14
