@@ -180,8 +180,10 @@ def _groupings(pieces: Indices, sites: list[Site], table: list[bool]) -> Iterato
             continue
         # A group that only one other can stop must join it. Otherwise each choice is tried.
         forced = [link for links in needs if len(links) == 1 or is_out_of_time for link in links]
-        choices = [forced] if forced else [[link] for link in needs[0]]
-        waiting += [joined(groups, *np.transpose(links)) for links in choices]
+        if forced:
+            waiting.append(joined(groups, *np.transpose(forced)))
+        else:
+            waiting += [np.where(groups == max(link), min(link), groups) for link in needs[0]]
 
 
 def _needs(groups: list[int], sites: list[Site], table: list[bool]) -> Iterator[list[Link]]:

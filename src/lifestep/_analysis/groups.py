@@ -57,12 +57,12 @@ def joined(labels: Indices, ends: Indices, other_ends: Indices) -> Indices:
     while True:
         ends, other_ends = labels[ends], labels[other_ends]
         is_apart = ends != other_ends
-        if not is_apart.any():
-            return labels
         ends, other_ends = ends[is_apart], other_ends[is_apart]
+        if not len(ends):
+            return labels
         np.minimum.at(labels, np.maximum(ends, other_ends), np.minimum(ends, other_ends))
         lower = labels[labels]
-        while (lower != labels).any():
+        while np.count_nonzero(lower != labels):
             labels, lower = lower, lower[lower]
 
 

@@ -141,8 +141,8 @@ def _counted(classifier: Classifier, chunk: Chunk) -> Census:
     left = [[found[-1] for found in chain(*islands)] for _, islands, _ in remains]
     part = Census(chain(*left))
     part.patterns = len(left)
-    for number in reversed(range(len(left))):  # the earliest is written last, and so stays
-        part.first.update(dict.fromkeys(left[number], chunk.first + number))
+    latest_first = reversed(list(enumerate(left, chunk.first)))  # so the earliest number stays
+    part.first = {code: number for number, codes in latest_first for code in codes}
     return part
 
 
