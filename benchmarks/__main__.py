@@ -1,98 +1,96 @@
 """The command line of the benchmarks."""
 
 import argparse
-from pathlib import Path
+import inspect
+import json
+import time
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import NamedTuple
 
-from benchmarks import golly, manual, study
-from benchmarks.peers import PEERS
-from benchmarks.targets import Group, all_groups
-from benchmarks.timing import DisagreementError
+from benchmarks import manual, study
+from benchmarks.targets import Result
+
+PAGES = "step", "open-plane", "world", "embedding"
 
 
-def choose(names: list[str], groups: list[Group]) -> list[Group]:
-    """Each name is that of a group, or of a page of them."""
-    known = dict.fromkeys(name for group in groups for name in (group.page, group.name))
+class Group(NamedTuple):
+    """A function in the `GROUPS` of a `*_targets.py`. Its docstring and its file's are shown."""
+
+    name: str
+    page: str
+    introduction: str
+    races: Callable[[], Iterator[Result]]
+
+    def run(self) -> list[Result]:
+        """The results, or none if a rival's module, program or file is missing."""
+        start = time.monotonic()
+        try:
+            results = list(self.races())
+        except (ModuleNotFoundError, FileNotFoundError) as error:
+            print(f"\n### {self.name} is left out: {error}", flush=True)
+            return []
+        table = manual.table(results, with_targets=True)
+        print(f"\n### {self.name}, in {time.monotonic() - start:.0f} s\n\n{table}", flush=True)
+        return results
+
+
+def all_groups() -> Iterator[Group]:
+    for page in PAGES:
+        module = import_module(f"benchmarks.{page.replace('-', '_')}_targets")
+        for races in module.GROUPS:
+            yield Group(races.__name__, page, inspect.getdoc(module), races)
+
+
+def publish(group: Group, results: list[Result], groups: list[Group]) -> None:
+    record = manual.read(manual.RECORD)
+    record[group.name] = {
+        "page": group.page,
+        "introduction": group.introduction,
+        "note": inspect.getdoc(group.races),
+        "measured": manual.machine(),
+        "results": [result._asdict() for result in results],
+    }
+    in_order = {each.name: record[each.name] for each in groups if each.name in record}
+    manual.RECORD.write_text(json.dumps(in_order, indent=1, ensure_ascii=False) + "\n", "utf-8")
+    manual.write_pages()
+
+
+def measure(names: list[str], publishing: bool) -> None:
+    groups = list(all_groups())
+    known = [*PAGES, *["study"] * publishing, *(group.name for group in groups)]
     if unknown := set(names) - set(known):
         raise SystemExit(f"no group or page {min(unknown)!r}; they are {', '.join(known)}")
-    return [group for group in groups if group.name in names or group.page in names]
-
-
-def run_targets(names: list[str], with_peers: bool) -> None:
-    groups = all_groups()
-    for group in choose(names, groups) if names else groups:
-        group.run(with_peers)
-
-
-def refresh(names: list[str], skipped: list[str]) -> None:
-    groups = all_groups()
-    wanted, unwanted = (
-        choose([n for n in each if n != "study"], groups) for each in (names, skipped)
-    )
-    for group in wanted if names else groups:
-        if group not in unwanted:
-            manual.refresh(group, groups)
-    if ("study" in names or not names) and "study" not in skipped:
-        study.run_study(manual.FOLDER)
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
-
-
-def _sides(text: str) -> list[int]:
-    if not all(side.isdecimal() and int(side) > 0 for side in _names(text)):
-        raise argparse.ArgumentTypeError("give whole numbers above 0, like 25,256")
-    return sorted(set(map(int, _names(text))))
+    wanted, left_out = set(names or known), []
+    for group in groups:
+        if wanted & {group.name, group.page}:
+            if not (results := group.run()):
+                left_out.append(group.name)
+            elif publishing:
+                publish(group, results, groups)
+    if "study" in wanted:
+        study.refresh()
+    if left_out:
+        raise SystemExit(f"not measured: {', '.join(left_out)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     commands = parser.add_subparsers(dest="command", required=True)
-    add = commands.add_parser(
-        "targets", help="time each speed target beside its rival"
-    ).add_argument
-    add("names", nargs="*", help="only these groups, or pages of them")
-    add("--no-peers", action="store_true", help="leave out the array libraries")
-    add = commands.add_parser("study", help="compare every implementation").add_argument
-    add("--quick", action="store_true", help="only check that they all agree")
-    add(
-        "--only",
-        type=_names,
-        default=[],
-        metavar="NAME,...",
-        help="race lifestep against these peers alone; 'mine' is the function step in mine.py",
-    )
-    add("--sides", type=_sides, default=study.SIDES, metavar="N,...", help="of the boards")
-    add("--out", type=Path, default=Path("build/study"), help="folder for results")
-    add = commands.add_parser(
-        "refresh", help="measure, and rewrite the manual's figures"
-    ).add_argument
-    add("names", nargs="*", help="only these groups, pages, or 'study'")
-    add("--skip", nargs="+", default=[], metavar="NAME", help="keep the figures of these")
+    targets = commands.add_parser("targets", help="print each race beside its target")
+    targets.add_argument("names", nargs="*", help="only these groups or pages")
+    refresh = commands.add_parser("refresh", help="measure, and rewrite the manual's figures")
+    refresh.add_argument("names", nargs="*", help="only these groups, pages, or 'study'")
     commands.add_parser("pages", help="rewrite the manual's figures from the last measurements")
     arguments = parser.parse_args()
-
-    missing = [peer.name for peer in PEERS.values() if not peer.present]
-    if missing := missing + ["Golly (bgolly)"] * (not golly.PRESENT):
-        print("Missing, so left out:", ", ".join(missing))
-    if arguments.command == "study" and arguments.quick:
-        study.check_agreement(arguments.only)
-    elif arguments.command == "study":
-        study.run_study(arguments.out, arguments.only, arguments.sides)
-    elif arguments.command == "pages":
+    if arguments.command == "pages":
         manual.write_pages()
-    elif not PEERS["numba_bytes"].present:
-        raise SystemExit('the targets are ratios to Numba code; pip install ".[bench]"')
-    elif arguments.command == "refresh":
-        refresh(arguments.names, arguments.skip)
     else:
-        run_targets(arguments.names, not arguments.no_peers)
+        measure(arguments.names, publishing=arguments.command == "refresh")
 
 
-if __name__ == "__main__":  # Dask workers import this module again
+if __name__ == "__main__":  # The processes of a race and of Dask import this module again.
     try:
         main()
-    except DisagreementError as error:
-        raise SystemExit(f"{error}; lifestep.testing.check_solution can show why") from None
     except KeyboardInterrupt:
         raise SystemExit(130) from None

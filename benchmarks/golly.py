@@ -1,108 +1,98 @@
 """Golly, through its command-line program `bgolly`."""
 
 import math
-import shutil
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import lifestep
-from benchmarks.timing import Entrant
+import numpy as np
 
-PRESENT = shutil.which("bgolly") is not None
+import lifestep
+from benchmarks.targets import Entrant
+from lifestep import World
+
 PATTERNS = Path("/usr/share/golly/Patterns")  # where Debian installs them
 
 
-def _bgolly(path: Path, generations: int, *options: str | Path) -> None:
-    algorithm = "HashLife" if path.suffix == ".mc" else "QuickLife"
-    command = ["bgolly", "-a", algorithm, "-m", str(generations), "-q", "-q", *options, path]
-    subprocess.run(command, check=True, capture_output=True)
+def pattern(name: str) -> World:
+    return lifestep.read(next(PATTERNS.rglob(f"{name}.*"), PATTERNS / name))
 
 
-def _at_the_origin(world: lifestep.World) -> lifestep.World:
-    return world.moved(*(-start for start in world.origin))
+def run(path: Path, generations: int, *options: str | Path, timeout: float | None = None) -> None:
+    """Advance a macrocell file with HashLife, and any other with QuickLife."""
+    command = ["bgolly", "-a", algorithm(path), "-M", "4000", "-m", str(generations), "-q", "-q"]
+    subprocess.run([*command, *options, path], check=True, capture_output=True, timeout=timeout)
 
 
-def enter(world: lifestep.World, generations: int, checked: int | None = None) -> Entrant:
-    """Golly on the same world, less its time to read it. Its check may stop at `checked`."""
-    checked = checked or generations
+def algorithm(path: Path) -> str:
+    return "HashLife" if path.suffix == ".mc" else "QuickLife"
+
+
+def agrees(path: Path, generations: int, *options: str) -> bool:
+    """Whether Golly and lifestep advance a file to the same cells."""
+    with ThreadPoolExecutor() as pool:  # Nothing is being timed, so both may run at once.
+        golly = pool.submit(run, path, generations, *options, "-o", end := path.with_stem("end"))
+        ours = lifestep.read(path).step(generations)
+        golly.result()
+    theirs = lifestep.read(end)
+    if path.suffix == ".mc":
+        return theirs == ours
+    return np.array_equal(_from_corner(theirs), _from_corner(ours))  # Its RLE has no position.
+
+
+def _from_corner(world: World) -> np.ndarray:
+    cells = world.coordinates()
+    return cells - cells.min(axis=0) if len(cells) else cells
+
+
+def enter(name: str, world: World, generations: int, checked: int) -> Entrant:
+    """QuickLife, less its time to read the world. It is compared after `checked` generations."""
     folder = tempfile.TemporaryDirectory()
-
-    def prepare() -> Path:
-        path = Path(folder.name, "start.rle")
-        if not path.exists():
-            lifestep.write(path, world)
-        return path
-
-    def run_and_save(path: Path) -> Path:
-        _bgolly(path, checked, "-o", end := path.with_name("end.rle"))
-        return end
-
-    def verify(end: Path) -> bool:
-        # Golly writes no position, so the live cells are compared wherever they lie.
-        theirs, ours = lifestep.read(end, edges="open"), world.copy().step(checked)
-        return _at_the_origin(theirs) == _at_the_origin(lifestep.World(ours, edges="open"))
-
+    lifestep.write(Path(folder.name, "start.rle"), world)
     return Entrant(
-        f"Golly, {world.edges}",
-        prepare,
-        lambda path: _bgolly(path, generations),
-        verify,
-        rehearse=run_and_save,
-        idle=lambda path: _bgolly(path, 0),
+        name,
+        lambda _: Path(folder.name, "start.rle"),  # This keeps the folder for as long as needed.
+        lambda path: run(path, generations),
+        lambda path: agrees(path, checked),
+        idle=lambda path: run(path, 0),
     )
 
 
-def rewrite(source: Path, target: Path) -> None:
-    """Read a file and write it again."""
-    _bgolly(source, 0, "-o", target)
-
-
 class Method(NamedTuple):
-    """One way for Golly to advance a file."""
+    """One way for Golly to advance a file: `step` generations at a time."""
 
-    algorithm: str
     path: Path
     generations: int
     step: int
 
-    def command(self, generations: int, *options: str | Path) -> list[str | Path]:
-        counts = ["-m", str(generations), "-i", str(self.step)]
-        return ["bgolly", "-a", self.algorithm, "-M", "4000", *counts, *options, self.path]
-
-    def seconds(self, patience: float | None = None) -> float:
+    def seconds(self, patience: float) -> float:
         """Less the time to read the file; infinite if that is more than `patience`."""
-        reading = least_seconds(self.command(0, "-q", "-q"))
-        limit = patience and patience + reading
-        return least_seconds(self.command(self.generations, "-q", "-q"), limit) - reading
+        reading = self._least_seconds(0, None)
+        return self._least_seconds(self.generations, patience + reading) - reading
 
-    def finish(self) -> tuple[lifestep.World, int]:
-        """The last generation, and the most bytes that the process held. RLE loses its place."""
-        end, peak = self.path.with_stem("golly"), self.path.with_name("peak")
-        command = self.command(self.generations, "-q", "-q", "-o", end)
-        subprocess.run(["time", "-f%M", "-o", peak, *command], check=True, capture_output=True)
-        return lifestep.read(end), 1024 * int(peak.read_text())
-
-
-def least_seconds(command: list[str | Path], limit: float | None = None) -> float:
-    """The best of as many runs as fit a quarter of a second."""
-    times: list[float] = []
-    while sum(times) < 0.25 and len(times) < 15:
-        start = time.perf_counter()
-        try:
-            subprocess.run(command, check=True, capture_output=True, timeout=limit)
-        except subprocess.TimeoutExpired:
-            return min(times, default=math.inf)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    def _least_seconds(self, generations: int, timeout: float | None) -> float:
+        """The best of as many runs as fit a quarter of a second."""
+        times: list[float] = []
+        while sum(times) < 0.25 and len(times) < 15:
+            start = time.perf_counter()
+            try:
+                run(self.path, generations, "-i", str(self.step), timeout=timeout)
+            except subprocess.TimeoutExpired:
+                break
+            times.append(time.perf_counter() - start)
+        return min(times, default=math.inf)
 
 
-def fastest(methods: list[Method], patience: float | None = None) -> tuple[Method, float]:
-    """Each is given up once it has taken as long as the best before it."""
-    best, least = methods[0], methods[0].seconds(patience)
-    for method in methods[1:]:
-        if (seconds := method.seconds(min(least + 0.02, patience or math.inf))) < least:
+def fastest(methods: list[Method], patience: float = 10) -> tuple[Method, float]:
+    """Each is given up once it has taken as long as the best before it, or `patience` seconds.
+
+    If all are given up, they are tried again with more patience.
+    """
+    best, least = methods[0], math.inf
+    for method in methods:
+        if (seconds := method.seconds(min(least + 0.02, patience))) < least:
             best, least = method, seconds
-    return best, least
+    return (best, least) if least < math.inf else fastest(methods, 4 * patience)

@@ -1,243 +1,202 @@
-"""`step` on lists, arrays and batches."""
+"""`game_of_life` and `step` on lists, arrays and batches.
+
+C is `rival.c`, which checks the cells of a list and none of an array. Numba checks none. Where
+several rivals can do the work, all are raced and the row names the fastest.
+"""
+
+# ruff: noqa: PLW0108  # Where one side of a race needs a lambda, the other gets one too.
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
-from typing import Any
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 
-import lifestep
-from benchmarks.baselines import numpy_step
-from benchmarks.peers import PEERS, numba_baselines, ours, strongest
-from benchmarks.targets import Limit, Race, Target
-from benchmarks.timing import Entrant, Work, peak_bytes
+from benchmarks import specialists
+from benchmarks.entries import numba_lists, numba_packed
+from benchmarks.entries.numba_bytes import step as numba_step
+from benchmarks.targets import Entrant, Result, Work, race
+from lifestep import game_of_life, step
 
-LARGE_SHAPES = [(4096, 4096), (7001, 5003), (16384, 16384)]
+Shape = tuple[int, ...]
+
+AROUND_25 = [(25, 25), (23, 29)]
 
 
-def squares(*sides: int) -> list[tuple[int, int]]:
+def _entry(name: str) -> ModuleType:
+    """An entry that needs a compiler or JAX. Without it, only the groups that race it fail."""
+    return import_module(f"benchmarks.entries.{name}")
+
+
+def _squares(*sides: int) -> list[Shape]:
     return [(side, side) for side in sides]
 
 
-def title(work: Work, *remarks: str) -> str:
-    remarks += tuple(text for text in (work.edges, work.rule) if text not in ("dead", "B3/S23"))
-    shape = "x".join(map(str, work.shape))
-    return ", ".join([shape, f"{work.generations} gen", *remarks])
+def _lists(shapes: list[Shape], target: float | None = None) -> Iterator[Result]:
+    calls = {"lifestep": game_of_life, "C": _entry("c_lists").step, "Numba": numba_lists.step}
+    for work in map(Work, shapes):
+        entrants = [work.enter(name, call, np.ndarray.tolist) for name, call in calls.items()]
+        yield race(work.title(), *entrants, target=target)
 
 
-def bare(name: str, call: Callable, work: Work, prepare: Callable = np.copy) -> Entrant:
-    """A call with no wrapper around it, since one would count on small boards."""
-
-    def verify(_: object) -> bool:
-        board = prepare(work.start)
-        call(board)
-        return np.array_equal(board, work.end)
-
-    calls = max(1, 2**18 // max(work.updates, 1000))
-    return Entrant(
-        name, lambda: prepare(work.start), call, verify, calls, vary=work.varied(prepare)
-    )
+def _arrays(shapes: list[Shape], dtype: str, target: float | None = None) -> Iterator[Result]:
+    calls = {"lifestep": game_of_life, "Numba": numba_step}
+    if dtype in ("bool", "uint8", "int64"):
+        calls["C"] = _entry("c_arrays").step
+    convert = partial(np.array, dtype=dtype)
+    for work in map(Work, shapes):
+        entrants = [work.enter(name, call, convert) for name, call in calls.items()]
+        yield race(work.title(dtype), *entrants, target=target)
 
 
-def on_lists(name: str, call: Callable, work: Work) -> Entrant:
-    return replace(bare(name, call, work, np.ndarray.tolist), calls=1 + 2**16 // work.cells)
+def example() -> Iterator[Result]:
+    """Lists of the shape of the problem's own example, on which the call is most of the time."""
+    return _lists([(4, 3)])
 
 
-def as_bool(cells: np.ndarray) -> np.ndarray:
-    return cells.astype(bool)
+def lists() -> Iterator[Result]:
+    yield from _lists([(10, 10), (13, 17)], target=1)
+    yield from _lists(AROUND_25, target=1.4)
+    yield from _lists([(50, 50), (77, 41), (100, 100), (170, 300), (500, 500)], target=1)
 
 
-def numba_steps(work: Work) -> Entrant:
-    """The strongest of the Numba baselines that can do this work."""
-    baselines, generations = numba_baselines(), work.generations
-    batch, sliced = (
-        partial(call, generations=generations)
-        for call in (baselines.numba_batch, baselines.numba_sliced)
-    )
-    if len(work.shape) == 3:
-        rivals = [bare("numba_sliced", sliced, work)]
-        if generations == 1:  # Over many generations, these two are far behind.
-            rivals.append(bare("numba_batch", batch, work))
-        if generations == 1 and PEERS["JAX"].present:
-            rivals.append(PEERS["JAX"].enter(work))
-        return strongest(*rivals)
-    if generations == 1:
-        return bare("numba_bytes", baselines.numba_bytes, work)
-    if work.shape[1] <= 32:
-        return bare("numba_rows", partial(baselines.numba_rows, generations=generations), work)
-    return PEERS["numba_packed"].enter(work)
+def small_arrays() -> Iterator[Result]:
+    yield from _arrays([(10, 10), (13, 17)], "uint8", target=1)
+    yield from _arrays(AROUND_25, "uint8", target=2)
+    yield from _arrays([(77, 41), *_squares(50, 64, 100, 128)], "uint8", target=1)
 
 
-def lists() -> Iterator[Target]:
-    """Lists of lists, against Numba and against the textbook's in-place loop."""
-    baselines = numba_baselines()
-    for side in (25, 100, 500):
-        work = Work((side, side))
-        rival = strongest(
-            on_lists("numba_lists", baselines.numba_lists, work),
-            on_lists("numba_joined_lists", baselines.numba_joined_lists, work),
-        )
-        entrant = on_lists("lifestep", lifestep.game_of_life, work)
-        yield Race(title(work, "lists"), entrant, rival, 2)
+def large_arrays() -> Iterator[Result]:
+    """Every cell is checked before the first is written, so a large board is read twice."""
+    shapes = [*_squares(256, 333, 700, 1000, 1024, 4096, 16384), (451, 1307), (7001, 5003)]
+    return _arrays(sorted(shapes, key=np.prod), "uint8", target=1)
+
+
+def int64() -> Iterator[Result]:
+    """This is the type that `numpy.array(board)` gives."""
+    return _arrays([*AROUND_25, (77, 41), *_squares(64, 100), (170, 300), (300, 300)], "int64", 1.2)
+
+
+def large_int64() -> Iterator[Result]:
+    """Beyond the cache, checking first costs a second pass over memory. The rivals make one."""
+    return _arrays([(1000, 1000), (1501, 2003), (4096, 4096)], "int64")
+
+
+def wide_cells() -> Iterator[Result]:
+    """`rival.c` does not take these types. Numba is compiled for each."""
+    for dtype in "int32", "float32", "float64":
+        yield from _arrays([(25, 25), (170, 300), (1000, 1000), (4096, 4096)], dtype)
+
+
+def bools() -> Iterator[Result]:
+    """Any byte is a valid bool, so these are read only once."""
+    return _arrays(_squares(25, 256, 4096), "bool")
+
+
+def named_options() -> Iterator[Result]:
+    """`step(board, rule="B3/S23", edges="dead")`. Both sides are called through a lambda."""
     work = Work((25, 25))
-    for engine, ratio in (("in-cell", 60), ("python", 10)):
-        entrant = on_lists(engine, partial(lifestep.step, engine=engine), work)
-        yield Race(title(work, "lists", engine), entrant, PEERS["textbook"].enter(work), ratio)
+    for form, prepare in ("lists", np.ndarray.tolist), ("uint8", np.copy):
+        named = work.enter("step", lambda board: step(board, rule="B3/S23", edges="dead"), prepare)
+        plain = work.enter("`game_of_life`", lambda board: game_of_life(board), prepare)
+        yield race(work.title(form), named, plain)
 
 
-def one_generation() -> Iterator[Target]:
-    """Every uint8 cell is checked before the first is written, so a large board is read twice.
-
-    Any byte is a valid bool, so bools are read once. `numba_bytes` checks nothing.
-    """
-    for side in (25, 50, 64, 100, 128):
-        work = Work((side, side))
-        entrant = bare("lifestep", lifestep.step, work)
-        yield Race(title(work), entrant, numba_steps(work), behind=0.5e-6, work=work)
-    for shape in [*squares(256, 333, 700, 1000, 1024), (451, 1307), *LARGE_SHAPES]:
-        work = Work(shape)
-        entrant, rival = bare("lifestep", lifestep.step, work), numba_steps(work)
-        yield Race(title(work), entrant, rival, 1.6 if shape in LARGE_SHAPES else 2, work=work)
-        if shape in [*squares(256, 1024), *LARGE_SHAPES]:
-            yield Race(
-                title(work, "bool"), bare("lifestep", lifestep.step, work, as_bool), rival, 2
-            )
+def in_cell() -> Iterator[Result]:
+    """`engine="in-cell"`, the classic method. Both sides are called through a lambda."""
+    c_step = _entry("c_arrays").step
+    for work in map(Work, _squares(25, 256, 4096)):
+        yield race(
+            work.title("uint8"),
+            work.enter("lifestep", lambda board: step(board, engine="in-cell")),
+            work.enter("C", lambda board: c_step(board)),
+            work.enter("Numba", lambda board: numba_step(board)),
+        )
 
 
-def in_cell() -> Iterator[Target]:
-    """The engine that keeps each cell's next state in a spare bit."""
-    work, call = Work((25, 25)), partial(lifestep.step, engine="in-cell")
-    yield Race(title(work, "in-cell"), bare("in-cell", call, work), numba_steps(work), behind=1e-6)
-    for shape in [*squares(256, 1024), (451, 1307), *LARGE_SHAPES]:
-        work = Work(shape)
-        for name, prepare in (("uint8", np.copy), ("bool", as_bool)):
-            entrant = bare("in-cell", call, work, prepare)
-            yield Race(title(work, "in-cell", name), entrant, numba_steps(work))
+def _counted(name: str, call: Callable, work: Work) -> Entrant:
+    generations = work.generations
+    return work.enter(name, lambda board: call(board, generations))
 
 
-def small_boards() -> Iterator[Target]:
-    """Small boards, for many generations and with uncommon arguments."""
-    for shape in ((19, 27), (25, 25), (32, 32)):
+def _every_cell(work: Work) -> Entrant:
+    generations = work.generations
+    return work.enter("lifestep", lambda board: step(board, generations, skip=False))
+
+
+def small_boards() -> Iterator[Result]:
+    """The rival keeps each row in one word."""
+    for shape in (19, 27), (25, 25), (32, 32):
         work = Work(shape, 200)
-        entrant = bare("lifestep", lambda board: lifestep.step(board, 200, skip=False), work)
-        yield Race(title(work), entrant, numba_steps(work), 2)
-    one, few = Work((25, 25)), Work((4, 25, 25))
-    for remark, work, options, prepare in (
-        ("progress", one, {"progress": bool}, np.copy),
-        ("a count for each", few, {"generations": np.ones(4, int)}, np.copy),
-        ("big-endian", one, {}, partial(np.array, dtype=">i4")),
-        ("lists of NumPy scalars", one, {}, lambda cells: list(map(list, cells))),
-    ):
-        entrant = bare("lifestep", partial(lifestep.step, **options), work, prepare)
-        yield Race(title(work, remark), entrant, bare("numpy_step", numpy_step, work))
+        rival = _counted("bit-packed Numba", specialists.numba_rows, work)
+        yield race(work.title(), _every_cell(work), rival, target=2)
 
 
-def dtypes() -> Iterator[Target]:
-    """Wider cells. `numba_bytes` is compiled for each type."""
-    work = Work((1000, 1000))
-    for dtype in ("int32", "int64", "float32", "float64"):
-        convert = partial(np.array, dtype=dtype)
-        rival = bare("numba_bytes", numba_baselines().numba_bytes, work, convert)
-        yield Race(title(work, dtype), bare("lifestep", lifestep.step, work, convert), rival)
+def _packed(work: Work) -> Entrant:
+    run = partial(numba_packed.step, generations=work.generations)
+    return work.enter("bit-packed Numba", run, numba_packed.prepare, numba_packed.finish)
 
 
-VIEWS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "Fortran order": lambda cells: cells.copy("F"),
-    "flipped": lambda cells: cells[::-1, ::-1].copy()[::-1, ::-1],
-    "window": lambda cells: np.pad(cells, 37)[37:-37, 37:-37],
-}
+def many_generations() -> Iterator[Result]:
+    """The rival's board is already packed. For a thin board it gets a square of the same area."""
+    for shape in _squares(64, 128, 256, 512, 777, 1024, 2500, 4096, 16384):
+        work = Work(shape, 200)
+        yield race(work.title(), _every_cell(work), _packed(work), target=2)
+    for shape in (100_000, 40), (40, 100_000), (57_971, 69):
+        work = Work(shape, 200)
+        yield race(work.title(), _every_cell(work), _packed(Work((2000, 2000), 200)), target=1.5)
 
 
-def views() -> Iterator[Target]:
-    """Views. `numba_bytes` is given a contiguous array."""
-    for work in (Work((1000, 1000)), Work((3000, 5000))):
-        for name, view in VIEWS.items():
-            yield Race(title(work, name), ours(prepare=view).enter(work), numba_steps(work))
+def batches() -> Iterator[Result]:
+    """Many boards in one array. Bit-sliced Numba gives each bit of a word to another board."""
+    c_step, jax_loop = _entry("c_arrays").step, _entry("jax_loop")
+
+    def each_in_c(boards: np.ndarray) -> None:
+        for board in boards:
+            c_step(board)
+
+    for work in map(Work, [(31_001, 23, 27), (50_000, 25, 25), (2000, 100, 100)]):
+        yield race(
+            work.title(),
+            _every_cell(work),
+            _counted("bit-sliced Numba", specialists.numba_sliced, work),
+            _counted("Numba", specialists.numba_batch, work),
+            work.enter("JAX", jax_loop.step, jax_loop.prepare),
+            work.enter("C", each_in_c),
+            target=2,
+        )
 
 
-def many_generations() -> Iterator[Target]:
-    """Larger boards. Where one is not square, `numba_packed` gets a square of the same area."""
-
-    def against_packed(work: Work, ratio: float, square: tuple[int, ...] | None = None) -> Race:
-        rival = PEERS["numba_packed"].enter(Work(square or work.shape, work.generations))
-        return Race(title(work), ours().enter(work), rival, ratio)
-
-    for side in (64, 128, 256, 512, 777, 1024, 2500, 4096, 16384):
-        yield against_packed(Work((side, side), 200), 2)
-    for side in (777, 4096):
-        yield against_packed(Work((side, side), 200, edges="wrap"), 2)
-    for side in (512, 4096):
-        yield against_packed(Work((side, side), 200, rule="B3678/S34678"), 0.8)
-    for shape in ((100_000, 40), (40, 100_000), (57_971, 69)):
-        yield against_packed(Work(shape, 200), 1.5, square=(2000, 2000))
+def long_batches() -> Iterator[Result]:
+    """Over many generations the other rivals are far behind."""
+    for shape in (50_000, 25, 25), (100_000, 12, 12), (2000, 100, 100):
+        work = Work(shape, 100)
+        rival = _counted("bit-sliced Numba", specialists.numba_sliced, work)
+        yield race(work.title(), _every_cell(work), rival, target=2)
 
 
-def batches() -> Iterator[Target]:
-    """Many small boards in one array, against the strongest of JAX and two Numba loops.
-
-    `numba_sliced` gives each bit of a word to a different board.
-    """
-    for work in (
-        Work((31_001, 23, 27)),
-        Work((50_000, 25, 25)),
-        Work((2000, 100, 100)),
-        Work((50_000, 25, 25), 100),
-        Work((100_000, 12, 12), 100),
-        Work((2000, 100, 100), 100),
-    ):
-        yield Race(title(work), ours().enter(work), numba_steps(work), 2)
+def _two_workers(work: Work, dtype: str, target: float) -> Result:
+    run = partial(step, generations=work.generations, skip=False)
+    convert = partial(np.array, dtype=dtype)
+    two, one = (work.enter(f"`workers={n}`", partial(run, workers=n), convert) for n in (2, 1))
+    return race(work.title(dtype), two, one, target=target)
 
 
-def batch_orders() -> Iterator[Target]:
-    """Batches whose boards lie cell by cell. `numpy_step` is given the same view.
-
-    Shapes are (boards, rows, columns) or (images, channels, rows, columns).
-    """
-
-    def channels_last(cells: np.ndarray) -> np.ndarray:
-        return np.moveaxis(np.moveaxis(cells, -3, -1).copy(), -1, -3)
-
-    for name, order, shapes in (
-        ("Fortran order", np.asfortranarray, [(20_000, 25, 25), (1000, 64, 64), (37, 300, 301)]),
-        ("channels last", channels_last, [(5000, 3, 32, 32), (256, 16, 33, 31), (3, 1080, 1920)]),
-    ):
-        for work in map(Work, shapes):
-            entrant = bare("lifestep", lifestep.step, work, order)
-            yield Race(title(work, name), entrant, bare("numpy_step", numpy_step, work, order), 3)
-
-
-def workers() -> Iterator[Target]:
+def workers() -> Iterator[Result]:
     """Two threads against one."""
-    for work, ratio in (
-        (Work((4096, 4096), 200), 1.8),
-        (Work((50_000, 25, 25), 200), 1.8),
-        (Work((256, 256), 200), 0.95),  # Small work must be no slower, to within the noise.
-    ):
-        two, one = (ours(f"workers={n}", workers=n).enter(work) for n in (2, 1))
-        yield Race(title(work, "workers=2"), two, one, ratio)
+    yield _two_workers(Work((8192, 8192)), "uint8", 1.7)
+    yield _two_workers(Work((4096, 4096)), "int64", 1.7)
+    yield _two_workers(Work((50_000, 32, 32)), "uint8", 1.7)
 
 
-def memory() -> Iterator[Target]:
-    """Peak extra allocation, as `tracemalloc` sees it."""
-
-    def extra(work: Work, **options: Any) -> int:
-        board = work.start.copy()
-        lifestep.step(board[:3].copy(), **options)  # so that no import is counted
-        return peak_bytes(lambda: lifestep.step(board, work.generations, **options))
-
-    for work in (Work((16384, 16384)), Work((65536, 16384))):
-        yield Limit(title(work, "memory"), lambda work=work: extra(work) / 2**20, 1, "MiB")
-    work = Work((16384, 16384))
-    yield Limit(
-        title(work, "in-cell, memory"), lambda: extra(work, engine="in-cell") / 2**10, 16, "KiB"
-    )
-    for long in (Work((4096, 4096), 2000), Work((100_000, 40), 200), Work((40, 100_000), 200)):
-        most = 0.4 + 256 / long.shape[1]
-        yield Limit(title(long, "memory"), lambda w=long: extra(w) / w.cells, most, "B/cell")
+def long_workers() -> Iterator[Result]:
+    for shape in (4096, 4096), (50_000, 25, 25):
+        yield _two_workers(Work(shape, 200), "uint8", 1.8)
 
 
 GROUPS = [
-    lists, dtypes, views, one_generation, in_cell, small_boards, many_generations, batches,
-    batch_orders, workers, memory,
+    example, lists, small_arrays, large_arrays, int64, large_int64, wide_cells, bools,
+    named_options, in_cell, small_boards, many_generations, batches, long_batches, workers,
+    long_workers,
 ]  # fmt: skip

@@ -1,141 +1,115 @@
-"""How a speed target is stated and measured."""
+"""lifestep against its rivals on one piece of work, timed by `lifestep.testing.timing`."""
 
-import inspect
-import re
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
-from typing import NamedTuple
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple, Self
 
-from benchmarks.peers import PEERS
-from benchmarks.timing import Entrant, Work, race, show_time, spread
+import numpy as np
 
-ARRAY_PEERS = ("NumPy", "SciPy", "OpenCV", "JAX")
-MOST_PEER_CELLS = 1 << 25  # on more, they would take most of the run
+import lifestep
+from lifestep.testing.timing import Timed, spread, time_in_turns
+
+DENSITY = 0.37
+LEARNABLE_CELLS = 1 << 16  # more than a branch predictor holds
+READING_CELLS = 1 << 17  # Small boards share a reading of the clock, up to this many cells in all.
+RACE_SECONDS = 0.5
+
+
+class Entrant(NamedTuple):
+    """`make` turns a seed into an input, off the clock. `check` tries the input of seed 0."""
+
+    name: str
+    make: Callable[[int], Any]
+    run: Callable[[Any], object]
+    check: Callable[[Any], bool]
+    calls: int = 1  # for each reading of the clock
+    idle: Callable[[Any], object] | None = None  # start-up that `run` includes, to be subtracted
+
+    def on_one_input(self) -> Self:
+        """For work that depends on the soup, against a rival that has only the first."""
+        return self._replace(make=lambda _: self.make(0))
+
+    def timed(self, run: Callable[[Any], object]) -> Timed:
+        seeds = count(1)
+        return Timed(lambda: self.make(next(seeds)), run, self.calls)
+
+
+@dataclass(frozen=True)
+class Work:
+    """Soups to advance."""
+
+    shape: tuple[int, ...]
+    generations: int = 1
+    rule: str = "B3/S23"
+    edges: str = "dead"
+
+    def title(self, *remarks: str) -> str:
+        return ", ".join(["x".join(map(str, self.shape)), f"{self.generations} gen", *remarks])
+
+    @cached_property
+    def start(self) -> np.ndarray:
+        return lifestep.soup(self.shape, DENSITY, rng=0)
+
+    @cached_property
+    def end(self) -> np.ndarray:
+        """What every entrant must make of `start`, so that all agree with each other."""
+        options = {"rule": self.rule, "edges": self.edges, "skip": False}
+        return lifestep.step(self.start.copy(), self.generations, **options)
+
+    def board(self, seed: int) -> np.ndarray:
+        if self.start.size > LEARNABLE_CELLS:  # Drawing a soup is slow, and empties the cache.
+            return np.roll(self.start, 7919 * seed)
+        return lifestep.soup(self.shape, DENSITY, rng=seed)
+
+    def enter(
+        self,
+        name: str,
+        run: Callable[[Any], Any],
+        prepare: Callable[[np.ndarray], Any] = np.copy,
+        finish: Callable[[Any], Any] = np.asarray,
+        expected: np.ndarray | None = None,
+    ) -> Entrant:
+        """The functions are those of an entry. `run` is timed with no wrapper around it."""
+
+        def check(state: Any) -> bool:
+            returned = run(state)
+            cells = finish(state if returned is None else returned)
+            return np.array_equal(cells, self.end if expected is None else expected)
+
+        calls = max(1, READING_CELLS // max(math.prod(self.shape), 1000))
+        return Entrant(name, lambda seed: prepare(self.board(seed)), run, check, calls)
 
 
 class Result(NamedTuple):
+    """Our seconds, and the rival's time over ours, with its quartiles if there were rounds."""
+
     work: str
-    ours: str
-    against: str
-    figure: str
-    target: str
-    met: bool
-    others: str = ""
+    seconds: float
+    rival: str
+    ratio: float
+    quartiles: tuple[float, float] | None = None
+    target: float | None = None
 
 
-_HEADINGS = {
-    "work": "Work",
-    "ours": "Time",
-    "against": "Against",
-    "figure": "Result (quartiles)",
-    "target": "Target",
-    "others": "Against the array libraries",
-}
+def race(title: str, ours: Entrant, *rivals: Entrant, target: float | None = None) -> Result:
+    """Check everyone, find the fastest rival in a race of their own, and time ours against it."""
+    for entrant in ours, *rivals:
+        if not entrant.check(entrant.make(0)):
+            raise AssertionError(f"{entrant.name} gave a different result for {title}")
+    fastest = np.median(_times(rivals, RACE_SECONDS / 3), axis=1).argmin() if rivals[1:] else 0
+    rival = rivals[fastest]
+    own, theirs = _times([ours, rival], RACE_SECONDS)
+    ratio, *quartiles = spread(theirs / own)
+    return Result(title, spread(own).median, rival.name, ratio, tuple(quartiles), target)
 
 
-def table(results: list[Result], with_targets: bool = True) -> str:
-    """In Markdown, with no empty column."""
-    results = [
-        result if result.met else result._replace(target=f"{result.target}, **missed**")
-        for result in results
-    ]
-    fields = [field for field in _HEADINGS if any(getattr(result, field) for result in results)]
-    fields = [field for field in fields if with_targets or field != "target"]
-    headings = _HEADINGS if "ours" in fields else _HEADINGS | {"figure": "Measured"}
-    if not any(" to " in result.figure for result in results):
-        headings = headings | {"figure": headings["figure"].split()[0]}
-    return markdown(
-        [headings[field] for field in fields],
-        ["--:" if field in ("ours", "target") else "---" for field in fields],
-        *([getattr(result, field) for field in fields] for result in results),
-    )
-
-
-def markdown(*rows: Sequence[str]) -> str:
-    text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return re.sub(r"(?<=\d)x", "\N{MULTIPLICATION SIGN}", text)
-
-
-@dataclass(frozen=True)
-class Race:
-    """Be at least `ratio` times as fast as the rival, or at most `behind` seconds slower."""
-
-    title: str
-    ours: Entrant
-    rival: Entrant
-    ratio: float = 1
-    behind: float | None = None
-    work: Work | None = None  # if the array libraries can do it too
-
-    def measure(self, with_peers: bool) -> Result:
-        ours, theirs = race([self.ours, self.rival])
-        pairs = list(zip(ours, theirs, strict=True))
-        middle, low, high = spread([rival / own for own, rival in pairs])
-        figure = f"{middle:.3g}x ({low:.3g} to {high:.3g})"
-        if self.behind is None:
-            target, met = f"{self.ratio:.3g}x", middle >= self.ratio
-        else:
-            target = f"at most {self.behind * 1e6:.2f} µs behind"
-            met = spread([own - rival for own, rival in pairs])[0] <= self.behind
-        took = spread(ours)[0]
-        others = ", ".join(self._others(took)) if with_peers else ""
-        return Result(self.title, show_time(took), self.rival.name, figure, target, met, others)
-
-    def _others(self, ours: float) -> Iterator[str]:
-        for peer in (PEERS[name] for name in ARRAY_PEERS):
-            if self.work is not None and self.work.cells <= MOST_PEER_CELLS and peer.present:
-                entrant = peer.enter(self.work)
-                entrant.check()
-                yield f"{peer.name} {min(entrant.seconds() for _ in range(2)) / ours:.3g}x"
-
-
-@dataclass(frozen=True)
-class Limit:
-    """A figure that must not exceed `most`."""
-
-    title: str
-    figure: Callable[[], float]
-    most: float
-    unit: str
-
-    def measure(self, with_peers: bool) -> Result:
-        figure = self.figure()
-        shown, target = (f"{value:.3g} {self.unit}" for value in (figure, self.most))
-        return Result(self.title, "", "", shown, f"at most {target}", figure <= self.most)
-
-
-class Measured(NamedTuple):
-    result: Result
-
-    def measure(self, with_peers: bool) -> Result:
-        return self.result
-
-
-Target = Race | Limit | Measured
-
-
-class Group(NamedTuple):
-    """A function in the `GROUPS` of a `*_targets.py`. Its docstring and its file's are shown."""
-
-    name: str
-    note: str
-    page: str
-    introduction: str
-    targets: Callable[[], Iterator[Target]]
-
-    def run(self, with_peers: bool) -> list[Result]:
-        results = [target.measure(with_peers) for target in self.targets()]
-        print(f"\n### {self.name}\n\n{table(results) if results else 'Left out.'}", flush=True)
-        return results
-
-
-def all_groups() -> list[Group]:
-    groups = []
-    for path in sorted(Path(__file__).parent.glob("*_targets.py")):
-        module = import_module(f"benchmarks.{path.stem}")
-        page = path.stem.removesuffix("_targets").replace("_", "-"), inspect.getdoc(module) or ""
-        for targets in module.GROUPS:
-            groups.append(Group(targets.__name__, inspect.getdoc(targets) or "", *page, targets))
-    return groups
+def _times(entrants: Sequence[Entrant], seconds: float) -> np.ndarray:
+    """A row for each entrant and a column for each round, less any start-up."""
+    times = np.array(time_in_turns([each.timed(each.run) for each in entrants], seconds))
+    for row, entrant in enumerate(entrants):
+        if entrant.idle:
+            times[row] -= np.median(time_in_turns([entrant.timed(entrant.idle)], seconds / 2))
+    return times

@@ -1,9 +1,10 @@
-"""`World` with bounded edges, and RLE files."""
+"""`World`, its files, and the census. Golly's time is less its time to start and read the board."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -11,98 +12,123 @@ import numpy as np
 
 import lifestep
 from benchmarks import golly
-from benchmarks.baselines import numpy_step
-from benchmarks.step_targets import title
-from benchmarks.targets import Limit, Race, Target
-from benchmarks.timing import Entrant, Work, peak_bytes
+from benchmarks.entries import numpy_sums
+from benchmarks.targets import Entrant, Result, Work, race
 from lifestep import World
 
 
-def on_world(name: str, work: Work, run: Callable[[World], object]) -> Entrant:
-    def run_and_keep(world: World) -> World:
-        run(world)
-        return world
+def _census(name: str, soups: int, take: Callable, count: Callable = Counter) -> Entrant:
+    """`count` turns what `take` gives into a number for each code."""
 
-    return Entrant(
-        name,
-        lambda: World(work.start, edges=work.edges),
-        run_and_keep,
-        lambda world: np.array_equal(world, work.end),
-        vary=work.varied(partial(World, edges=work.edges)),
-    )
+    def check(boards: np.ndarray) -> bool:
+        found = count(take(boards))
+        return abs(found.total() / found["xs4_33"] - 3.24) < 0.1  # Catagolue's share of blocks
+
+    return Entrant(name, lambda seed: lifestep.soup((soups, 16, 16), rng=seed), take, check)
 
 
-def one_call(work: Work) -> Entrant:
-    return on_world("one call of step", work, lambda world: world.step(work.generations))
+def census() -> Iterator[Result]:
+    """Each call has new soups of 16x16, and knows no objects at its start. Golly only runs its
+    soups, 4,096 cells apart on one plane, for 4,096 generations."""
+    plane = World.empty(edges="open")
+    for number, cells in enumerate(lifestep.soup((1024, 16, 16), rng=0)):
+        top, left = (4096 * place for place in divmod(number, 32))
+        plane[top : top + 16, left : left + 16] = cells
+    rival = golly.enter("Golly, only running them", plane, 4096, checked=256)
+    yield race("1,024 soups", _census("lifestep", 1024, lifestep.census), rival, target=9)
 
 
-def on_its_start(entrant: Entrant) -> Entrant:
-    """For a long run, whose work depends on the soup, against a rival that has just the one."""
-    return replace(entrant, vary=None)
+def objects() -> Iterator[Result]:
+    """`objects` also says where each object lies, and in which soup."""
+    ours = _census("lifestep", 4096, lifestep.objects, lambda found: Counter(found["code"]))
+    yield race("4,096 soups", ours, _census("`census`", 4096, lifestep.census), target=0.6)
 
 
-def _soups() -> Iterator[Work]:
-    for side in (1024, 4096) if golly.PRESENT else ():
-        for edges in ("dead", "wrap"):
-            yield Work((side, side), 20_000, edges=edges)
+def _by_way_of_an_array(pairs: np.ndarray | set[tuple[int, int]]) -> World:
+    if isinstance(pairs, set):
+        pairs = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2)
+    rows, columns = pairs.T
+    cells = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
+    cells[rows, columns] = 1
+    return World(cells, edges="open")
 
 
-def long_runs() -> Iterator[Target]:
-    """Against QuickLife on the open plane, where it is fastest."""
-    for work in _soups():
-        rival = golly.enter(World(work.start, edges="open"), work.generations)
-        yield Race(title(work), on_its_start(one_call(work)), rival, 2)
+def from_coordinates() -> Iterator[Result]:
+    """The rival sets the cells of an array as large as their box, and makes a `World` of it."""
+
+    def enter(name: str, call: Callable, form: Callable, side: int) -> Entrant:
+        def make(seed: int) -> Any:
+            return form(np.random.default_rng(seed).integers(side, size=(100_000, 2)))
+
+        def check(pairs: Any) -> bool:
+            return set(map(tuple, call(pairs).coordinates().tolist())) == set(map(tuple, pairs))
+
+        return Entrant(name, make, call, check)
+
+    forms = {"an array": np.asarray, "a set": lambda pairs: set(map(tuple, pairs.tolist()))}
+    for (kind, form), side in product(forms.items(), (500, 10_000)):
+        ours = enter("lifestep", World.from_coordinates, form, side)
+        rival = enter("NumPy", _by_way_of_an_array, form, side)
+        yield race(f"{kind} of 100,000 random cells of {side}²", ours, rival)
 
 
-def _agreeing(
-    name: str, work: Work, prepare: Callable, run: Callable, expected: Any, scale: float = 1
-) -> Entrant:
-    """An entrant that is given a new soup each time, and must return what is expected of one."""
-    return Entrant(
-        name,
-        partial(prepare, work.start),
-        run,
-        partial(np.array_equal, expected),
-        scale=scale,
-        vary=work.varied(prepare),
-    )
+def densities() -> Iterator[Result]:
+    """The rival is given the cells as an array."""
+
+    def by_slices(strips: np.ndarray, side: int) -> np.ndarray:
+        return sum(strips[:, column::side].astype(np.uint16) for column in range(side))
+
+    def by_reshaping(strips: np.ndarray, side: int) -> np.ndarray:
+        return strips.reshape(len(strips), -1, side).sum(axis=2, dtype=np.uint16)
+
+    def with_numpy(add: Callable, side: int, cells: np.ndarray) -> np.ndarray:
+        strips = cells.reshape(-1, side, cells.shape[1]).sum(axis=1, dtype=np.uint8)
+        return add(strips, side) / side**2
+
+    work = Work((4096, 4096))
+    for side in 8, 64:
+        enter = partial(work.enter, expected=with_numpy(by_slices, side, work.start))
+        ours = enter("lifestep", partial(World.densities, side=side), World)
+        rivals = [
+            enter("NumPy", partial(with_numpy, add, side)) for add in (by_slices, by_reshaping)
+        ]
+        yield race(f"a soup of 4096², squares of {side}²", ours, *rivals)
 
 
-def whole_boards() -> Iterator[Target]:
-    """Boards of a batch by a mask, against making a `World` of the whole batch."""
-    for shape in (4096, 32, 32), (3000, 25, 41), (200, 150, 150):
-        for share, ratio in (0.1, 1), (1, 0.5):
-            yield from _by_mask(Work(shape), share, ratio)
+def long_runs() -> Iterator[Result]:
+    """Soups that settle. Golly runs on the open plane, where it is fastest."""
+    for edges in "dead", "wrap":
+        work = Work((1024, 1024), 20_000, edges=edges)
+        plane = World(work.start, edges="open")
+        ours = work.enter(
+            "lifestep", lambda world: world.step(20_000), partial(World, edges=edges)
+        ).on_one_input()
+        yield race(work.title(edges), ours, golly.enter("Golly", plane, 20_000, 1000), target=2)
 
 
-def _by_mask(work: Work, share: float, ratio: float) -> Iterator[Race]:
-    mask = np.random.default_rng(0).random(work.shape[0]) < share
-    new = 1 - work.start[mask]
-
-    def write(world: World) -> World:
-        world[mask] = new
-        return world
-
-    packing = _agreeing("World(boards)", work, np.copy, World, work.start)
-    reading = _agreeing("lifestep", work, World, lambda world: world[mask], work.start[mask])
-    writing = _agreeing("lifestep", work, World, write, work.start ^ mask[:, None, None])
-    size = "x".join(map(str, work.shape))
-    yield Race(f"{size}, read {share:.0%} of the boards", reading, packing, ratio)
-    yield Race(f"{size}, write {share:.0%} of the boards", writing, packing, ratio)
+def rule_tables() -> Iterator[Result]:
+    """Soups that stay active on a torus, under rules other than Life."""
+    table = np.random.default_rng(0).random(512) < 0.5
+    table[0] = False  # Golly would not run B0 as it is written.
+    rules = {"B34/S34": "B34/S34", "a random MAP": str(lifestep.Rule(table=table))}
+    for side, (name, rule) in product((1024, 4096), rules.items()):
+        work = Work((side, side), 200, rule, "wrap")
+        run = partial(lifestep.step, generations=200, rule=rule, edges="wrap", skip=False)
+        rival = golly.enter("Golly", World(work.start, rule=rule, edges="wrap"), 200, checked=20)
+        yield race(work.title(name), work.enter("lifestep", run), rival, target=5)
 
 
-def environments() -> Iterator[Target]:
-    """One turn: toggle a cell of each board, step, count, reset 2% and observe as float32."""
+def environments() -> Iterator[Result]:
+    """In a turn: toggle a cell of each board, step, count, reset 2% and observe as float32."""
     for shape in (4096, 32, 32), (3000, 25, 41), (500, 84, 84):
-        yield _environment(Work(shape))
+        yield _environment(Work(shape, 10))
 
 
-def _environment(work: Work) -> Race:
-    turns, rng = 10, np.random.default_rng(0)
-    count, height, width = work.shape
+def _environment(work: Work) -> Result:
+    rng, (count, height, width) = np.random.default_rng(0), work.shape
     boards, observation = np.arange(count), np.empty(work.shape, np.float32)
     moves = []
-    for _ in range(turns):
+    for _ in range(work.generations):
         finished = rng.random(count) < 0.02
         soups = lifestep.soup((int(finished.sum()), height, width), rng=rng)
         rows, columns = rng.integers(height, size=count), rng.integers(width, size=count)
@@ -119,205 +145,46 @@ def _environment(work: Work) -> Race:
     def with_numpy(cells: np.ndarray) -> np.ndarray:
         for rows, columns, finished, soups in moves:
             cells[boards, rows, columns] ^= 1
-            numpy_step(cells, wrap=True)
+            numpy_sums.step(cells, wrap=True)
             populations = cells.sum(axis=(1, 2), dtype=np.uint16)
             cells[finished] = soups
             observation[...] = cells
         return np.append(populations, observation[-9:])
 
-    expected = with_numpy(work.start.copy())
-    torus = partial(World, edges="wrap")
-    return Race(
-        "x".join(map(str, work.shape)) + ", one turn",
-        _agreeing("lifestep", work, torus, with_world, expected, 1 / turns),
-        _agreeing("NumPy", work, np.copy, with_numpy, expected, 1 / turns),
-        5,
-    )
+    enter = partial(work.enter, expected=with_numpy(work.start.copy()))
+    ours = enter("lifestep", with_world, partial(World, edges="wrap"))
+    return race(work.title(), ours, enter("NumPy", with_numpy), target=5)
 
 
-def changes() -> Iterator[Target]:
-    """Counting the cells that change, against NumPy comparing each state with the one before."""
-    for shape in (100, 100), (333, 217), (1024, 1024), (300, 40, 40):
-        for per in "generation", "cell":
-            yield _changes(Work(shape, 100), per)
+def files() -> Iterator[Result]:
+    """Reading a file and writing it again. Golly's time is less only its time to start."""
+    soup = World(lifestep.soup((2048, 2048), rng=1), edges="open")
+    yield _rewriting("a soup of 2048²", soup, ".rle")
+    yield _rewriting("a soup of 2048²", soup, ".mc")
+    yield _rewriting("`demonoid`", golly.pattern("demonoid-c512-hashlife-friendly"), ".mc")
 
 
-def _changes(work: Work, per: str) -> Race:
-    def with_numpy(cells: np.ndarray) -> np.ndarray:
-        series, totals = [], np.zeros(cells.shape, np.uint8)
-        for _ in range(work.generations):
-            before = cells.copy()
-            numpy_step(cells)
-            changed = cells != before
-            if per == "cell":
-                totals += changed.view(np.uint8)
-            elif cells.ndim == 2:
-                series.append(np.count_nonzero(changed))
-            else:
-                series.append(changed.sum(axis=(1, 2), dtype=np.uint16))
-        return np.asarray(totals if per == "cell" else series, np.int64)
+def _rewriting(title: str, world: World, suffix: str) -> Result:
+    def with_lifestep(source: Path) -> None:
+        lifestep.write(source.with_stem("out"), lifestep.read(source))
 
-    def with_world(world: World) -> np.ndarray:
-        return world.changes(work.generations, per=per)
+    def with_golly(source: Path) -> None:
+        golly.run(source, 0, "-o", source.with_stem("out"))
 
-    expected = with_numpy(work.start.copy())
-    return Race(
-        title(work, f"changes per {per}"),
-        _agreeing("lifestep", work, World, with_world, expected),
-        _agreeing("NumPy", work, np.copy, with_numpy, expected),
-        15,
-    )
+    def enter(name: str, rewrite: Callable[[Path], None], **more: Any) -> Entrant:
+        def check(source: Path) -> bool:
+            source.with_stem("out").unlink(missing_ok=True)  # so that it cannot pass by another's
+            rewrite(source)
+            return np.array_equal(lifestep.read(source.with_stem("out")).coordinates(), cells)
 
+        return Entrant(name, lambda _: source, rewrite, check, **more)
 
-def any_count() -> Iterator[Target]:
-    """Runs that end in a cycle, against `settle`; and the cost of looking for one in vain."""
-    for shape in (32, 32), (200, 300), (1000, 25, 25):
-        yield _vast_count("soup", Work(shape).start)
-    for shape in (64, 64), (101, 103):
-        cells = np.zeros(shape, np.uint8)
-        cells[:3, :3] = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
-        yield _vast_count("glider", cells)
-    for shape, generations in ((64, 64), 400_000), ((1024, 1024), 5000), ((512, 32, 32), 8000):
-        work = Work(shape, generations, "B34/S34", "wrap")
-        yield _never_repeating(work)
-
-
-def _vast_count(name: str, cells: np.ndarray) -> Race:
-    world, count = World(cells, edges="wrap"), 10**18
-    start, period = world.copy().settle(count)
-    expected = lifestep.step(
-        cells.copy(), start + (count - start) % period, edges="wrap", skip=False
-    )
-    return Race(
-        f"{'x'.join(map(str, cells.shape))}, wrap, {name}, 10^18 gen",
-        Entrant("lifestep", world.copy, lambda w: w.step(count), partial(np.array_equal, expected)),
-        Entrant(
-            "settle",
-            world.copy,
-            lambda w: w.settle(count),
-            partial(np.array_equal, (start, period)),
-        ),
-        1 / 3,
-    )
-
-
-def _never_repeating(work: Work) -> Race:
-    def in_short_runs(world: World) -> World:
-        for _ in range(work.generations // 1000):  # too short to look for a cycle
-            world.step(1000)
-        return world
-
-    def in_one_run(world: World) -> World:
-        return world.step(work.generations)
-
-    prepare = partial(World, rule=work.rule, edges=work.edges)
-    return Race(
-        title(work, "no cycle"),
-        _agreeing("lifestep", work, prepare, in_one_run, work.end),
-        _agreeing("runs of 1000", work, prepare, in_short_runs, work.end),
-        0.97,
-    )
-
-
-def batch_settling() -> Iterator[Target]:
-    """`settle` on a batch, against a Python loop over its boards."""
-    for shape in (
-        (4, 16, 16),
-        (200, 16, 16),
-        (12, 64, 64),
-        (8, 128, 128),
-        (6, 170, 190),
-        (4, 256, 256),
-    ):
-        for limit in 500, 10**6:
-            yield _batch_settling(Work(shape, edges="wrap"), limit)
-
-
-def _batch_settling(work: Work, limit: int) -> Race:
-    def together(boards: np.ndarray) -> Any:
-        return World(boards, edges=work.edges).settle(limit)
-
-    def one_by_one(boards: np.ndarray) -> Any:
-        return np.transpose([together(board) for board in boards])
-
-    expected = one_by_one(work.start)
-    return Race(
-        f"{'x'.join(map(str, work.shape))}, wrap, settle({limit})",
-        _agreeing("lifestep", work, np.copy, together, expected),
-        _agreeing("a loop", work, np.copy, one_by_one, expected),
-    )
-
-
-def indexing() -> Iterator[Target]:
-    """One cell, against a NumPy array."""
-
-    def enter(name: str, work: Work, form: Callable, *lengths: int) -> Entrant:
-        """Each call reads another place."""
-        cells, rng = form(work.start), np.random.default_rng(0)
-        first = (1,) * len(lengths)
-        return Entrant(
-            name,
-            lambda: first,
-            cells.__getitem__,
-            partial(np.array_equal, work.start[first]),
-            calls=200,
-            vary=lambda: tuple(rng.integers(lengths).tolist()),
-        )
-
-    work = Work((1024, 1024))
-    world, array = (enter("NumPy", work, form, *work.shape) for form in (World, np.copy))
-    yield Race("1024x1024, world[row, column]", world, array, behind=1.5e-6)
-
-
-def world_memory() -> Iterator[Target]:
-    """Peak allocation, as `tracemalloc` sees it."""
-    side = 65_536
-
-    def bits(*calls: Callable[[World], object]) -> float:
-        def live() -> None:
-            world = World.empty((side, side))
-            world[100:103, 100] = 1
-            for call in calls:
-                call(world)
-
-        return 8 * peak_bytes(live) / side**2
-
-    yield Limit("65536x65536 world, new", bits, 1.1, "bits/cell")
-    yield Limit("65536x65536 world, stepping", partial(bits, World.step), 2.3, "bits/cell")
-    settling = partial(bits, World.step, lambda world: world.settle(4))
-    yield Limit("65536x65536 world, settling", settling, 4.5, "bits/cell")
-
-
-def files() -> Iterator[Target]:
-    world = World(Work((4096, 4096)).start, edges="open")
+    cells = world.coordinates()
     with tempfile.TemporaryDirectory() as folder:
-        source, target = Path(folder, "in.rle"), Path(folder, "out.rle")
-        lifestep.write(source, world)
-
-        def enter(name: str, rewrite: Callable[[Any], object]) -> Entrant:
-            return Entrant(
-                name,
-                lambda: source,
-                rewrite,
-                lambda _: np.array_equal(lifestep.read(target), world),
-            )
-
-        if golly.PRESENT:
-            yield Race(
-                "4096x4096, read and write RLE",
-                enter("lifestep", lambda path: lifestep.write(target, lifestep.read(path))),
-                enter("Golly", lambda path: golly.rewrite(path, target)),
-            )
+        lifestep.write(source := Path(folder, "in" + suffix), world)
+        lifestep.write(tiny := source.with_stem("tiny"), lifestep.loads("glider"))
+        rival = enter("Golly", with_golly, idle=lambda _: with_golly(tiny))
+        return race(f"{title}, `{suffix}`", enter("lifestep", with_lifestep), rival)
 
 
-GROUPS = [
-    long_runs,
-    whole_boards,
-    environments,
-    changes,
-    any_count,
-    batch_settling,
-    indexing,
-    world_memory,
-    files,
-]
+GROUPS = [census, objects, from_coordinates, densities, long_runs, rule_tables, environments, files]

@@ -1,66 +1,61 @@
-"""Anyone can join the comparison study. Nothing here depends on how fast anything is."""
+"""The study's entries are right, and its races honest. Nothing here depends on anything's speed."""
 
-import json
+import shutil
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-RIGHT = "import lifestep\nstep = lifestep.game_of_life\n"
+import lifestep
+from lifestep.testing import race
+
+ROOT = Path(__file__).parent.parent
+LIBRARIES = {"jax": "jax", "numba": "numba", "opencv": "cv2", "scipy": "scipy"}
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("benchmarks/entries/*.py")), ids=lambda path: path.stem
+)
+def test_each_entry_is_right(path):
+    kind = path.stem.partition("_")[0]
+    if kind in LIBRARIES and not find_spec(LIBRARIES[kind]):
+        pytest.skip(f"it needs {LIBRARIES[kind]}")
+    if kind == "c" and (sys.platform == "win32" or not shutil.which("cc")):
+        pytest.skip("it needs cc")
+    (record,) = race({path.stem: path}, sides=[70], generations=3)
+    assert record["problem"] is None
 
 
 @pytest.fixture
-def study(monkeypatch, tmp_path):
-    monkeypatch.syspath_prepend(Path(__file__).parent.parent)
-    monkeypatch.chdir(tmp_path)
-    from benchmarks import study
+def targets(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks import targets
 
-    monkeypatch.setattr(study, "GENERATIONS", {"one generation": 1})
-    monkeypatch.setattr(study.plots, "find_spec", lambda name: None)  # Matplotlib is slow to start.
-    monkeypatch.setattr(study, "race", lambda entrants: [[each.seconds()] for each in entrants])
-    return study
+    return targets
 
 
-def measured():
-    results = json.loads(Path("out/results.json").read_text("utf-8"))
-    return [(row["name"], row["side"]) for row in results["measurements"]]
+def test_a_wrong_rival_is_not_timed(targets):
+    work = targets.Work((9, 14))
+    ours, idle = work.enter("ours", lifestep.game_of_life), work.enter("idle", lambda board: None)
+    with pytest.raises(AssertionError, match="idle gave a different result"):
+        targets.race("a soup", ours, idle)
 
 
-def test_a_peer_in_its_own_file_is_raced_against_lifestep(study):
-    Path("mine.py").write_text(RIGHT + "import numpy\nprepare = numpy.array\n")
-    study.run_study(Path("out"), ["mine", "NumPy"], [40])
-    assert measured() == [("lifestep", 40), ("mine", 40), ("NumPy", 40)]
-    assert "\n| mine | " in Path("out/results.md").read_text("utf-8")
-
-
-def test_a_wrong_peer_is_not_timed(study):
-    Path("mine.py").write_text("def step(board): pass")
-    with pytest.raises(AssertionError, match="mine gave a different board"):
-        study.run_study(Path("out"), ["mine"], [25])
-
-
-def test_a_slow_peer_is_never_given_a_larger_board(study, monkeypatch):
-    Path("mine.py").write_text(
-        "import lifestep\ndef step(board):\n"
-        "    assert len(board) <= 32\n    lifestep.game_of_life(board)\n"
-    )
-    cap = study.TIME_CAP
+def test_the_result_is_against_the_fastest_rival(targets, monkeypatch):
+    seconds = {"ours": 2, "slow": 9, "quick": 3, "slower": 12}
     monkeypatch.setattr(
-        study.Entrant, "seconds", lambda each: cap / (2 if each.name == "mine" else 9)
+        targets, "time_in_turns", lambda timed, _: [[seconds[each.run]] * 3 for each in timed]
     )
-    study.run_study(Path("out"), ["mine"], [32, 256])
-    assert measured() == [("lifestep", 32), ("mine", 32), ("lifestep", 256)]
+    entrants = [targets.Entrant(name, int, name, lambda _: True) for name in seconds]
+    assert targets.race("a soup", *entrants)[1:4] == (2, "quick", 1.5)
 
 
-def test_ctrl_c_keeps_what_was_measured(study):
-    Path("mine.py").write_text(
-        "import lifestep\ndef step(board):\n"
-        "    if len(board) > 40: raise KeyboardInterrupt\n    lifestep.game_of_life(board)\n"
-    )
-    with pytest.raises(KeyboardInterrupt):
-        study.run_study(Path("out"), ["mine"], [40, 50])
-    assert measured() == [("lifestep", 40), ("mine", 40)]
-
-
-def test_an_unknown_name_lists_the_peers(study):
-    with pytest.raises(SystemExit, match=r"no file nobody\.py; the peers are lifestep, .*NumPy"):
-        study.run_study(Path("out"), ["nobody"])
+@pytest.mark.parametrize("shape", [(25, 25), (300, 300)])
+def test_each_call_has_another_board_and_each_entrant_the_same_ones(targets, shape):
+    entrant = targets.Work(shape).enter("ours", lifestep.game_of_life)
+    one, other = entrant.timed(entrant.run), entrant.timed(entrant.run)
+    boards = [one.make() for _ in range(5)]
+    assert len({board.tobytes() for board in boards}) == 5
+    assert np.array_equal(boards, [other.make() for _ in range(5)])

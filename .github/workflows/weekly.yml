@@ -1,4 +1,4 @@
-name: Slow tests and fuzzing
+name: Slow tests, fuzzing and a race
 
 on:
   schedule:
@@ -48,3 +48,29 @@ jobs:
             crash-*
             oom-*
             timeout-*
+
+  race:
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python -m pip install ".[bench]"
+      # An entry that cannot be built or imported on a runner gets a line, and the others go on.
+      - run: lifestep race benchmarks/entries/*.py --sides 25,256,1024 --json > race.json
+      - if: always()
+        uses: actions/upload-artifact@v6
+        with:
+          name: race-${{ matrix.os }}
+          path: race.json
