@@ -103,12 +103,18 @@ def list_live(Tiles tiles):
 
 # Single cells.
 
-cpdef uint8_t get_cell(Tiles tiles, int64_t row, int64_t column) noexcept:
+cdef inline bint is_in(const Patch* patch, int64_t row, int64_t column) noexcept:
+    return 0 <= row - patch.top < TILE_SIDE and 0 <= column - patch.left < TILE_SIDE
+
+
+cdef inline uint8_t cell_of(const Patch* patch, int64_t row, int64_t column) noexcept:
+    return (patch.rows[row - patch.top] << (column - patch.left)) >> 31
+
+
+def get_cell(Tiles tiles, int64_t row, int64_t column):
     cdef Patch patch
     tiles.unpark()
-    if not read_at(tiles, row, column, &patch):
-        return 0
-    return (patch.rows[row - patch.top] << (column - patch.left)) >> 31
+    return cell_of(&patch, row, column) if read_at(tiles, row, column, &patch) else 0
 
 
 cpdef bint set_cell(Tiles tiles, int64_t row, int64_t column, bint alive) noexcept:
@@ -121,11 +127,18 @@ cpdef bint set_cell(Tiles tiles, int64_t row, int64_t column, bint alive) noexce
 
 
 def get_cells(Tiles tiles, const int64_t[:] rows, const int64_t[:] columns):
-    cdef uint8_t[::1] cells = np.empty(rows.shape[0], np.uint8)
+    """Cells that are listed together often share a tile, which is then read only once."""
+    cdef uint8_t[::1] cells = np.zeros(rows.shape[0], np.uint8)
     cdef Py_ssize_t index
+    cdef Patch patch
+    cdef bint has_patch = False
     for index in range(rows.shape[0]):
-        cells[index] = get_cell(tiles, rows[index], columns[index])
-        PyErr_CheckSignals()
+        if not (has_patch and is_in(&patch, rows[index], columns[index])):
+            PyErr_CheckSignals()
+            tiles.unpark()
+            has_patch = read_at(tiles, rows[index], columns[index], &patch)
+        if has_patch:
+            cells[index] = cell_of(&patch, rows[index], columns[index])
     return np.asarray(cells)
 
 
