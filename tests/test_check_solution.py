@@ -174,6 +174,12 @@ def renews_each_row(board):
         board[row] = [int(cell) for cell in board[row]]
 
 
+def renews_each_row_with_spare_room(board):
+    lifestep.step(board, engine="in-cell")
+    for row in range(len(board)):
+        board[row] = list(int(cell) for cell in board[row])  # noqa: C400
+
+
 def test_the_classic_solution_takes_constant_memory():
     check_solution(in_cell, memory="constant")
 
@@ -195,6 +201,7 @@ def test_a_solution_that_copies_the_board_passes_only_without_a_limit_on_memory(
         (holding(lambda rows, columns: bytearray(rows)), "height"),
         (holding(lambda rows, columns: [0] * min(rows, columns)), "shorter side"),
         (renews_each_row, "width"),
+        (renews_each_row_with_spare_room, "width"),
     ],
 )
 def test_memory_for_one_side(solution, side):
@@ -257,6 +264,16 @@ def test_kept_scratch_counts():
     solution = holding(lambda *shape: shape in kept or kept.update({shape: bytes(prod(shape))}))
     with pytest.raises(AssertionError, match="the whole board"):
         check_solution(solution, memory="constant")
+
+
+@pytest.mark.skipif(not COUNTS_PAGES, reason="needs Linux and glibc")
+def test_printing_is_not_memory():
+    def prints(board):
+        for row in range(len(board)):
+            print(row)
+        lifestep.step(board, engine="in-cell")
+
+    check_solution(prints, memory="constant")
 
 
 def test_a_large_table_of_fixed_size_is_constant():

@@ -3,6 +3,7 @@
 `multiprocessing` would run the caller's script again, and fix its start method for good.
 """
 
+import io
 import os
 import pickle
 import signal
@@ -79,4 +80,7 @@ def in_fork(work: Callable[[], int]) -> int | None:
 
 
 def _drop_output() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    nowhere = io.FileIO(os.devnull, "w")
+    os.dup2(nowhere.fileno(), 1)
+    # Text that waited in a buffer would pass for the entry's memory.
+    sys.stdout = io.TextIOWrapper(nowhere, "utf-8", "replace", write_through=True)

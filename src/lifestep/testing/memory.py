@@ -76,7 +76,9 @@ def paged_bytes(entry: Entry, cells: Cells, generations: int) -> int:
     libc.malloc_trim(0)  # Pages that are free but still resident could be used unseen.
     before = _resident_bytes()
     advance(state)
-    return max(0, _resident_bytes() - before - max(0, _bytes_of_rows(state) - size))
+    pages, new_size = _resident_bytes() - before, _bytes_of_rows(state)
+    # Rows of a new size may not fit where the old ones lay, so the board itself may have moved.
+    return max(0, pages if new_size == size else pages - new_size)
 
 
 def _resident_bytes() -> int:
@@ -84,5 +86,5 @@ def _resident_bytes() -> int:
 
 
 def _bytes_of_rows(state: Any) -> int:
-    """A new row may have spare room. That is part of the board, and not extra."""
+    """This counts a row's spare room, which is part of the board, and not extra."""
     return sum(map(sys.getsizeof, state)) if isinstance(state, list) else 0
