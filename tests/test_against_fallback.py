@@ -245,6 +245,12 @@ def enter_cpu(module, name, watch):
     assert narrowest_first == vector_modules()[: max(1, len(found))]
 
 
+def enter_shared(module, name, watch):
+    """Every kernel takes its arrays through the memoryviews that are compiled there."""
+    assert_array_equal(World(cells((40, 300)), engine=name).step(5), by_fallback((40, 300), 5))
+    assert f"lifestep.{module}" in sys.modules
+
+
 def enter_kernel(module, name, watch):
     sheets = watch(f"{module}.Sheets")
     assert_array_equal(World(cells((40, 300)), engine=name).step(5), by_fallback((40, 300), 5))
@@ -370,6 +376,7 @@ def enter_quick_proof(module, name, watch):
 # The way into each compiled module. Braces stand for an engine, in one that is built for each.
 ENTRIES = {
     "capi": enter_capi,
+    "_cython_shared": enter_shared,
     "_analysis.quick_proof": enter_quick_proof,
     "_hashlife.tree_{}": enter_tree,
     "_kernel.{}": enter_kernel,

@@ -44,7 +44,7 @@ PYTHONS = ["cp311", "cp312", "cp313", "cp314", "cp314t", "cp315", "cp315t"]
 PREFIXES = "tree_", "stepping_"  # of the modules that are built for each engine, beside its kernel
 ALWAYS_BUILT = {
     *("scalar", "tree_scalar", "stepping_scalar", "in_cell", "cpu", "capi", "short_path"),
-    *("grid", "gliders", "tiles", "cells", "quadtrees", "quick_proof"),
+    *("grid", "gliders", "tiles", "cells", "quadtrees", "quick_proof", "_cython_shared"),
 }
 VECTOR_MODULES = {"x86_64": {"sse2", "avx2", "avx512"}, "aarch64": {"neon", "neon_sha3"}}
 # QEMU's processors, and the vector engines that each must be offered.
@@ -200,13 +200,16 @@ def iso_c(shop: Workshop) -> str:
     # CPython's own slots hold functions as `void*`, and every compiler that builds it allows that.
     # Cython's table of names is longer than the standard's 4,095 characters, and MSVC takes 65,535.
     allowed = "ISO C forbids conversion of function pointer to object pointer type"
+    linker = shop.directory() / "linker"  # with no objects to link, it makes an empty result
+    linker.write_text('#!/bin/sh\nfor last; do :; done\ntouch "$last"')
+    linker.chmod(0o755)
     for architecture in VECTOR_MODULES:
         compiler = "gcc" if architecture == HOST else cross_compiler(architecture)
         log = run(
             *(shop.tools, "setup.py", "build_ext"),
             cwd=shop.source(),
             CC=f"{compiler} -std=c11 -pedantic -Wvla -Wno-overlength-strings -fsyntax-only",
-            LDSHARED="true",
+            LDSHARED=linker,
             LIFESTEP_REQUIRE_COMPILED="1",
             _PYTHON_HOST_PLATFORM=f"linux-{architecture}",
         )

@@ -1,5 +1,6 @@
 """The kernel for compiled callers: capi.pxd for Cython, `step_pointer` for C and Numba."""
 
+cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uintptr_t
 
 import ctypes
@@ -36,6 +37,7 @@ step_pointer = ctypes.CFUNCTYPE(
 )(<uintptr_t>&step_cells)
 
 
+@cython.binding(True)  # so that `help` can show its signature
 def encode_rule(rule):
     """A B/S rule, however it is spelled, as the integer that `step_cells` takes."""
     code = code_of(rule)

@@ -161,7 +161,6 @@ cdef inline bint could_be_images(object board) except -1:
 
 @cython.final
 @cython.internal
-@cython.auto_pickle(False)
 cdef class Plan:
     """The options of a call, checked once and turned into what the engine takes."""
 

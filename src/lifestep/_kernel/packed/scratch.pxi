@@ -211,7 +211,6 @@ cdef inline bint convert_piece(
 
 @cython.final
 @cython.internal
-@cython.auto_pickle(False)
 cdef class Converter:
     """It narrows and widens by the methods of a Board. It keeps the first error, and then stops."""
 

@@ -16,7 +16,6 @@ cdef struct RawSearch:
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Sheets:
     cdef:
         public object generation
