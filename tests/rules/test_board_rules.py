@@ -62,7 +62,6 @@ def test_step(engine, shape, palette, edges, turn, order, seed):
 def test_in_pieces_and_on_threads(packed_engine, monkeypatch, shape, palette, turn, size, seed):
     for name in filter(str.isupper, dir(sizes)):
         monkeypatch.setattr(sizes, name, size)
-    monkeypatch.setattr(lifestep._kernel.load(packed_engine), "try_step", lambda *_: False)
     view, each = turn(random_cells(shape, seed)), dealt(palette, shape[0], seed)
     generations, workers = 1 + seed % 3 // 2, 1 + seed % 2
     expected = evolve_each(view, generations, each, "wrap")

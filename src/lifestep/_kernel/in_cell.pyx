@@ -4,13 +4,14 @@ A cell's next state depends on the present states of its neighbours, so it canno
 until they have all been decided. But a cell needs only one of its bits. So the first pass writes
 the next state into a second bit, and the second pass shifts it down. The extra memory is O(1).
 
-`step_board` is the whole method. The rest of the file applies it to batches and to lists.
+`step_board` is the whole method, and in_cell_vectors.pxi does the same to many cells at a time.
+The rest of this file is the `in-cell` engine, which applies them to boards of any size.
 """
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
-from lifestep._kernel.internals cimport *
+from lifestep._kernel.internals cimport may_share_rows, raise_any_interrupt
 from lifestep._kernel.vector cimport *
 from lifestep._rules.codes cimport *
 

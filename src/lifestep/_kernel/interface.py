@@ -128,7 +128,7 @@ class Engine(Protocol):
 
     def Sheets(self, layout: Layout, code: BatchCode, wrap: int, skip: bool) -> Sheets: ...  # noqa: N802
 
-    # Each of the rest may decline by returning False, and the `try_` ones must for bad input.
+    # Each of the rest may decline by returning False, and must for bad input.
 
     def try_step(
         self,
@@ -145,9 +145,6 @@ class Engine(Protocol):
         `durations` holds each board's own count, of which `generations` is the largest.
         `checked` says that the cells are known to be valid. Only a COMPILED engine takes it.
         """
-
-    def stream(self, board: Any, code: BatchCode, wrap: int) -> bool:
-        """One generation of a checked Board, in little memory. Only a COMPILED engine has this."""
 
     def try_narrow(self, cells: NDArray[Any] | list[Any], narrow: Cells) -> bool:
         """Check an array of boards, or a list of rows, and copy it to contiguous bytes."""

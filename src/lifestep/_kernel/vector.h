@@ -116,7 +116,6 @@ OP vec vec_xor_and_not(vec a, vec b, vec c) { return vbcaxq_u8(a, b, c); }
 typedef __m512i vec;
 OP vec vec_splat_word(uint64_t word) { return _mm512_set1_epi64((long long)word); }
 OP int vec_any(vec a) { return _mm512_test_epi64_mask(a, a) != 0; }
-OP vec vec_at_most(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmple_epu8_mask(a, b)); }
 OP vec vec_equal(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)); }
 OP vec deal(vec a) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 3, 6, 2, 5, 1, 4, 0), a); }
 OP vec entries(const uint8_t *p) { return _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(const void *)p)); }
@@ -137,7 +136,6 @@ OP vec vec_lanes_after(vec a) { return lanes_from(1, 0x7FFF, a); }
 typedef __m256i vec;
 OP vec vec_splat_word(uint64_t word) { return _mm256_set1_epi64x((long long)word); }
 OP int vec_any(vec a) { return !_mm256_testz_si256(a, a); }
-OP vec vec_at_most(vec a, vec b) { return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a); }
 OP vec vec_equal(vec a, vec b) { return _mm256_cmpeq_epi8(a, b); }
 OP vec deal(vec a) { return _mm256_permute4x64_epi64(a, 0xD8); }
 OP vec entries(const uint8_t *p) { return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(const void *)p)); }
@@ -243,6 +241,8 @@ OP vec vec_lanes_shifted_left(vec a, int n) { return (a << n) & both_lanes(UINT3
 OP vec vec_lanes_shifted_right(vec a, int n) { return (a >> n) & both_lanes(UINT32_MAX >> n); }
 OP vec vec_lanes_doubled(vec a) { return vec_lanes_shifted_left(a, 1); }
 OP int low_lane_is_first(void) { const vec one = 1; return *(const uint8_t *)&one; }
+OP vec vec_slide_up(vec a, uint8_t first) { return low_lane_is_first() ? a << 8 | first : a >> 8 | (vec)first << 56; }
+OP vec vec_slide_down(vec a, uint8_t last) { return low_lane_is_first() ? a >> 8 | (vec)last << 56 : a << 8 | last; }
 OP vec vec_lanes_before(vec a) { return low_lane_is_first() ? a << 32 : a >> 32; }
 OP vec vec_lanes_after(vec a) { return low_lane_is_first() ? a >> 32 : a << 32; }
 
@@ -312,17 +312,6 @@ OP vec two_input_gate(vec a, vec b, int table) {
 OP vec vec_any_gate(vec a, vec b, vec c, int table) {
     return vec_select(a, two_input_gate(b, c, table >> 4), two_input_gate(b, c, table));
 }
-#endif
-
-#if VECTOR != 16
-OP vec slide(vec a, uint8_t byte, int start) {
-    uint8_t line[VECTOR + 2];
-    line[0] = line[VECTOR + 1] = byte;
-    vec_store(line + 1, a);
-    return vec_load(line + start);
-}
-OP vec vec_slide_up(vec a, uint8_t first) { return slide(a, first, 0); }
-OP vec vec_slide_down(vec a, uint8_t last) { return slide(a, last, 2); }
 #endif
 
 #if !defined(HAS_THREE_INPUT_XOR)

@@ -44,9 +44,10 @@ cdef extern from "vector.h" nogil:
     vec fill_bytes "vec_fill_bytes"(vec bits)  # 1 becomes 0xFF
     vec high_nibble "vec_high_nibble"(vec a)  # a >> 4, exactly
     vec subtract "vec_subtract"(vec a, vec b)  # modulo 256
-    vec at_most "vec_at_most"(vec a, vec b)  # 0xFF where a <= b, for b below 128
     vec equal "vec_equal"(vec a, vec b)  # 0xFF where a == b
 
+    # Only the in-cell method uses these three, so only the baseline instruction sets have them.
+    vec at_most "vec_at_most"(vec a, vec b)  # 0xFF where a <= b, for b below 128
     vec slide_up "vec_slide_up"(vec a, uint8_t first)  # bytes first a0 a1 ...
     vec slide_down "vec_slide_down"(vec a, uint8_t last)  # bytes a1 a2 ... last
 

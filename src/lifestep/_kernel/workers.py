@@ -19,11 +19,12 @@ from lifestep._kernel.settings import Settings
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ITEMS_AHEAD = 8  # that `map` reads for each thread, so that one slow item leaves none idle
+# `map` reads this many items ahead for each thread, so that one slow item leaves no thread idle.
+_ITEMS_AHEAD = 8
 
 
 class _Pool:
-    """Threads that take calls from a queue. Each stays on a core, as a new one would not."""
+    """Threads that take calls from a queue. They are reused, since a new one is slow to start."""
 
     def __init__(self) -> None:
         self._calls: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
@@ -54,7 +55,7 @@ class _CancelledError(Exception):
 
 
 class Workers:
-    """Up to so many threads, which start when first needed and end with a `with` block."""
+    """Up to `threads` threads, which start when first needed and end with a `with` block."""
 
     def __init__(self, threads: int, pool: _Pool | None = None) -> None:
         self.threads = threads

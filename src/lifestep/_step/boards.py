@@ -25,7 +25,7 @@ from lifestep._kernel.layout import memory_symmetry
 from lifestep._kernel.shared_rows import repeated_rows
 from lifestep._step.arrays import axis_order, readable_array, writable_array
 
-_TRANSPOSED_ROWS = 64  # so many rows of a transposed board share each line of cache
+_TRANSPOSED_ROWS = 64  # this many rows of a transposed board share each line of cache
 
 
 class Board(ABC):

@@ -25,7 +25,7 @@ from lifestep._step.routes import Call, step_in_cell, step_packed, step_streamed
 from lifestep._step.shares import can_be_shared, step_in_shares
 
 _THREADED_UPDATES = 1 << 25  # fewer cell updates are over before more threads could help
-_PACKING_GENERATIONS = 3  # packing and unpacking cost as much as so many generations
+_PACKING_GENERATIONS = 3  # packing and unpacking cost as much as this many generations
 
 
 def bounded_settings(

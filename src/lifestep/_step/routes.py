@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from lifestep._base import sizes
+from lifestep._base.boxes import Piece, pieces
 from lifestep._base.interrupts import finish
 from lifestep._base.progress import Report, shifted
 from lifestep._base.symmetries import TRANSPOSED
-from lifestep._base.types import Counts
+from lifestep._base.types import Cells, Counts
 from lifestep._kernel.layout import is_quicker_transposed
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
@@ -21,9 +23,9 @@ from lifestep._step import cycles
 from lifestep._step.boards import ArrayBoard, Board, ListBoard
 from lifestep._step.packed_boards import PackedBoards
 
-_SHORTEST_STAGE = 64  # so many generations outweigh packing a batch again
-_SAMPLE = 1000  # counts from which to judge their median
-_IN_CELL_UPDATES = 1 << 21  # that the in-cell engine makes between chances for Ctrl-C
+_SHORTEST_STAGE = 64  # generations; in fewer, packing the batch again would not pay
+_SAMPLE = 1000  # this many durations are enough to judge their median
+_IN_CELL_UPDATES = 1 << 21  # cell updates between two chances for Ctrl-C
 
 
 @dataclass
@@ -98,18 +100,31 @@ def _run_stage(call: Call, until: int, durations: Counts | None) -> None:
 
 
 def step_streamed(call: Call) -> None:
-    """The kernel steps a few rows at a time, and asks the board to read and write them."""
+    """One generation, in little memory, of cells that the engine cannot read by itself."""
     call.board.check()
     call.started = True
-    settings = call.settings
-
-    def stream() -> None:
-        if not settings.engine.stream(call.board, settings.code, settings.wrap):
-            call.writing = False
-            raise MemoryError
-
-    call.write(1, stream, repeatable=False)
+    call.write(1, partial(_stream, call.board, call.settings), repeatable=False)
     call.report(1)
+
+
+def _stream(board: Board, settings: Settings) -> None:
+    """Step a piece at a time as bytes, between the old rows that lie above and below it."""
+    rows = board.shape[1]
+
+    def past_edge(boards: slice, far_row: int) -> Cells:
+        row = board.narrow(Piece(boards, slice(far_row, far_row + 1)))
+        return row if settings.wraps[0] else np.zeros_like(row)
+
+    for piece in pieces(board.shape, sizes.COPIED_CELLS // 4):
+        boards, end = piece.boards, piece.rows.stop
+        if piece.rows.start == 0:
+            above, below_last = past_edge(boards, rows - 1), past_edge(boards, 0)
+        below = board.narrow(Piece(boards, slice(end, end + 1))) if end < rows else below_last
+        cells = np.concatenate([above, board.narrow(piece), below], axis=1)
+        above = cells[:, -2:-1].copy()
+        if not settings.engine.try_step(cells, 1, settings.take(boards).code, settings.wrap, False):
+            raise MemoryError
+        board.widen(piece, np.ascontiguousarray(cells[:, 1:-1]))
 
 
 def step_in_cell(call: Call) -> None:

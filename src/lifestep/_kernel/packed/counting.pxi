@@ -162,7 +162,7 @@ cdef void step_and_compare(
 
 
 cdef inline void add_halves(vec counters, int bits, uint8_t* low, uint8_t* high) noexcept nogil:
-    """Add the even counters of so many bits to wider ones at `low`, and the odd ones at `high`."""
+    """Add the even counters, of `bits` bits each, to wider ones at `low`, and the odd at `high`."""
     cdef vec even = splat(0x55 if bits == 1 else 0x33 if bits == 2 else 0x0F)
     store(low, add(load(low), and_(counters, even)))
     store(high, add(load(high), and_(shift_right(counters, bits), even)))

@@ -6,9 +6,9 @@ bytes beside it, and a plain unaligned load brings a whole vector of them with n
 bytes around each row, and a ghost row above and below, hold what lies past the edges, so the
 inner loop has no special cases. Two buffers alternate as the old and the new generation.
 
-To follow a call of `step`, start at `try_step` in step.pxi. The gates are in logic.pxd. The parts
-are textual includes because the C compiler must see them together to inline them. Each may use
-what is imported here, and names the other parts that it needs.
+A board that is too large for short_path.pyx arrives at `try_step` in step.pxi. The gates are in
+logic.pxd. The parts are textual includes because the C compiler must see them together to inline
+them. Each may use what is imported here, and names the other parts that it needs.
 """
 
 cimport cython
@@ -27,7 +27,6 @@ from lifestep._rules.codes cimport *
 
 import numpy as np
 
-from lifestep._base.boxes import Piece
 from lifestep._kernel.layout import choose_layout, is_quicker_transposed, memory_symmetry
 
 # Generations of packed cells.

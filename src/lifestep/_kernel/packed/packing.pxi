@@ -20,7 +20,7 @@ cdef struct Planes:
     uint8_t* packed
     Py_ssize_t gap  # bytes from the cells of one plane to those of the next
     Py_ssize_t count
-    Py_ssize_t deeper  # so many vectors at the start have one plane more
+    Py_ssize_t deeper  # this many vectors at the start have one plane more
     uintptr_t ahead  # the address to prefetch from
     Py_ssize_t eighths  # how many bytes to prefetch for each packed one: 0, SHARE or 8
 

@@ -7,8 +7,6 @@ cdef struct Scratch:
     uint8_t* lanes  # room for interleaving
     uint8_t* narrowed  # room for `narrow_rows` rows as bytes, or NULL if they are bytes already
     Py_ssize_t narrow_rows
-    PyObject* converter  # NULL, or a Converter if only Python can reach the cells
-    Py_ssize_t first_board  # the number of the sheet's first board in the batch
 
 
 cdef bint step_whole(
@@ -190,48 +188,9 @@ cdef bint transfer_narrowed(
         narrowed = describe_bytes(scratch.narrowed, piece.shape[ROWS], columns, columns)
         narrowed.shape[BOARDS] = piece.shape[BOARDS]
         narrowed.strides[BOARDS] = piece.shape[ROWS] * columns
-        if way == INWARD and not convert_piece(scratch, &piece, top + down, INWARD):
+        if way == INWARD and not convert_array(&piece, scratch.narrowed, INWARD):
             return False
         transfer_bytes(scratch, packed + down * scratch.sheet.stride, &narrowed, way, 0)
         if way == OUTWARD:
-            convert_piece(scratch, &piece, top + down, OUTWARD)
+            convert_array(&piece, scratch.narrowed, OUTWARD)
     return True
-
-
-cdef inline bint convert_piece(
-    const Scratch* scratch, const Array* piece, Py_ssize_t top, Direction way
-) noexcept nogil:
-    if scratch.converter == NULL:
-        return convert_array(piece, scratch.narrowed, way)
-    with gil:
-        return (<Converter>scratch.converter).convert(
-            scratch.first_board, top, piece, scratch.narrowed, way
-        )
-
-
-@cython.final
-@cython.internal
-cdef class Converter:
-    """It narrows and widens by the methods of a Board. It keeps the first error, and then stops."""
-
-    cdef object board, error
-
-    cdef bint convert(
-        self, Py_ssize_t first, Py_ssize_t top, const Array* array, uint8_t* narrowed, Direction way
-    ) noexcept:
-        cdef uint8_t[:, :, ::1] cells
-        if self.error is not None:
-            return False
-        try:
-            boards = slice(first, first + array.shape[BOARDS])
-            piece = Piece(boards, slice(top, top + array.shape[ROWS]))
-            copy = piece.blank(array.shape[COLUMNS]) if way == OUTWARD else self.board.narrow(piece)
-            cells = copy
-            if way == OUTWARD:
-                memcpy(&cells[0, 0, 0], narrowed, cell_count(array))
-                self.board.widen(piece, copy)
-            else:
-                memcpy(narrowed, &cells[0, 0, 0], cell_count(array))
-        except BaseException as error:
-            self.error = error
-        return self.error is None

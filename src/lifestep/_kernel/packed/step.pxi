@@ -5,7 +5,7 @@ cdef enum:
     # Limits on the work that `try_step` takes on.
     LIST_CELLS = 1 << 18  # a list is copied to bytes, so this bounds the memory
     UNEVEN_VECTORS = 1 << 16  # up to this, boards with their own counts are quickest one by one
-    TINY_WORK = 1 << 17  # so few cell updates are over sooner than the GIL can change hands
+    TINY_WORK = 1 << 17  # cell updates; fewer are over before the GIL could change hands
     TOO_LONG = -1  # a result, beside those of codes.pxd
 
     # Limits on the scratch memory, which keep one generation under 1 MiB.
@@ -27,7 +27,6 @@ cdef struct Job:
     const int64_t* durations  # each board's own count of generations, or NULL
     bint checked  # whether the cells are known to be valid
     bint interleave
-    PyObject* converter  # NULL, or a Converter if only Python can reach the cells
 
 
 cdef struct Cut:
@@ -45,7 +44,7 @@ def try_step(
     """Step the board and return True, or leave it untouched and return False."""
     cdef:
         RuleCode rule = read_rule(code)
-        Job job = Job(generations, &rule, wrap, skip, NULL, checked, False, NULL)
+        Job job = Job(generations, &rule, wrap, skip, NULL, checked, False)
         bint done
     if type(board) is list:
         done = durations is None and not rule.each and try_lists(<list>board, job)
@@ -167,7 +166,6 @@ cdef int step_array(const Array* array, Job job, double most_vectors) noexcept n
         uint8_t stack[STACK_BYTES]
         uint8_t* memory
         bint valid
-    scratch.converter, scratch.first_board = job.converter, 0
     measure_scratch(&scratch, &piece, cut, job)
     if job.generations > 1 and vectors_to_step(&scratch, array, &piece, job) > most_vectors:
         return TOO_LONG  # Ctrl-C would have to wait
@@ -202,15 +200,15 @@ cdef inline bint step_if_valid(
 
 cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Job job) noexcept nogil:
     cdef:
-        Py_ssize_t along_boards, along_channels
+        Py_ssize_t along_boards, along_channels, first_board
         Array piece
         RuleCode all_rules = job.rule[0], own_rule
     job.rule = &own_rule
     for along_boards in range(divide_up(array.shape[BOARDS], cut.boards)):
-        scratch.first_board = along_boards * cut.boards
-        own_rule = rule_of_sheet(all_rules, scratch.first_board, job.interleave)
+        first_board = along_boards * cut.boards
+        own_rule = rule_of_sheet(all_rules, first_board, job.interleave)
         if job.durations:
-            job.generations = job.durations[scratch.first_board]
+            job.generations = job.durations[first_board]
         if job.generations <= 0:
             continue
         for along_channels in range(divide_up(array.shape[CHANNELS], cut.channels)):
@@ -261,9 +259,8 @@ cdef inline bint should_stream(const Scratch* scratch, Job job) noexcept nogil:
 
 
 cdef inline Py_ssize_t streamed_rows(const Scratch* scratch) noexcept nogil:
-    """It is a multiple of four, which suits the inner loop. Python is called for larger pieces."""
-    cdef Py_ssize_t cells = 8 * STREAMED_CELLS if scratch.converter else STREAMED_CELLS
-    return 4 * divide_up(cells, 4 * 8 * scratch.sheet.stride)
+    """It is a multiple of four, which suits the inner loop."""
+    return 4 * divide_up(STREAMED_CELLS, 4 * 8 * scratch.sheet.stride)
 
 
 cdef inline void measure_scratch(
@@ -291,7 +288,7 @@ cdef inline uint8_t* allocate_scratch(
         uint8_t* memory = stack
     if scratch.sheet.interleaved:
         lanes = VECTOR * (max(<Py_ssize_t>LANE_CELLS, piece.shape[COLUMNS]) + 2 * VECTOR)
-    if scratch.converter or not has_byte_rows(piece):
+    if not has_byte_rows(piece):
         scratch.narrow_rows = narrowed_rows(scratch, piece)
         narrowed = scratch.narrow_rows * piece.shape[BOARDS] * scratch.sheet.columns
     total = buffers + lanes + narrowed + VECTOR
@@ -311,39 +308,14 @@ cdef inline Py_ssize_t narrowed_rows(const Scratch* scratch, const Array* piece)
     cdef:
         Py_ssize_t cells = NARROWED_CELLS, rows
         bint is_transposed = 0 < piece.strides[ROWS] < piece.strides[COLUMNS]
-    if scratch.converter:
-        cells *= 2
-    elif scratch.sheet.interleaved:
+    if scratch.sheet.interleaved:
         cells *= 4
     rows = cells // (piece.shape[BOARDS] * scratch.sheet.columns)
     rows = max(rows, TRANSPOSED_ROWS if is_transposed else 1)
     return min(rows, scratch.sheet.rows)
 
 
-# Two more ways in.
-
-def stream(board, code, int wrap):
-    """One generation, in little memory, of a checked Board that `try_step` has declined.
-
-    False, with the board untouched, if even that memory cannot be had.
-    """
-    cdef:
-        RuleCode rule = read_rule(code)
-        Converter converter = Converter()
-        Job job = Job(1, &rule, wrap, False, NULL, True, False, <PyObject*>converter)
-        Array array = describe_bytes(<uint8_t*>&rule, 0, 0, 0)  # it has a shape, but is never read
-        int result
-    converter.board = board
-    array.shape[BOARDS], array.shape[ROWS], array.shape[COLUMNS] = board.shape
-    if rule.each != NULL and rule.boards != array.shape[BOARDS]:
-        raise ValueError("one rule per board is needed")
-    job.interleave = should_interleave(&array, job)
-    with nogil:
-        result = step_array(&array, job, INFINITY)
-    if converter.error is not None:
-        raise converter.error
-    return result == OK
-
+# The way in for compiled callers.
 
 cdef int step_bytes(
     uint8_t* cells, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t row_stride,
@@ -352,7 +324,7 @@ cdef int step_bytes(
     cdef:
         Array array = describe_bytes(cells, rows, columns, row_stride)
         RuleCode rule = rule_of_mask(mask)
-        Job job = Job(generations, &rule, wrap, True, NULL, False, False, NULL)
+        Job job = Job(generations, &rule, wrap, True, NULL, False, False)
     return step_array(&array, job, INFINITY)
 
 

@@ -226,7 +226,7 @@ cdef class Sheets:
             for at in range(count):
                 self.poke_one(indices[at], values[at])
             return
-        # So many cells would wake most of these rows anyway, and it is quicker to do that once.
+        # Most of these rows would be woken anyway, and it is quicker to wake them all once.
         for at in range(count):
             place = self.locate(indices[at])
             place.byte[0] = (place.byte[0] & ~(1 << place.bit)) | (values[at] << place.bit)
