@@ -9,8 +9,10 @@
 
 #if defined(_MSC_VER)
 #define ALWAYS_INLINE __forceinline
+#define NEVER_INLINE __declspec(noinline)
 #else
 #define ALWAYS_INLINE inline __attribute__((always_inline, unused))
+#define NEVER_INLINE __attribute__((noinline, unused))
 #endif
 #define OP static ALWAYS_INLINE
 
@@ -264,8 +266,8 @@ OP vec vec_spread(vec a, int size, int part, vec kept) {
     if (size >= 2) a = doubled(a, part & 1);
     return vec_and(a, kept);
 }
-#if VECTOR <= 16 /* which has no shuffle of bytes */
-static inline vec vec_look_up(const uint8_t *table, vec byte, vec bit) {
+#if VECTOR <= 16 /* These have no shuffle. Inlining this loop would double their time to compile. */
+static NEVER_INLINE vec vec_look_up(const uint8_t *table, vec byte, vec bit) {
     static const uint8_t masks[8] = {128, 64, 32, 16, 8, 4, 2, 1};
     uint8_t bytes[VECTOR], bits[VECTOR];
     int i;

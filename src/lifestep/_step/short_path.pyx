@@ -30,7 +30,6 @@ include "../_kernel/lists.pxi"
 
 cdef enum:
     SMALL_VECTORS = 640  # under Life, packing wins if there are more vectors than this to step
-    TABLE_COST = 4  # the time for a vector under a table, as a multiple of that under Life
 
 
 cdef object ndarray = np.ndarray, integer = np.integer
@@ -108,10 +107,14 @@ cdef inline bint is_small(Board board, int64_t generations) noexcept:
 
 
 cdef inline int vector_cost(RuleCode rule) noexcept:
-    """Life has a test of its own. Any other rule of counts compares each of its counts in turn."""
+    """The time to step a vector, as a multiple of that under Life.
+
+    Any other rule of counts compares each of its counts in turn. Only NEON can look up a table for
+    a whole vector at once.
+    """
     cdef int cost = 1
     if rule.table:
-        return TABLE_COST
+        return 4 if GATES == SELECTS else 16
     if rule.mask == LIFE:
         return cost
     while rule.mask:
