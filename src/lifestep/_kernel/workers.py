@@ -4,7 +4,6 @@ import os
 from _thread import start_new_thread
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import starmap
 from queue import SimpleQueue
@@ -115,8 +114,8 @@ class Workers:
         results: list[Result] = []
 
         def take_calls() -> None:
-            with suppress(IndexError):
-                results.extend(starmap(function, iter(waiting.popleft, ())))
+            waiting.append(())  # Each taker brings the empty call that ends it.
+            results.extend(starmap(function, iter(waiting.popleft, ())))
 
         def work() -> list[Result]:
             for task in tasks:
