@@ -30,7 +30,6 @@ HEADLINES = {
     "An int64 array, 25² to 300², one generation": "int64",
     "int64 beyond the cache, where checking first costs a second pass": "large_int64",
     "int32, float32 and float64, 25² to 4096², one generation": "wide_cells",
-    "`step` with its rule and edges named, 25²": "named_options",
     "`workers=2`, one generation of a large board or batch": "workers",
     "An array of up to 32², 200 generations": "small_boards",
     "An array, 64² to 16384², 200 generations": "many_generations",
@@ -40,9 +39,6 @@ HEADLINES = {
     "Engineered patterns": "engineered other_engineered",
     "Patterns under non-totalistic rules": "non_totalistic",
     "A census of 16x16 soups": "census",
-    "The `objects` of each soup": "objects",
-    "A `World` from coordinates": "from_coordinates",
-    "A zoomed-out array, by `densities`": "densities",
 }
 
 

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 RECIPES = ROOT / "docs/recipes.md"
 PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {RECIPES})]
 IMPORTS, *SECTIONS = RECIPES.read_text("utf-8").split("\n## ")
-NEEDS = {"embedding.md": ["numba", "distributed", "zarr"]}
+NEEDS = {"embedding.md": ["numba"]}
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +34,6 @@ def transcripts(page):
     return re.findall(r"^```pycon\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning")  # a Dask cluster leaves sockets to collect
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if transcripts(page)], ids=lambda page: page.name
 )

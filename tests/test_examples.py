@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from oracle import evolve
 
+from lifestep import step
+
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -42,6 +44,25 @@ def test_glider_collisions(run, capsys):
     assert not outcomes["1 eater", "head on"] and not outcomes["1 boat", "side on"]
     assert len({left for left, _ in outcomes}) == 22
     assert "  nothing\n" in capsys.readouterr().out
+
+
+def test_find_pattern(run, capsys):
+    run("find_pattern.py")
+    assert capsys.readouterr().out == "8 blocks, the first at [-12, 0]\n"
+
+
+def test_randomness(run):
+    worlds = run("randomness.py")
+    assert worlds["noisy"].population == 299
+    assert round(worlds["unsynchronised"].population / 64**2, 1) == 0.4
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # Dask leaves sockets to collect
+def test_larger_than_memory(run):
+    for module in "distributed", "zarr":
+        pytest.importorskip(module, reason="needs the extra test-embedding")
+    arrays = run("larger_than_memory.py")
+    assert np.array_equal(arrays["after"][:], step(arrays["before"][:], 500, edges="wrap"))
 
 
 def test_gymnasium_environment(run, capsys):

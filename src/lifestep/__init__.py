@@ -35,7 +35,7 @@ __all__ = [
     "step",
     "write",
 ]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _SUBMODULES = "capi", "distributed", "testing"
 

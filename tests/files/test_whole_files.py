@@ -67,14 +67,14 @@ def test_text_streams():
 
 
 @posix_only
-@pytest.mark.parametrize("buffering", [0, -1])
+@pytest.mark.parametrize("buffering", [0, 4096])  # what is left must fit in the emptied pipe
 def test_a_full_pipe_that_does_not_block(buffering):
     reader, writer = os.pipe()
     os.set_blocking(writer, False)
     with open(reader, "rb", 0) as source, open(writer, "wb", buffering) as pipe:
         with pytest.raises(BlockingIOError):
             write(pipe, World.empty((2000, 2000)), format="cells")
-        assert source.read(1 << 20).startswith(b"!lifestep")  # This makes room for the close.
+        assert source.read(1 << 20).startswith(b"!lifestep")
 
 
 @posix_only
