@@ -1,12 +1,16 @@
 """`check` and `race`, on solutions in the styles that people really use."""
 
+import errno
+import io
 import json
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
+import tqdm
 
+from lifestep.testing import race
 from lifestep.testing.memory import COUNTS_PAGES, RESOLUTION
 
 SOLUTIONS = Path(__file__).parent.parent / "solutions"
@@ -151,6 +155,31 @@ def test_a_table_and_a_plot(cli):
     assert Path("plot.png").read_bytes().startswith(b"\x89PNG")
     for path in "plot.xyz", "plot", "nowhere/plot.png":
         assert cli(f"race mine.py -o {path}")[:2] == (2, "")
+
+
+def test_a_failed_plot_leaves_the_old_one_whole(cli, monkeypatch):
+    figure = pytest.importorskip("matplotlib.figure", reason="needs the extra plot")
+    save = figure.Figure.savefig
+
+    def fill_the_disk(self, file, **options):
+        save(self, file, **options)
+        if not isinstance(file, io.BytesIO):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(figure.Figure, "savefig", fill_the_disk)
+    Path("plot.png").write_text("old")
+    status, _, messages = cli(f"race {write(mine=RIGHT)} --sides 5 -o plot.png")
+    assert (status, messages) == (2, "lifestep: plot.png: No space left on device\n")
+    assert Path("plot.png").read_bytes() == b"old"
+    assert not list(Path().glob(".lifestep-*"))
+
+
+def test_the_progress_of_a_race_is_counted_in_sizes(cli, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(tqdm, "tqdm", lambda **options: tqdm.std.tqdm(**options | {"delay": 0}))
+    assert "?size/s" in cli(f"race {write(mine=RIGHT)} --sides 5")[2]
+    race({"mine": "mine.py"}, sides=[5], progress=True)
+    assert "?size/s" in capsys.readouterr().err
 
 
 def test_a_missing_matplotlib_is_reported_before_the_race(cli, monkeypatch):

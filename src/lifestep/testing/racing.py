@@ -86,7 +86,7 @@ def race(
     with (
         suppress(KeyboardInterrupt),
         closing(outcomes),
-        reporting(progress, len(records)) as report,
+        reporting(progress, len(records), "size") as report,
     ):
         for done, outcome in enumerate(outcomes):
             records[done].update(outcome)
