@@ -178,7 +178,7 @@ def orientations(rule: Rule) -> Counts:
 
 
 def _leaves_alone(rule: Rule, matrix: Counts, places: list[tuple[int, int]]) -> bool:
-    """Whether a rule heeds only these places of the block, and does the same if they are turned."""
+    """Whether a rule looks only at these places of the 3 x 3 block, and acts alike once turned."""
     table = rule.table
     # The centre is bit 4 of a block, a row down is 3 bits lower, and a column across is 1 lower.
     old_bits = 4 - np.array(places) @ (3, 1)

@@ -25,8 +25,8 @@ from lifestep._world import World, universe_of
 DEAD, ALIVE, NEXT_ROW = range(3)  # These are the kinds of run.
 
 _FARTHEST = 10**17  # Within this, sums of coordinates and counts fit in 64 bits.
-# With more area than this for each run or live cell, they are handled as a list. With less, a
-# rectangle of cells reads a soup twice as fast, and long runs forty times as fast.
+# Runs are sparse if their box has more cells than this for each run, or for each live cell. Others
+# go by way of a rectangle of cells, which reads a soup twice as fast, and long runs 30 times.
 _SPARSE = 64
 
 
@@ -78,7 +78,7 @@ def check_box(box: Box) -> None:
         raise ValueError("a coordinate is too large; only .mc and .npz reach past 10**17")
 
 
-# Collecting patches. Each `patch_of` function yields one patch, or none if no cell is alive.
+# Collecting patches. Each `patch_of_*` function yields one patch, or none if no cell is alive.
 
 
 def patch_of_cells(cells: Cells, top: int, left: int) -> Iterator[Patch]:
@@ -108,21 +108,15 @@ class Cursor:
         self._row = top
         self._column = self._left = left
 
-    def take_rows(self, cells: Cells) -> Iterator[Patch]:
-        """The live cells of the next rows, which are whole."""
-        top = self._row
-        self._row += len(cells)
-        return patch_of_cells(cells, top, self._left)
-
     def take_runs(self, kinds: Cells, counts: Counts) -> Iterator[Patch]:
         """The live cells of the next runs, whose counts add up to less than 2**62."""
-        # A dead run in front stands for the part of the row that has been passed already. A break
-        # of no rows at the end closes the last row. From here on, a break is no cells wide.
+        # A break is a run of row ends. A dead run is added in front, for the part of the row that
+        # is passed already, and a break of no rows behind, to close the last row.
         kinds = np.concatenate([[DEAD], kinds, [NEXT_ROW]], dtype=np.uint8, casting="unsafe")
         counts = np.concatenate([[self._column - self._left], counts, [0]], dtype=np.int64)
         breaks = np.flatnonzero(kinds == NEXT_ROW)
         drops = counts[breaks]
-        counts[breaks] = 0
+        counts[breaks] = 0  # Now every count is a width in cells.
         widths = np.add.reduceat(counts, np.append(0, breaks[:-1] + 1))
         top, height, width = self._row, int(drops.sum()) + 1, int(widths.max())
         self._row = top + height - 1
@@ -166,7 +160,9 @@ def gather_patches(source: Iterable[Patch], request: Request) -> list[Patch]:
 
 def place_pattern(pattern: Pattern, request: Request) -> World:
     live = reduce(enclosing, [patch.box for patch in pattern.patches], NOWHERE)
-    settings = request.settings(pattern.rule, _default_edges(pattern.grid, request))
+    # Asking for a shape turns the file's open edges into dead ones.
+    edges = ["dead" if request.shape and edge == "open" else edge for edge in pattern.grid.edges]
+    settings = request.settings(pattern.rule, (edges[0], edges[1]))
     bounded = [edge != "open" for edge in settings["edges"]]
     board = _board_in_file(pattern, live, bounded, request)
     shape = _shape(board, bounded, request)
@@ -219,7 +215,7 @@ def _as_pattern(universe: Universe) -> Pattern:
     if any(universe.settings.open):
         patches += patch_of_nodes(universe.to_nodes())
     else:
-        for piece, (cells,) in universe.scan(universe.box()):  # This is ten times as fast as nodes.
+        for piece, (cells,) in universe.scan(universe.box()):  # Nodes would take 25 times as long.
             patches += patch_of_cells(cells, piece.rows.start, 0)
     assert isinstance(rule, Rule)  # Only a batch has a rule for each board.
     return Pattern(patches, rule, bounded_grid(universe.box(), edges), universe.generation)
@@ -231,12 +227,6 @@ def bounded_grid(box: Box, edges: tuple[str, str]) -> BoundedGrid:
         range(0) if edge == "open" else span for span, edge in zip(box, edges, strict=True)
     )
     return BoundedGrid((rows, columns), edges)
-
-
-def _default_edges(grid: BoundedGrid, request: Request) -> tuple[str, str]:
-    """The file's edges, except that asking for a shape turns open ones into dead ones."""
-    rows, columns = ("dead" if request.shape and edge == "open" else edge for edge in grid.edges)
-    return rows, columns
 
 
 def _board_in_file(pattern: Pattern, live: Box, bounded: list[bool], request: Request) -> Box:

@@ -35,18 +35,18 @@ _PAIR = (
     rf"(?m)[(\[{{]\s*+{_TWO}\s*+[)\]}}]|^[ \t]*+{_TWO}[,; \t]*+$"
     rf"|(?<![^\s;]){_NUMBER},{_NUMBER}(?![^\s;])"
 )
-_STUDIED = 2000  # characters
+_STUDIED = 2000  # This many characters are searched for coordinates.
 
 
 def binary_format(first_bytes: bytes) -> str | None:
-    """None for text."""
+    """The format that starts like this, "npy" or "npz", or else None for text."""
     if first_bytes.startswith(npy.MAGIC):
         return "npy"
     return "npz" if first_bytes.startswith(npz.MAGIC) else None
 
 
 def format_begun_by(line: str) -> str | None:
-    """The format of which this line can only be the beginning. Most lines have none."""
+    """The format, if this line must be the first of a file. For most lines it is None."""
     line = line.strip()
     for name, reader in READERS.items():
         if reader.signature and re.match(reader.signature, line):

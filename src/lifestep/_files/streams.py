@@ -25,7 +25,7 @@ Found = tuple[str, World, bool]  # Where a world was found, the world, and wheth
 
 
 def patterns_in(stream: BinaryIO, name: str, request: Request) -> Iterator[Found]:
-    """Text is read as it comes, so the stream may go on for ever."""
+    """Each world in a stream. Text is read as it comes, so the stream may go on for ever."""
     with io.BufferedReader(cast(io.RawIOBase, stream)) as buffered:
         start = buffered.peek(8)[:8]
         if start.startswith(GZIP_MAGIC):

@@ -16,13 +16,13 @@ PAGE = 1 << 17  # This many characters are enough to keep NumPy busy, and still 
 MOST_COMMENTS = 100_000
 
 _BLANK_LINES = re.compile(r"\s*\n")
-_MOST_WRAPPINGS = 10
+_MOST_WRAPPINGS = 10  # This many fences, tags and quotings may lie inside one another.
 OPENING = re.compile(
     r"(?im)^[ \t]*+(?:(?P<quote>>)|\[(?P<tag>code|quote)\b[^\]\n]*+\]"
     r"|(?P<fence>`{3,}+|~{3,}+|\"{3}|'{3})(?:[ \t]*+[\w+-]*+[ \t]*+$)?|(?P<span>`))"
 )
 _QUOTE = re.compile(r"[ \t]*> ?")
-# Once a pattern has begun, nothing opens a wrapping, whatever it looks like.
+# Below the first line of a pattern, nothing is taken for a fence, a tag or quoting.
 _PATTERN_LINE = re.compile(
     r"(?m)^[ \t]*+(?:[xX]\s*=|#Life|\[M2|\[\s*[\[01]|[0-9bo$.A]++!|[.O*01]{2,}+[ \t]*$)"
 )

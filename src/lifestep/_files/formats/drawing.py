@@ -30,8 +30,8 @@ _KINDS = {ord(mark): DEAD for mark in DEAD_MARKS + " "} | {ord(mark): ALIVE for 
 _MIXABLE = set("Oo*")  # Pattern files mix these marks.
 
 _SEPARATOR = re.compile(r"[\s,;|]")
-_GAP = r"(?: *+[,;|\t] *+| ++)"
-_SEPARATED_ROW = re.compile(rf"(?:\| *+)?[^\s,;|](?:{_GAP}[^\s,;|])*+[\s,;|]*")
+GAP = r"(?: *+[,;|\t] *+| ++)"
+_SEPARATED_ROW = re.compile(rf"(?:\| *+)?[^\s,;|](?:{GAP}[^\s,;|])*+[\s,;|]*")
 _STRAY = re.compile(rf"[^{re.escape(DEAD_MARKS + LIVE_MARKS)}\s,;|]")
 _DIGITS = re.compile(r"[01\s,;|]*")
 _WITHOUT_SEPARATORS = dict.fromkeys(map(ord, " \t,;|"))
@@ -57,7 +57,7 @@ class _Pairs:
         self.live = 0
         self._parities: set[int] = set()  # Runs of marks start and end in odd or even columns.
         self._only_blocks = True
-        self._tops = 0  # It has a byte for each column, set where the last row began a block.
+        self._tops = 0  # A byte for each column, set where the last row was the top of a block.
 
     def add(self, rows: list[bytes], spaces_are_dead: bool) -> None:
         for row in rows:
@@ -65,8 +65,6 @@ class _Pairs:
                 self._parities |= {0, len(row) % 2}
             if len(self._parities) > 1:
                 return
-            if ALIVE not in row and not self._tops:
-                continue
             for run in re.finditer(b"%c+" % ALIVE, row):
                 self._parities |= {run.start() % 2, run.end() % 2}
                 self.live += len(run[0])
@@ -76,7 +74,7 @@ class _Pairs:
             self._tops = cells & ~self._tops
 
     def could_be_wide_cells(self) -> bool:
-        """Not if that would give under three cells, or only upright dominoes, which are blocks."""
+        """Under six live marks are too few to tell, and blocks come in pairs by nature."""
         are_blocks = self._only_blocks and not self._tops
         return len(self._parities) == 1 and self.live >= 6 and not are_blocks
 
@@ -113,10 +111,6 @@ class Drawing:
                 self._blank_rows += 1
                 rows.append(b"")
         self._pairs.add(rows, self.layout.spaces_are_dead)
-        if len(set(map(len, rows))) == 1:  # Taking a rectangle whole saves a third of the time.
-            cells = np.frombuffer(b"".join(rows), np.uint8)
-            yield from cursor.take_rows(cells.reshape(len(rows), -1))
-            return
         kinds = np.frombuffer(bytes([NEXT_ROW]).join([*rows, b""]), np.uint8)
         for start in range(0, len(kinds), PAGE):
             part = kinds[start : start + PAGE]

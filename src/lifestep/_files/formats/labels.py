@@ -12,6 +12,7 @@ from itertools import islice
 from lifestep._files.formats.drawing import (
     COMMENT,
     DEAD_MARKS,
+    GAP,
     LIVE_MARKS,
     Line,
     as_digits,
@@ -22,11 +23,11 @@ from lifestep._files.text import LineError
 _LINES_TO_STUDY = 12
 _MARKS = set(DEAD_MARKS + LIVE_MARKS)
 _ROW = re.compile(rf"[{re.escape(DEAD_MARKS + LIVE_MARKS)}0-9\s,;|]+")
-_SEPARATOR = re.compile(r" *+[,;|\t] *+| ++")
+_SEPARATOR = re.compile(GAP)
 _SIZE = re.compile(
     r"([1-9][0-9]{0,8})(?:(?: *[x\N{MULTIPLICATION SIGN},;\t] *| +)([1-9][0-9]{0,8}))?"
 )
-_ROW_LABEL = re.compile(r' *+"?([0-9]{1,18})"?(?: *+[,;|\t] *+| ++)')
+_ROW_LABEL = re.compile(rf' *+"?([0-9]{{1,18}})"?{GAP}')
 _RULE = re.compile(r"(?i)\brule\b|\bB[0-9]*/S")
 
 
@@ -64,7 +65,7 @@ class Labels:
 
 
 def find_labels(start: str) -> Labels:
-    """From the start of a text. There are none if no rows of cells follow."""
+    """The labels at the start of a text. There are none if no rows of cells follow them."""
     written = list(islice(_lines(start), _LINES_TO_STUDY))
     lines = [without_padding(as_digits(line)) for line in written]
     labels = Labels()
@@ -135,7 +136,7 @@ def _names_columns(line: str, row: str) -> bool:
 
 
 def _are_words(names: list[str]) -> bool:
-    """A damaged row would still have a cell, or else the same error value again and again."""
+    """Whether these are distinct words. A damaged row has a cell, or repeats an error value."""
     has_cell = any(name in _MARKS or not name[:1].isalpha() for name in names)
     return not has_cell and len(set(names)) == len(names)
 
@@ -154,7 +155,7 @@ def _as_size(line: str, rows: list[str]) -> list[int]:
 
 
 def could_be_title(line: str) -> bool:
-    """Passing over a rule would silently run the cells under another one. `$` is a sign of RLE."""
+    """A title has no `$`, which is RLE, and names no rule, which would be silently ignored."""
     return not _RULE.search(line) and "$" not in line
 
 

@@ -47,7 +47,7 @@ Words = NDArray[np.uint64]
 
 
 class _Lines(NamedTuple):
-    """An entry for each node. A picture has no quarters, and any other node has no picture."""
+    """A file's nodes, with an entry in each array. Each has either quarters or a picture."""
 
     numbers: Indices  # This is the line of the file that each node stands on, for errors.
     levels: NDArray[np.int32]
@@ -159,41 +159,22 @@ def _parse_pictures(text: bytes) -> tuple[Mask, Words] | None:
     pairs = (alive[:-1] << 8) | alive[1:]
     from_start = pairs[starts >> 3] >> (8 - (starts & 7))
     rows = (from_start & (0xFF00 >> lengths)).astype(np.uint8)
-    pictures = _words_at(rows.tobytes(), first_rows) & _LOWEST_BYTES[heights]
-    return heights > 0, pictures
+    # Each of these words is the eight rows from one row on, so a picture is the word at its top.
+    words: Words = np.ndarray(len(rows), "<u8", rows.tobytes() + bytes(8), strides=1)
+    return heights > 0, words[first_rows] & _LOWEST_BYTES[heights]
 
 
 def _parse_numbers(text: bytes) -> tuple[Indices, NDArray[np.int32]] | None:
     """The lines that are not blank, and the five numbers of each. None if one is malformed."""
-    text = b"\n" + text
     codes = np.frombuffer(text, np.uint8)
-    is_digit = codes >= ord("0")
-    changes = np.flatnonzero(is_digit[1:] != is_digit[:-1]) + 1
-    starts = changes[::2]
-    lengths = changes[1::2] - starts
-    if len(starts) % 5 or lengths.max(initial=0) > 8:
+    changes = np.diff(codes >= ord("0"), prepend=False)  # A number starts or stops at each.
+    starts, stops = np.flatnonzero(changes).reshape(-1, 2).T
+    line_ends = np.flatnonzero(codes == _NEWLINE)
+    numbers_on_line = np.diff(np.searchsorted(starts, line_ends), prepend=0)
+    lines = np.flatnonzero(numbers_on_line)
+    if (numbers_on_line[lines] != 5).any() or (stops - starts > 8).any():
         return None
-    line_ends = np.flatnonzero(codes == _NEWLINE)[1:]
-    lines = np.searchsorted(line_ends, starts[::5])
-    has_too_few = (starts[4::5] > line_ends[lines]).any()
-    has_too_many = (lines[1:] == lines[:-1]).any()
-    if has_too_few or has_too_many:
-        return None
-    # A number's digits go to the top of a word. Each multiplication then adds to every group of
-    # digits its neighbour, suitably scaled, which makes pairs, fours and at last all eight.
-    # With numpy.fromstring instead, a large file takes up to a sixth longer to read.
-    words = _words_at(text, starts) << (64 - 8 * lengths).astype(np.uint64)
-    for digits, mask in (1, 0x0F0F0F0F0F0F0F0F), (2, 0x00FF00FF00FF00FF), (4, 0x0000FFFF0000FFFF):
-        bits = 8 * digits
-        words &= np.uint64(mask)
-        words *= np.uint64((10**digits << bits) + 1)
-        words >>= np.uint64(bits)
-    return lines, words.astype(np.int32).reshape(-1, 5)
-
-
-def _words_at(text: bytes, starts: Indices) -> Words:
-    """The eight bytes from each start, the first of them lowest."""
-    return np.ndarray(len(text), "<u8", text + bytes(8), strides=1)[starts]
+    return lines, np.fromstring(text, np.int32, len(starts), sep=" ").reshape(-1, 5)
 
 
 def _assemble(lines: _Lines, is_history: bool) -> Nodes:
@@ -202,9 +183,7 @@ def _assemble(lines: _Lines, is_history: bool) -> Nodes:
     _, levels, quarters, pictures = lines
     for level in 2, _PICTURE_LEVEL:
         at_level = np.flatnonzero(levels == level)
-        pictures[at_level] |= _join(
-            pictures.take(quarters.take(at_level, axis=0)), 2 ** (level - 1)
-        )
+        pictures[at_level] |= _join(pictures[quarters[at_level]], 2 ** (level - 1))
     root_level = int(levels[-1])
     if root_level <= _PICTURE_LEVEL:
         side = 2**root_level
@@ -231,9 +210,8 @@ def _assemble(lines: _Lines, is_history: bool) -> Nodes:
 def _draw_level_1(lines: _Lines, is_history: bool) -> None:
     """Replace the four states of each node of level 1 by a picture."""
     at_level = np.flatnonzero(lines.levels == 1)
-    if not len(at_level):
-        return
-    highest = np.where(lines.levels == 1, lines.quarters.max(axis=1), 0)
+    highest = np.zeros_like(lines.levels)
+    highest[at_level] = lines.quarters[at_level].max(axis=1)
     if is_history:
         lines.refuse(highest == 6, "6 is History's wall state, which kills what touches it")
         lines.refuse(highest > 6, "the pattern has more states than History")

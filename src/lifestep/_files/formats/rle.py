@@ -336,7 +336,7 @@ def _runs_of_coordinates(universe: Universe, box: Box) -> Iterator[Counts]:
 
 
 def _spell_runs(counts: Counts) -> bytes:
-    """Every run is laid out at one width, with zero bytes for whatever is then left out."""
+    """The text of some runs. Each is padded to one width with zero bytes, which are then cut."""
     numbers = counts.ravel().astype(np.min_scalar_type(int(counts.max())))
     # Multiplying by a condition gives zero where it fails, and is far quicker than numpy.where.
     text = padded_digits(numbers * (numbers > 1))  # A count of 1 is not written.
