@@ -17,6 +17,7 @@ from lifestep._cli.console import data_output, print_line, progress_bar, say
 from lifestep._cli.worlds import edge_names, opened, soup_density
 from lifestep._files.request import Request
 from lifestep._files.streams import patterns_in
+from lifestep._files.text import encode
 from lifestep._rules.rule import Rule
 from lifestep._step.soup import soup
 from lifestep._storage.universe import Universe
@@ -138,7 +139,7 @@ def _print_csv(rows: list[list[str]]) -> None:
         is_formula = place.startswith(("=", "+", "-", "@", "\t", "\r"))
         writer.writerow([*facts, f"./{place}" if is_formula else place])
     with data_output() as stream:
-        stream.write(text.getvalue().encode(errors="surrogateescape"))
+        stream.write(encode(text.getvalue()))
 
 
 def _print_table(rows: list[list[str]]) -> None:

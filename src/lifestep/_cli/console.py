@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TextIO, cast
 
 from lifestep._base.progress import Report, silent
 from lifestep._files.buffering import buffering, write_text
-from lifestep._files.text import printable
+from lifestep._files.text import decode, printable
 
 # The library's advice names its keywords, which the command line spells as options.
 _ADVICE = {
@@ -43,7 +43,7 @@ def standard_output() -> TextIO:
 
 @contextmanager
 def _printing() -> Iterator[TextIO]:
-    """All that goes to standard output passes here, and is flushed so that a failure shows."""
+    """Standard output, flushed afterwards so that a failure shows. All printing uses this."""
     output = standard_output()
     try:
         yield output
@@ -83,7 +83,7 @@ class _Terminal(io.RawIOBase):
     """A terminal would obey the control codes in a file's comments, so they are spelled out."""
 
     def write(self, data: Any) -> int:
-        lines = bytes(data).decode(errors="surrogateescape").split("\n")
+        lines = decode(bytes(data)).split("\n")
         print_text("\n".join(_printable(line, standard_output()) for line in lines))
         return len(data)
 

@@ -59,7 +59,7 @@ def _about_file(contents: Contents) -> Facts:
 
 
 def _about_fate(world: World) -> Facts:
-    """Only what has been established."""
+    """What kind of pattern a world is, with only the facts that have been established."""
     try:
         identity = _identify_in_time(world)
     except (TimeoutError, LimitError):

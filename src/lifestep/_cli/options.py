@@ -75,17 +75,11 @@ def parser() -> ArgumentParser:
     )  # fmt: skip
     add("--csv", action="store_true", help="print CSV instead of a table")
 
-    _add_check(command("check", "test your own solution against lifestep"))
-    _add_race(command("race", "time your own solutions beside lifestep"))
-    return top
-
-
-def _add_check(add: AddOption) -> None:
+    add = command("check", "test your own solution against lifestep")
     add("entry", metavar="FILE[:NAME]", help=_ENTRY)
     add("--memory", choices=["constant", "row"], help="the most extra memory that it may take")
 
-
-def _add_race(add: AddOption) -> None:
+    add = command("race", "time your own solutions beside lifestep")
     add("entries", nargs="+", metavar="FILE[:NAME]", help=_ENTRY)
     add("--sides", type=_sides, metavar="N,N", help="the sides of the square boards, like 25,256")
     add(
@@ -94,6 +88,7 @@ def _add_race(add: AddOption) -> None:
     )  # fmt: skip
     add("--json", action="store_true", help="print JSON instead of a table")
     add("-o", "--output", metavar="PLOT.png", help="also save a plot of the times")
+    return top
 
 
 def _add_one_world(add: AddOption) -> None:

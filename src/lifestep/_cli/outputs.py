@@ -3,8 +3,7 @@
 import os
 import shutil
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from itertools import count
 from typing import BinaryIO
 
@@ -100,7 +99,7 @@ def _printed_form(contents: Contents, cells_only: bool) -> Output:
     for format in own_format, "rle":
         if holds(format, contents.worlds[0]):
             return Output(format)
-    # No text holds this rule or these edges. Drawings and arrays came without them, and so may go.
+    # No text holds this rule or these edges. A drawing or an array never had them, so loses none.
     if is_one_board(contents.worlds) and (contents.is_array or own_format == "cells"):
         return Output("cells", cells_only=True)
     return Output("rle")
@@ -132,8 +131,7 @@ def deliver(path: str, worlds: list[World], plan: Output, remarks: list[str]) ->
         plan.send(stream, worlds)
 
 
-@contextmanager
-def saving(path: str, remarks: list[str]) -> Iterator[BinaryIO]:
+def saving(path: str, remarks: list[str]) -> AbstractContextManager[BinaryIO]:
     """A stream into a file. If the file cannot be replaced, use another name and say so."""
 
     def rescue(draft: str, error: OSError) -> None:
@@ -142,8 +140,7 @@ def saving(path: str, remarks: list[str]) -> Iterator[BinaryIO]:
         shutil.move(draft, other)
         remarks.append(f"{path} cannot be replaced ({error.strerror}); saved as {other} instead")
 
-    with replacing(path, rescue) as stream:
-        yield stream
+    return replacing(path, rescue)
 
 
 def _free_name(stem: str, suffix: str) -> str:

@@ -11,7 +11,7 @@ from lifestep._files.compression import compressing
 from lifestep._files.formats import FORMATS
 from lifestep._files.replacing import FilePath, name_of, replacing
 from lifestep._files.text import check_comment_count, decode
-from lifestep._pictures.stills import check_png, write_png
+from lifestep._pictures.stills import check_png, still_png
 from lifestep._world import World, universe_of
 from lifestep._world.indexing import check_unpackable
 
@@ -147,7 +147,7 @@ class Output(NamedTuple):
                     if writer:
                         writer(stream, universe, world.comments)
                     else:
-                        write_png(stream, universe, self.scale, self.window)
+                        stream.write(still_png(universe, self.scale, self.window))
 
 
 def holds(format: str, world: World) -> bool:
@@ -159,7 +159,7 @@ def holds(format: str, world: World) -> bool:
 
 
 def _loss(format: str, world: World, cells_only: bool = False) -> str | None:
-    """What this format would lose of a world. A loss with advice of its own is raised instead."""
+    """What a format would lose of a world. Losses that need other advice raise ValueError."""
     chosen = FORMATS[format]
     with universe_of(world) as universe:
         if universe.batch_shape and not chosen.batches:

@@ -2,7 +2,8 @@
 
 import io
 import zlib
-from typing import TYPE_CHECKING, Any, BinaryIO
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -38,32 +39,26 @@ def require_pillow() -> None:
 
 
 def check_png(universe: Universe, scale: int | None, window: Any) -> None:
-    """Raise what `write_png` would, before a file is opened."""
+    """Raise what `still_png` would, before a file is opened."""
     choose_framing(universe, scale, window)
     require_pillow()
 
 
-def write_png(
-    stream: BinaryIO, universe: Universe, scale: int | None = None, window: Any = None
-) -> None:
+def still_png(universe: Universe, scale: int | None = None, window: Any = None) -> bytes:
     framing = choose_framing(universe, scale, window)
-    stream.write(as_png(draw(universe, framing), is_enlarged=framing.pixels_per_dot > 1))
+    return as_png(draw(universe, framing), is_enlarged=framing.pixels_per_dot > 1)
 
 
 def notebook_png(universe: Universe) -> bytes | None:
     """A world's picture, or None if it has no cells at all or Pillow is missing."""
-    if not (universe.board_count and all(universe.box())):
-        return None
-    stream = io.BytesIO()
-    try:
-        write_png(stream, universe)
-    except ImportError:
-        return None
-    return stream.getvalue()
+    with suppress(ImportError):
+        if universe.board_count and all(universe.box()):
+            return still_png(universe)
+    return None
 
 
 def as_png(image: "Image", is_enlarged: bool = True) -> bytes:
-    # Only an enlarged picture repeats its rows. Any other is saved twice as fast as runs alone.
+    # Only an enlarged picture repeats its rows. For any other, Z_RLE is twice as fast.
     strategy = zlib.Z_DEFAULT_STRATEGY if is_enlarged else zlib.Z_RLE
     stream = io.BytesIO()
     # Saving leaves its options on the image, where they would upset the GIF encoder.
