@@ -145,7 +145,8 @@ def test_large_populations_are_counted_inside_a_jump(kernel, side):
     """Blocks, which never change, and a pattern that does."""
     tree, blocks = planted(kernel, R_PENTOMINO), side // 4
     for down, across in (0, 0), (0, 1), (1, 0), (1, 1):
-        tree._quadtree.fill((range(99 + down, 99 + side, 4), range(across, side, 4)), 1)
+        window = range(99 + down, 99 + side, 4), range(across, side, 4)
+        tree.write(LONE_BOARD, window, uniform(1, window))
     series, alone = np.zeros((100, 1), np.int64), recorded(planted(kernel, R_PENTOMINO), 100, 1)
     while (done := tree.record(series, 1, ALONE)) == 0:
         pass
@@ -157,7 +158,8 @@ def test_large_populations_are_counted_inside_a_jump(kernel, side):
 def test_more_cells_than_64_bits_can_count(kernel):
     tree, side = planted(kernel, [[0]]), 3 * 2**38
     for down, across in (0, 0), (0, 1), (1, 0), (1, 1):
-        tree._quadtree.fill((range(down, side, 3), range(across, side, 3)), 1)
+        window = range(down, side, 3), range(across, side, 3)
+        tree._quadtree.write(window, np.ones((1, 1), np.uint8), window)
     assert stepped(tree, 1000).populations()[0] == 4 * 2**76 == tree.to_nodes().population()
     assert tree.densities(box_at(0, 0, side, side), side // 2) == pytest.approx(4 / 9)
     tree.clear((range(3, 2**70), range(-(2**70), side)))

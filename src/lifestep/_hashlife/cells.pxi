@@ -21,10 +21,6 @@ cdef struct Window:
     Span rows, columns
 
 
-cdef uint8_t CELLS_OF_BYTE[256][8]
-CELLS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).tolist()
-
-
 cdef Span as_span(lines, root_lines, part, stride) except *:
     step = lines.step if lines[1:] else 1  # The step of a lone line may not fit 64 bits.
     first, last = lines[0] - root_lines.start, lines[extent(lines) - 1] - root_lines.start
@@ -69,26 +65,6 @@ cdef inline int span_length(Span span) noexcept nogil:
     return <int>((span.last - span.first) // span.step) + 1
 
 
-cdef inline bint is_whole_row(Span columns) noexcept nogil:
-    """Whether a leaf's row is 16 adjacent bytes of the caller's, which move eight at a time."""
-    return span_length(columns) == LEAF_SIDE and columns.stride == 1
-
-
-cdef inline uint32_t pack_eight(const uint8_t* cells) noexcept nogil:
-    """The multiplication gathers a bit from each byte into the highest byte."""
-    cdef:
-        uint64_t word = 0
-        int k
-    for k in range(8):
-        word |= <uint64_t>cells[k] << (8 * k)
-    return <uint32_t>((word * 0x8040201008040201ULL) >> 56)
-
-
-cdef inline void set_cell(uint16_t* row, uint64_t column, uint8_t cell) noexcept nogil:
-    cdef uint16_t bit = leaf_bit(column)
-    row[0] = <uint16_t>((row[0] & ~bit) | (bit if cell else 0))
-
-
 cdef void read_leaf(const Leaf* leaf, Span rows, Span columns, uint8_t* cells) noexcept nogil:
     cdef:
         uint8_t* target
@@ -97,10 +73,7 @@ cdef void read_leaf(const Leaf* leaf, Span rows, Span columns, uint8_t* cells) n
     for down in range(span_length(rows)):
         row = leaf.rows[rows.first + down * rows.step]
         target = cells + (rows.offset + down * rows.stride + columns.offset)
-        if is_whole_row(columns):
-            memcpy(target, CELLS_OF_BYTE[row >> 8], 8)
-            memcpy(target + 8, CELLS_OF_BYTE[row & 0xFF], 8)
-        elif row:
+        if row:
             for across in range(span_length(columns)):
                 target[across] = (row & leaf_bit(columns.first + across * columns.step)) != 0
 
@@ -129,66 +102,53 @@ cdef Id write_leaf(
     cdef:
         Leaf leaf = leaf_at(store, old)[0]
         const uint8_t* source
-        uint16_t* row
+        uint32_t bit, written, alive
         int down, across
     for down in range(span_length(rows)):
-        row = &leaf.rows[rows.first + down * rows.step]
         source = cells + (rows.offset + down * rows.stride + columns.offset)
-        if is_whole_row(columns):
-            row[0] = <uint16_t>((pack_eight(source) << 8) | pack_eight(source + 8))
-            continue
+        written = alive = 0
         for across in range(span_length(columns)):
-            set_cell(row, columns.first + across * columns.step, source[across * columns.stride])
+            bit = leaf_bit(columns.first + across * columns.step)
+            written |= bit
+            alive |= bit * source[across * columns.stride]
+        row = &leaf.rows[rows.first + down * rows.step]
+        row[0] = <uint16_t>((row[0] & ~written) | alive)
     return find_one(store, &leaf)
 
 
 cdef Id write_window(
-    Store* store, Id node, int level, Window window, const uint8_t* cells
-) noexcept nogil:
-    """Return the node that has these cells in place of the old ones."""
+    Store* store, Id node, int level, Window window, const uint8_t* cells, dict filled
+) except? 0:
+    """Return the node that has these cells in place of the old ones.
+
+    A window with one value in all its cells may be vast, so `filled` remembers what each part of a
+    node has become. For any other window it is None.
+    """
     cdef:
         Window part
         Id quarters[4]
         int number
-    if must_stop(store, 1):
+        bint is_fill = filled is not None
+    if (is_fill and not node and not cells[0]) or must_stop(store, 2):
         return 0
     if level == LEAF_LEVEL:
         return write_leaf(store, node, window.rows, window.columns, cells)
+    if is_fill:
+        rows, columns = window.rows, window.columns
+        key = node, level, rows.first, rows.last, columns.first, columns.last
+        if key in filled:
+            return filled[key]
     for number in range(4):
         quarters[number] = quarter_of(store, node, number)
         part = window
         if keep_quarter(&part, level, number):
-            quarters[number] = write_window(store, quarters[number], level - 1, part, cells)
-    return node_of(store, quarters[0], quarters[1], quarters[2], quarters[3])
-
-
-cdef Id fill_window(
-    Store* store, Id node, int level, Window window, uint8_t cell, dict done
-) except? 0:
-    """Write one value in a window of any size. `done` remembers each node's filled parts."""
-    cdef:
-        Window part
-        Id quarters[4]
-        int number
-    if not (node or cell) or must_stop(store, 2):
-        return 0
-    if level == LEAF_LEVEL:
-        return write_leaf(store, node, window.rows, window.columns, &cell)
-    rows, columns = window.rows, window.columns
-    key = node, level, rows.first, rows.last, columns.first, columns.last
-    if key in done:
-        return done[key]
-    for number in range(4):
-        quarters[number] = quarter_of(store, node, number)
-        part = window
-        if keep_quarter(&part, level, number):
-            quarters[number] = fill_window(store, quarters[number], level - 1, part, cell, done)
+            quarters[number] = write_window(store, quarters[number], level - 1, part, cells, filled)
     if store.stopped:
         return 0
     node = node_of(store, quarters[0], quarters[1], quarters[2], quarters[3])
-    if not store.stopped:
-        done[key] = node
-        if <size_t>len(done) > store.limit // 256 + 4096:  # an entry takes about 256 bytes
+    if is_fill and not store.stopped:
+        filled[key] = node
+        if <size_t>len(filled) > store.limit // 256 + 4096:  # an entry takes about 256 bytes
             store.stopped = AT_LIMIT
     return node
 
@@ -241,6 +201,7 @@ cdef Id write_points(
         size_t ends[5]
         size_t k, start = 0
         Leaf leaf
+        uint16_t bit
         Id quarters[4]
         int number
     if not count or must_stop(store, 1 + count // 16):
@@ -249,7 +210,8 @@ cdef Id write_points(
         leaf = leaf_at(store, node)[0]
         for k in range(count):
             row = &leaf.rows[points[k].row % LEAF_SIDE]
-            set_cell(row, points[k].column % LEAF_SIDE, <uint8_t>points[k].cell)
+            bit = leaf_bit(points[k].column % LEAF_SIDE)
+            row[0] = row[0] | bit if points[k].cell else row[0] & ~bit
         return find_one(store, &leaf)
     memset(ends, 0, sizeof(ends))
     for k in range(count):
@@ -315,46 +277,30 @@ cdef export_nodes(Store* store, Root root):
     return Nodes(leaves, tuple(levels))
 
 
-cdef void import_leaves(Store* store, const uint16_t[:, ::1] rows, Id* ids) noexcept nogil:
-    cdef:
-        Leaf leaves[MOST_KEYS]
-        Py_ssize_t first = 0, count
-    while first < rows.shape[0] and not must_stop(store, MOST_KEYS):
-        count = min(rows.shape[0] - first, <Py_ssize_t>MOST_KEYS)
-        memcpy(leaves, &rows[first, 0], count * sizeof(Leaf))
-        find_all(store, leaves, <int>count, ids + first)
-        first += count
-
-
-cdef void import_level(
-    Store* store, const uint32_t[:, ::1] numbers, const Id* below, Id* ids
-) noexcept nogil:
-    cdef:
-        Quarters nodes[MOST_KEYS]
-        Py_ssize_t first = 0, count, k
-        const uint32_t* four
-    while first < numbers.shape[0] and not must_stop(store, MOST_KEYS):
-        count = min(numbers.shape[0] - first, <Py_ssize_t>MOST_KEYS)
-        for k in range(count):
-            four = &numbers[first + k, 0]
-            nodes[k] = Quarters(below[four[0]], below[four[1]], below[four[2]], below[four[3]])
-        find_all(store, nodes, <int>count, ids + first)
-        first += count
-
-
 cdef Root import_nodes(Store* store, nodes) except *:
     cdef:
         const uint16_t[:, ::1] rows = np.ascontiguousarray(nodes.leaves, np.uint16)
-        const uint32_t[:, ::1] numbers
+        const uint32_t[:, ::1] quarters
         Id[::1] ids = np.zeros(len(rows) + 1, np.uint32), below  # by number, so 0 is empty
+        uint32_t nw, ne, sw, se
+        Py_ssize_t k
+        Leaf leaf
     with nogil:
-        import_leaves(store, rows, &ids[0] + 1)
+        for k in range(rows.shape[0]):
+            if must_stop(store, 1):
+                break
+            memcpy(&leaf, &rows[k, 0], sizeof(Leaf))
+            ids[k + 1] = find_one(store, &leaf)
     check(store)
     for level in nodes.levels:
-        numbers = np.ascontiguousarray(level, np.uint32)
+        quarters = np.ascontiguousarray(level, np.uint32)
         below = ids
-        ids = np.zeros(len(numbers) + 1, np.uint32)
+        ids = np.zeros(len(quarters) + 1, np.uint32)
         with nogil:
-            import_level(store, numbers, &below[0], &ids[0] + 1)
+            for k in range(quarters.shape[0]):
+                if must_stop(store, 1):
+                    break
+                nw, ne, sw, se = quarters[k, 0], quarters[k, 1], quarters[k, 2], quarters[k, 3]
+                ids[k + 1] = node_of(store, below[nw], below[ne], below[sw], below[se])
         check(store)
     return Root(ids[len(ids) - 1], LEAF_LEVEL + len(nodes.levels))

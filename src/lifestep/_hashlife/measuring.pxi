@@ -89,9 +89,9 @@ cdef uint64_t measure(Store* store, Id node, int level, Topic topic) noexcept no
 # Pictures
 #
 # A pixel is the population of a square of cells, as a double since it may not fit 64 bits. A node
-# is divided until it is no larger than a pixel, and each pixel that it touches then takes a *part*
-# of it. The lines between pixels may be vast, but they cross the same nodes in the same places
-# again and again, so the populations of parts are cached.
+# is divided until it is a leaf or no larger than a pixel, and each pixel that it meets then takes a
+# *part* of it. The lines between pixels may be vast, but they cross the same nodes in the same
+# places again and again, so the populations of parts are cached.
 
 cdef struct Axis:
     uint64_t first, last  # of the root's rows or columns that are in the picture
@@ -140,10 +140,15 @@ cdef inline bint find_overlap(
     return True
 
 
-cdef inline Lines in_pixel(Overlap overlap, bint is_second) noexcept nogil:
-    cdef uint64_t cut = overlap.first + overlap.within
-    if is_second:
-        return Lines(cut, cut + overlap.after - 1)
+cdef inline int pixels_met(Overlap overlap, uint64_t side) noexcept nogil:
+    return 2 + <int>((overlap.after - 1) // side) if overlap.after else 1
+
+
+cdef inline Lines in_pixel(Overlap overlap, uint64_t side, int index) noexcept nogil:
+    """The lines of an overlap that are in one of the pixels that it meets."""
+    cdef uint64_t cut = overlap.first + overlap.within, skipped = (index - 1) * side
+    if index:
+        return Lines(cut + skipped, cut + skipped + min(side, overlap.after - skipped) - 1)
     return Lines(overlap.first, cut - 1)
 
 
@@ -188,34 +193,6 @@ cdef double count_part(
     return population
 
 
-cdef void add_cells(
-    const Picture* picture, double* pixel, const Leaf* leaf, Overlap down, Overlap across
-) noexcept nogil:
-    cdef:
-        int offsets[LEAF_SIDE]  # for each bit of a row, from `pixel` to the pixel that holds it
-        int offset = 0, k
-        uint32_t bit, cells, shown = 0
-        uint64_t room = across.within
-    for k in range(<int>(across.within + across.after)):
-        if not room:
-            offset += 1
-            room = picture.side
-        room -= 1
-        bit = leaf_bit(across.first + k)
-        shown |= bit
-        offsets[lowest_bit(bit)] = offset
-    room = down.within
-    for k in range(<int>(down.within + down.after)):
-        if not room:
-            pixel += picture.width
-            room = picture.side
-        room -= 1
-        cells = leaf.rows[down.first + k] & shown
-        while cells:
-            pixel[offsets[lowest_bit(cells)]] += 1
-            cells &= cells - 1
-
-
 cdef void add_node(
     Store* store, Picture* picture, Id node, int level, uint64_t top, uint64_t left
 ) noexcept nogil:
@@ -232,14 +209,13 @@ cdef void add_node(
     if not find_overlap(picture.columns, picture.side, left, left + reach, &across):
         return
     pixel = picture.pixels + down.pixel * picture.width + across.pixel
-    if reach < picture.side:
-        for row in range(2 if down.after else 1):
-            for column in range(2 if across.after else 1):
+    if reach < picture.side or level == LEAF_LEVEL:
+        for row in range(pixels_met(down, picture.side)):
+            for column in range(pixels_met(across, picture.side)):
                 pixel[row * picture.width + column] += count_part(
-                    store, picture, node, level, in_pixel(down, row), in_pixel(across, column)
+                    store, picture, node, level,
+                    in_pixel(down, picture.side, row), in_pixel(across, picture.side, column),
                 )
-    elif level == LEAF_LEVEL:
-        add_cells(picture, pixel, leaf_at(store, node), down, across)
     else:
         for number in range(4):
             add_node(

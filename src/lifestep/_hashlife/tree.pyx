@@ -25,7 +25,7 @@ from lifestep._rules.codes cimport RuleCode, read_rule
 
 import numpy as np
 
-from lifestep._base.boxes import NOWHERE, clipped, squares_across
+from lifestep._base.boxes import NOWHERE, clipped, is_uniform, squares_across
 from lifestep._base.errors import CHANGED_WHILE_BUSY
 from lifestep._hashlife.nodes import area_of, beyond_the_plane, level_around
 
@@ -158,19 +158,13 @@ cdef class Quadtree:
             const uint8_t[:, :] cells = array
             Root root = self.begin_change(level_around(live))
             Window window
-        if array.shape != (len(box[0]), len(box[1])):
+        is_fill = is_uniform(array)
+        if not is_fill and array.shape != (len(box[0]), len(box[1])):
             raise ValueError("the cells do not fit the window")
-        if clip_window(&window, box, root.level, array.strides):
-            with nogil:
-                root.node = write_window(&self.store, root.node, root.level, window, &cells[0, 0])
-        self.end_change(root)
-
-    def fill(self, box, bint cell):
-        cdef:
-            Root root = self.begin_change(level_around(box) if cell else 0)
-            Window window
-        if clip_window(&window, box, root.level, (0, 0)):
-            root.node = fill_window(&self.store, root.node, root.level, window, cell, {})
+        if clip_window(&window, box, root.level, (0, 0) if is_fill else array.strides):
+            root.node = write_window(
+                &self.store, root.node, root.level, window, &cells[0, 0], {} if is_fill else None
+            )
         self.end_change(root)
 
     def set_one(self, int64_t row, int64_t column, uint8_t cell, live):

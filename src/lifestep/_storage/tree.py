@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, box_of_live, is_one_cell, is_uniform, live_part
+from lifestep._base.boxes import NOWHERE, Box, box_of_live, is_one_cell, live_part
 from lifestep._base.errors import LimitError
 from lifestep._base.types import CellList, Cells, Coordinates, Counts, Indices, Shares
 from lifestep._hashlife import MOST_COUNTED, Quadtree, TreeFullError, quadtree_for
@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 _LONGEST_JUMP = 1 << 63
 _SHORTEST_SERIES, _LONGEST_SERIES = 16, 128  # Jumps of these lengths can count populations.
+_LEAST_COUNTED_SIDE = 4  # For smaller squares, `densities` is quicker by reading the cells.
 # A run's pace is reviewed whenever it has filled the tree this many times. It is refused if at
 # that pace it would need more than `_MOST_REVIEWS`.
 _FILLS_PER_REVIEW, _MOST_REVIEWS = 256, 64
@@ -199,19 +200,12 @@ class Tree(Universe):
         return self._quadtree.read(window)[None]
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
-        if not cells.size:
-            return
-        if is_uniform(cells):
-            self._edit(lambda quadtree: quadtree.fill(window, cells[0, 0, 0]))
-            return
-        live = live_part(window, cells[0])
-        if all(live):
+        if cells.size:
+            live = live_part(window, cells[0])
             self._edit(lambda quadtree: quadtree.write(window, cells[0], live))
-        else:
-            self.clear(window)
 
     def clear(self, window: Box) -> None:
-        self._edit(lambda quadtree: quadtree.fill(window, 0))
+        self._edit(lambda quadtree: quadtree.write(window, np.zeros((1, 1), np.uint8), NOWHERE))
 
     def get(self, coordinates: Coordinates) -> Any:
         if is_one_cell(coordinates, PLANE):
@@ -234,6 +228,8 @@ class Tree(Universe):
         return self.to_nodes().live_cells()
 
     def densities(self, window: Box, side: int) -> Shares:
+        if side < _LEAST_COUNTED_SIDE:
+            return super().densities(window, side)
         return self._quadtree.densities(window, side)[None]
 
     def to_nodes(self) -> Nodes:
