@@ -266,7 +266,7 @@ cdef class QuickProof:
     cdef bint advance(self, int64_t generations) noexcept nogil:
         """Go no further than the next sample, and take it if it is due."""
         cdef int64_t population
-        if self.tiles.run(generations, MOST_PASSES - self.tiles.work()) < generations:
+        if self.tiles.run(generations, MOST_PASSES - self.tiles.grid.work) < generations:
             return False
         self.time += generations
         if self.time % INTERVAL:

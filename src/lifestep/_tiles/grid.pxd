@@ -123,7 +123,7 @@ cdef inline uint32_t moved_right(uint32_t cells, int64_t places) noexcept nogil:
 
 cdef bint make_room(Grid* grid, Py_ssize_t count) noexcept nogil
 cdef void clear_grid(Grid* grid) noexcept nogil
-cdef bint copy_all_but_tiles(Grid* copy, const Grid* grid) noexcept nogil
+cdef bint copy_grid(Grid* copy, const Grid* grid) noexcept nogil
 cdef void free_grid(Grid* grid) noexcept nogil
 
 cdef uint32_t find_tile(const Grid* grid, int64_t row, int64_t column) noexcept nogil

@@ -70,7 +70,7 @@ cdef void clear_grid(Grid* grid) noexcept nogil:
     fill_buckets(grid)
 
 
-cdef bint copy_all_but_tiles(Grid* copy, const Grid* grid) noexcept nogil:
+cdef bint copy_grid(Grid* copy, const Grid* grid) noexcept nogil:
     """`copy` must hold no memory. It is left for `free_grid` even if this fails."""
     cdef int phase
     copy[0] = grid[0]
@@ -78,6 +78,7 @@ cdef bint copy_all_but_tiles(Grid* copy, const Grid* grid) noexcept nogil:
     copy.buckets = copy.awake[0] = copy.awake[1] = copy.fresh = NULL
     if not allocate(copy, max(grid.length, grid.used + 1)):
         return False
+    memcpy(copy.tiles, grid.tiles, grid.length * sizeof(Tile))
     memcpy(copy.buckets, grid.buckets, grid.bucket_count * sizeof(uint32_t))
     memcpy(copy.fresh, grid.fresh, grid.fresh_count * sizeof(uint32_t))
     for phase in range(2):

@@ -15,7 +15,6 @@ cdef class Tiles:
         Grid grid
         Parked parked
         bint may_park
-        int64_t edits  # counted, so that `copy` can tell if a signal handler has made one
         int64_t tidy_at  # the work after which to look for gliders and empty tiles again
         Py_ssize_t sweep_at  # the tiles in use at which to remove the empty ones
 
@@ -27,7 +26,6 @@ cdef class Tiles:
     cdef void end_pass(self) noexcept nogil
     cdef void unpark(self) noexcept nogil
 
-    cdef int64_t work(self) noexcept nogil
     cdef int64_t count_cells(self) noexcept nogil
     cdef Py_ssize_t awake_count(self) noexcept nogil
     cdef Py_ssize_t tile_count(self) noexcept nogil

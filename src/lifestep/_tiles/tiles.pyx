@@ -1,7 +1,6 @@
 """A pattern in tiles, and the loop that runs it."""
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.stdint cimport INT64_MAX, int16_t
@@ -27,7 +26,7 @@ from lifestep._tiles.grid cimport (
     Stepper,
     Tile,
     clear_grid,
-    copy_all_but_tiles,
+    copy_grid,
     count_patch,
     count_tiles_cells,
     empty_list,
@@ -45,7 +44,6 @@ import sys
 
 import numpy as np
 
-from lifestep._base.errors import CHANGED_WHILE_BUSY
 from lifestep._tiles import REACH, TILE_CELLS, stepping_for
 
 include "changes.pxi"
@@ -53,7 +51,6 @@ include "changes.pxi"
 
 cdef enum:
     TIDYING_SHARE = 12  # Between tidyings, stepping gets this multiple of the work that one took.
-    COPIED_AT_ONCE = 1 << 15  # This many tiles are copied between chances for Ctrl-C.
 
 MOST_TILES = min(2**30, sys.maxsize // sizeof(Tile))  # Their numbers have 32 bits.
 cdef int64_t LAST_CLOCK = REACH  # No cell then gets further than twice `REACH` from the origin.
@@ -80,27 +77,16 @@ cdef class Tiles:
         PyMem_RawFree(self.parked.gliders)
 
     def copy(self):
-        if self.grid.length > COPIED_AT_ONCE:
-            self.unpark()  # Otherwise a signal handler that reads could do this in mid-copy.
         cdef Tiles twin = Tiles(self.code, self.engine_name, 0)
         cdef size_t size = self.parked.count * sizeof(Glider)
-        cdef Py_ssize_t first, count
         free_grid(&twin.grid)
         twin.parked.gliders = <Glider*>PyMem_RawMalloc(size)
-        if not (copy_all_but_tiles(&twin.grid, &self.grid) and twin.parked.gliders):
+        if not (copy_grid(&twin.grid, &self.grid) and twin.parked.gliders):
             raise MemoryError("cannot allocate tiles")
         if size:
             memcpy(twin.parked.gliders, self.parked.gliders, size)
         twin.parked.count = self.parked.count
         twin.generation, twin.tidy_at, twin.sweep_at = self.generation, self.tidy_at, self.sweep_at
-        before = self.edits, self.grid.clock, self.grid.work
-        for first in range(0, twin.grid.length, COPIED_AT_ONCE):
-            if first:
-                PyErr_CheckSignals()
-            if before != (self.edits, self.grid.clock, self.grid.work):
-                raise RuntimeError(CHANGED_WHILE_BUSY)
-            count = min(twin.grid.length - first, <Py_ssize_t>COPIED_AT_ONCE)
-            memcpy(twin.grid.tiles + first, self.grid.tiles + first, count * sizeof(Tile))
         return twin
 
     cdef void clear(self) noexcept nogil:
@@ -110,7 +96,6 @@ cdef class Tiles:
 
     cdef bint prepare_edit(self, Py_ssize_t new_tiles) noexcept nogil:
         """Get ready for `paint`, and return whether there is room for the new tiles."""
-        self.edits += 1
         unpark_all(&self.grid, &self.parked)
         if self.grid.clock & 1:
             make_clock_even(&self.grid)
@@ -187,9 +172,6 @@ cdef class Tiles:
 
     # For compiled code that looks at the pattern.
 
-    cdef int64_t work(self) noexcept nogil:
-        return self.grid.work
-
     cdef int64_t count_cells(self) noexcept nogil:
         return count_tiles_cells(&self.grid) + GLIDER_CELLS * self.parked.count
 
@@ -264,7 +246,7 @@ cdef class Tiles:
 
     @property
     def passes(self):
-        return self.work()
+        return self.grid.work
 
     @property
     def awake(self):
