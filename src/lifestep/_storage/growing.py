@@ -6,6 +6,7 @@ on the `python` engine.
 
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -38,7 +39,7 @@ from lifestep._step.boards import Board
 from lifestep._step.cycles import LONG_RUN
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.settling import brent_waits
-from lifestep._storage.universe import LONE_BOARD, Universe, cells_within, get_within
+from lifestep._storage.universe import LONE_BOARD, Universe, cells_within, get_within, read_within
 
 _LEAST_MARGIN = 64  # An open edge is put this far from life, if `max_cells` allows.
 _ENDLESS = 1 << 62
@@ -79,12 +80,6 @@ class Growing(Universe):
         twin = copy(self)
         twin._rectangle = self._rectangle.copy()
         return twin
-
-    def equals(self, other: Universe) -> bool:
-        """Comparing packed cells saves a sixth of the time of `settle`."""
-        if isinstance(other, Growing) and other._stored == self._stored:
-            return self._rectangle.equals(other._rectangle)
-        return super().equals(other)
 
     # Generations.
 
@@ -175,24 +170,17 @@ class Growing(Universe):
 
     # Reading and editing.
 
-    def _clip(self, window: Box) -> tuple[tuple[Any, ...], Box]:
-        """An index to the stored part of a window's cells, and where that is in the rectangle."""
-        part, inside = clipped(window, self._stored)
+    def _from_corner(self, window: Box) -> Box:
+        """A window, which may have steps, counted from the rectangle's corner."""
         rows, columns = (
             range(lines.start - stored.start, lines.stop - stored.start, lines.step)
-            for lines, stored in zip(inside, self._stored, strict=True)
+            for lines, stored in zip(window, self._stored, strict=True)
         )
-        return (..., *part), (rows, columns)
+        return rows, columns
 
     def read(self, boards: Indices, window: Box) -> Cells:
-        shape = len(boards), len(window[0]), len(window[1])
-        part, inside = self._clip(window)
-        stored = self._rectangle.read(boards, inside)
-        if stored.shape == shape:
-            return stored
-        cells = np.zeros(shape, np.uint8)
-        cells[part] = stored
-        return cells
+        read_stored = partial(self._rectangle.read, boards)
+        return read_within(self._from_corner(window), self._rectangle.box(), read_stored)
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
         live = live_part(window, cells[0])
@@ -201,8 +189,8 @@ class Growing(Universe):
         self._write_stored_part(window, cells)
 
     def _write_stored_part(self, window: Box, cells: Cells) -> None:
-        part, inside = self._clip(window)
-        self._rectangle.write(LONE_BOARD, inside, cells[part])
+        part, inside = clipped(self._from_corner(window), self._rectangle.box())
+        self._rectangle.write(LONE_BOARD, inside, cells[:, *part])
 
     def _check_bounded_axis(self, coordinates: Coordinates) -> None:
         axes = np.broadcast_arrays(*coordinates)
@@ -313,7 +301,5 @@ class Growing(Universe):
         twin._stored, twin._room, twin.generation = stored, 0, self.generation
         for piece in self.cut(live):
             window = live[0][piece.rows], live[1]
-            _, (stored_rows, _) = self._clip(window)
-            if self._rectangle.may_live_in(stored_rows):  # This halves a sparse pattern's time.
-                twin._write_stored_part(window, self.read(LONE_BOARD, window))
+            twin._write_stored_part(window, self.read(LONE_BOARD, window))
         self.become(twin)

@@ -7,7 +7,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, as_slice, pieces
+from lifestep._base.boxes import Box, pieces
 from lifestep._base.interrupts import finish
 from lifestep._base.progress import Report, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
@@ -159,9 +159,6 @@ class Rectangle(PackedBoards, Universe):
         top = _first_live_row(cells, real)
         bottom = len(cells) - _first_live_row(cells[::-1], real)
         return range(top, bottom), range(int(live_columns[0]), int(live_columns[-1]) + 1)
-
-    def may_live_in(self, rows: range) -> bool:
-        return bool(self.layout.view(self.sheets.cells)[0, as_slice(rows)].max(initial=0))
 
     def combined(self, other: Self, operation: Operation) -> Self:
         return self._with_cells(partial(operation, self.sheets.cells, other.sheets.cells))

@@ -10,9 +10,7 @@ import numpy as np
 from lifestep._base.boxes import (
     Box,
     area,
-    bounds,
     box_of_live,
-    clipped,
     contains,
     is_one_cell,
     is_uniform,
@@ -26,7 +24,7 @@ from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
 from lifestep._storage.costs import Costs
 from lifestep._storage.tree import Tree
-from lifestep._storage.universe import Universe, cells_within, get_within
+from lifestep._storage.universe import Universe, cells_within, get_within, read_within
 from lifestep._tiles import REACH, TILE_CELLS, WRITABLE
 from lifestep._tiles import cells as tile_cells
 from lifestep._tiles.quadtrees import add_quadtree, to_quadtree
@@ -127,14 +125,7 @@ class Tiled(Universe):
         self.tiles = tiles
 
     def read(self, boards: Indices, window: Box) -> Cells:
-        rows, columns = window
-        if rows and columns and contains(_READABLE, bounds(window)):
-            return tile_cells.read(self.tiles, window)[None]
-        cells = np.zeros((1, len(rows), len(columns)), np.uint8)
-        part, inside = clipped(window, _READABLE)
-        if all(inside):
-            cells[0][part] = self.read(boards, inside)
-        return cells
+        return read_within(window, _READABLE, lambda part: tile_cells.read(self.tiles, part)[None])
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
         if not cells.size:

@@ -7,6 +7,7 @@ takes the general way.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -137,7 +138,7 @@ class Universe(ABC):
         (down, across), inside = clipped(window, self.box())
         left, columns_before = divmod(across.start, side)
         for piece, cells in self.scan(inside):
-            if cells.any():
+            if cells.max():
                 top, rows_before = divmod(down.start + piece.rows.start, side)
                 by_rows = _sum_runs(cells, 1, side, rows_before, most=side)
                 totals = _sum_runs(by_rows, 2, side, columns_before, most=side**2)
@@ -182,9 +183,7 @@ class Universe(ABC):
         level_around(box)  # It raises if the box is beyond the plane.
 
         def block(window: Box) -> Block:
-            part, inside = clipped(window, box)
-            cells = np.zeros([*map(len, window)], np.uint8)
-            cells[part] = self.read(LONE_BOARD, inside)[0]
+            (cells,) = read_within(window, box, partial(self.read, LONE_BOARD))
             return Block.pack(cells, window[0].start, window[1].start)
 
         return Nodes.from_blocks(map(block, rows_of_leaves(box)))
@@ -254,6 +253,17 @@ def get_within(coordinates: Coordinates, box: Box, get: Callable[[Counts, Counts
     return cells[()]
 
 
+def read_within(window: Box, box: Box, read: Callable[[Box], Cells]) -> Cells:
+    """As `Universe.read` of a lone board, given a function for the windows in a box."""
+    part, inside = clipped(window, box)
+    if inside == window and all(inside):
+        return read(inside)
+    cells = np.zeros((1, len(window[0]), len(window[1])), np.uint8)
+    if all(inside):
+        cells[:, *part] = read(inside)
+    return cells
+
+
 def _sum_runs(counts: Any, axis: int, length: int, before: int, most: int) -> Any:
     """Add up each run of `length` lines along an axis, to totals of at most `most`.
 
@@ -264,6 +274,9 @@ def _sum_runs(counts: Any, axis: int, length: int, before: int, most: int) -> An
     dtype = np.min_scalar_type(min(most, 2**32 - 1))  # NumPy adds narrow integers many at a time
     if length > 8 and lines.strides[0] < 256:  # reduceat is quick only along long, close runs
         return np.add.reduceat(counts, starts, axis, dtype)
+    if len(starts) < length:  # a call for each run, or else one for each line of a run
+        runs = np.split(counts, starts[1:], axis)
+        return np.stack([run.sum(axis, dtype) for run in runs], axis)
     totals = np.zeros_like(lines, dtype, shape=(len(starts), *lines.shape[1:]))
     for first in range(min(length, len(lines))):
         run = (before + first) // length
