@@ -91,7 +91,7 @@ def test_steps_and_edits_in_any_order(kernel, rule, seed, corner):
     assert_array_equal(tree.get((down + corner, across + corner)), cells[down, across])
     listed = np.concatenate([np.zeros((0, 2), np.int64), *tree.live_cells()])
     assert_array_equal(listed, np.argwhere(cells) + corner)
-    for square in 1, 7, 32:
+    for square in 1, 4, 7, 32:
         expected = np.add.reduceat(cells[3:].astype(int), range(0, side - 3, square))
         expected = np.add.reduceat(expected, range(0, side, square), axis=1)
         assert_array_equal(

@@ -52,7 +52,7 @@ def test_any_side_and_window_on_the_plane(seed, bits):
     assert np.array_equal(found, counted(cells, side, rows, columns))
 
 
-@pytest.mark.parametrize("shape", [(2, 3, 20, 30), (300, 8, 8), (0, 5, 5), (2, 0, 5)])
+@pytest.mark.parametrize("shape", [(2, 3, 20, 30), (300, 8, 8), (2, 25, 300), (0, 5, 5), (2, 0, 5)])
 @pytest.mark.parametrize("side", [1, 3, 10])
 def test_a_batch(shape, side):
     cells = random_cells(shape)

@@ -28,7 +28,6 @@ class Quadtree(Protocol):
 
     generation: int
     size: int  # The bytes taken. They may start above the limit, but do not grow past it.
-    leaves: int  # The leaves that are stored, garbage included.
     records: int  # The leaves, nodes and memos that are stored, garbage included.
     work: int  # The nodes that have been worked out so far.
     early_work: int  # Those of them that were stepped for less time than a full result takes.

@@ -77,10 +77,6 @@ cdef class Quadtree:
         return self.store.used
 
     @property
-    def leaves(self):
-        return self.store.leaves.count - 1
-
-    @property
     def records(self):
         return <size_t>self.store.leaves.count + self.store.nodes.count + self.store.memos.count
 

@@ -22,7 +22,7 @@ from lifestep._storage.universe import Universe
 
 Read = Callable[[Indices, Box], Cells]  # It is `Universe.read` for a result that is not yet stored.
 
-_FEW_CELLS = 1 << 14  # A box with no more cells is quicker by pieces, however few are alive.
+_FEW_CELLS = 1 << 14  # A box of up to this area is quicker by pieces, however few cells live.
 _SPARSEST = 256  # A box with more cells than this for each live one goes by nodes.
 
 

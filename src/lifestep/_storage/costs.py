@@ -125,7 +125,7 @@ class Costs:
         self._behind = max(0, self._behind + _NODE_COST * nodes - done * self._price)
         if self._behind <= self._allowance:
             return False
-        # If the pattern has grown, so does the allowance. The price stays, as it may all be ash.
+        # A grown pattern gets a larger allowance, but the same price, as the growth may be ash.
         grown_allowance = self._share_of_future(self._guess_price(tree), wanted)
         self._allowance = max(self._allowance, grown_allowance)
         if self._behind <= self._allowance:

@@ -138,7 +138,8 @@ class Growing(Universe):
     def record_changes(self, series: Counts, lag: int) -> int:
         """The rectangle counts, 10 to 100 times as fast as copies are compared.
 
-        It `looks_back`, but loses its past when it grows. So for a lag of 2 a copy goes ahead.
+        It counts against earlier states, which it loses when it grows. So for a lag of 2, the
+        counting is done by a copy that is one generation ahead.
         """
 
         def record_within(room: int) -> int:

@@ -23,9 +23,9 @@ from lifestep._storage.universe import Universe
 _TO_THE_OTHER: dict[type, Callable[[Any], Tiled | Tree]] = {Tiled: Tiled.to_tree, Tree: Tiled.of}
 
 _FEW_LEAVES = 64  # A quadtree that covers no more leaves than this is loaded into tiles.
-_FEW_PAIRS = 16  # Counting changes in no more pairs of states is not worth giving up a tree.
-# Comparing two trees takes as long as tiles take to count the changes in this many leaves: a fixed
-# number, and some more for each distinct leaf.
+_FEW_PAIRS = 16  # A tree is not given up to count the changes in this few pairs of states.
+# Comparing two trees has a fixed cost, and a cost for each distinct leaf. Both are given as the
+# number of leaves whose changes tiles could count in the same time.
 _COMPARING_TREES, _COMPARING_A_LEAF = 1 << 14, 16
 # A pattern is combined or moved in tiles if it has few live cells, or is dense in a modest box.
 # Tiles store every repeat of a part, so a pattern that is built by doubling must leave them.

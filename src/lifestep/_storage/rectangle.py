@@ -156,9 +156,10 @@ class Rectangle(PackedBoards, Universe):
         live_columns = np.flatnonzero(by_strip)
         if not len(live_columns):
             return range(0), range(0)
-        top = _first_live_row(cells, real)
-        bottom = len(cells) - _first_live_row(cells[::-1], real)
-        return range(top, bottom), range(int(live_columns[0]), int(live_columns[-1]) + 1)
+        parts = np.array_split(cells, 1 + cells.size // _SCANNED_BYTES)
+        live_rows = np.flatnonzero(np.concatenate([(part & real).any(axis=1) for part in parts]))
+        rows, columns = (range(int(at[0]), int(at[-1]) + 1) for at in (live_rows, live_columns))
+        return rows, columns
 
     def combined(self, other: Self, operation: Operation) -> Self:
         return self._with_cells(partial(operation, self.sheets.cells, other.sheets.cells))
@@ -179,12 +180,3 @@ class Rectangle(PackedBoards, Universe):
 
 def _parts(whole: range, length: int) -> Iterator[range]:
     return (whole[first : first + length] for first in range(0, len(whole), length))
-
-
-def _first_live_row(cells: Cells, real: Cells) -> int:
-    height = max(1, _SCANNED_BYTES // len(real))
-    for top in range(0, len(cells), height):
-        piece = cells[top : top + height] & real
-        if piece.max():
-            break
-    return top + int((piece != 0).argmax()) // len(real)

@@ -30,17 +30,17 @@ from lifestep._tiles import cells as tile_cells
 from lifestep._tiles.quadtrees import add_quadtree, to_quadtree
 from lifestep._tiles.tiles import Tiles
 
-# A slice has this many passes. The first are short, so that `Costs` soon notices growth. The
-# longest still answer Ctrl-C promptly for a rule table on the scalar engine.
+# These are the fewest and the most passes in a slice. The first slices are short, so that `Costs`
+# soon notices growth. The longest still answer Ctrl-C promptly on the slowest engine and rule.
 _FIRST_SLICE, _LONGEST_SLICE = 1 << 10, 1 << 14
-_LONGEST_SERIES = 1 << 18  # A slice records no more populations, as sleeping tiles need no passes.
+_LONGEST_SERIES = 1 << 18  # The most populations in a slice. Passes do not limit those of ash.
 
 _READABLE: Box = (range(1 - 4 * REACH, 4 * REACH),) * 2  # No cell can get outside this.
 _TALLEST = level_around(WRITABLE) - LEAF_LEVEL - 1  # A quadtree with more levels may not fit.
 _LARGEST_FILL = 1 << 22  # A tree fills any larger window with one value at next to no cost.
 _MOST_SET = 1 << 17  # More cells in one edit may well be scattered, and far smaller as a tree.
 _MOST_IN_PLACE = 1 << 15  # One edit can change this many tiles without holding up Ctrl-C.
-_MOST_SORTED = 1 << 13  # Sorting lists this many live cells up to 20 times as fast as a tree does.
+_MOST_SORTED = 1 << 13  # Up to this many live cells are listed by sorting, up to 20 times as fast.
 _SPARSE = 16  # A box whose area is this multiple of the tiles' is not worth scanning.
 
 
@@ -171,7 +171,7 @@ class Tiled(Universe):
     # New patterns from old ones.
 
     def _paint(self, other: Self, brush: str, down: int = 0, across: int = 0) -> Self:
-        """Use a brush on each cell that lives in `other`, moved: "kill", "give life" or "flip"."""
+        """Move `other`'s live cells, and "kill", "give life" or "flip" where they land."""
         if brush != "kill" and not contains(WRITABLE, moved(other.box(), down, across)):
             raise self._too_large()
         if not tile_cells.paint_with(self.tiles, other.tiles, brush, down, across):
@@ -198,7 +198,7 @@ class Tiled(Universe):
             return False
         return not self.copy()._paint(other, "kill").tiles.population()
 
-    # What only a tree can do, or does better if the tiles are few and far apart.
+    # By way of a tree, which suits tiles that are few and far apart.
 
     def to_tree(self, limited: bool = True) -> Tree:
         """A copy in a tree. One that is only to be read need not be `limited` by `max_cells`."""

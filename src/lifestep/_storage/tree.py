@@ -27,8 +27,8 @@ _LEAST_COUNTED_SIDE = 4  # For smaller squares, `densities` is quicker by readin
 # A run's pace is reviewed whenever it has filled the tree this many times. It is refused if at
 # that pace it would need more than `_MOST_REVIEWS`.
 _FILLS_PER_REVIEW, _MOST_REVIEWS = 256, 64
-# A *request* is a whole run or edit. Between two, garbage is collected if the tree has more records
-# than these, which take some 10 MB, and than `_REQUESTS_KEPT` of its largest requests would add.
+# A *request* is a whole run or edit. After one, garbage is collected if the records outnumber these
+# spare ones, which take some 10 MB, plus what this many of the largest requests would add.
 _SPARE_RECORDS, _REQUESTS_KEPT = 1 << 18, 64
 
 
@@ -152,8 +152,9 @@ class Tree(Universe):
             )
 
     def _collect_garbage(self) -> None:
-        self._quadtree = self._new_quadtree(self._quadtree.nodes(), self.generation)
-        self.work += self._quadtree.leaves
+        nodes = self.to_nodes()
+        self._quadtree = self._new_quadtree(nodes, self.generation)
+        self.work += len(nodes.leaves)
         self._records = self._largest_request = 0
 
     def _too_large(self) -> LimitError:

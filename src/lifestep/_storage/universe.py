@@ -44,7 +44,7 @@ class Universe(ABC):
     batch_shape: tuple[int, ...] = ()
     board_count = 1
     boards_together = 1  # This many share their bytes, and are best read or written at once.
-    # A larger open box goes by nodes, which cost a soup more and a regular pattern next to nothing.
+    # For a larger open box, algebra.py uses nodes, which are next to free for a regular pattern.
     most_cells_by_pieces = 1 << 25
     looks_back = False  # Whether changes are counted against earlier states, and not later ones.
 

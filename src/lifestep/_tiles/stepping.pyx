@@ -34,7 +34,7 @@ from lifestep._tiles.grid cimport (
 
 
 cdef enum:
-    TILES_IN_CACHE = 2048  # If no more tiles are awake, they are not worth fetching ahead.
+    TILES_IN_CACHE = 2048  # Up to this many tiles are not worth fetching ahead.
     AHEAD = 4  # A tile is fetched this many turns early.
     LANE_PAIRS = LANES // 2
     FAR_SHIFT = TILE_SIDE - MARGIN  # takes the border on one side of a row to its other end
