@@ -1,7 +1,7 @@
 """Finding where each board of a batch begins to repeat.
 
-The engine steps and compares all the boards together, in Brent's method, and they are dropped as
-they finish.
+Large boards are searched one by one. Small ones are stepped and compared all together by the
+engine, in Brent's method, and are dropped as they finish.
 """
 
 import numpy as np
@@ -13,9 +13,12 @@ from lifestep._base.types import Counts, Indices
 from lifestep._kernel.interface import Search
 from lifestep._kernel.workers import ALONE, Workers
 from lifestep._storage.rectangle import Rectangle
-from lifestep._storage.settling import Cycle, brent_waits
+from lifestep._storage.settling import Cycle, brent_waits, settle_board
 from lifestep._storage.universe import Universe
 
+# Small boards are searched together 6 times as fast. That takes more generations, so larger ones
+# are a quarter quicker one by one.
+_SMALL_BOARD_BYTES = 2200
 _SHORTEST_WAIT = 32  # Fewer generations are not worth a snapshot, or a call of the engine.
 _WORTH_DROPPING = 0.7  # Boards are repacked once no more than this share of them is waiting.
 
@@ -39,8 +42,10 @@ def settle_batch(batch: Universe, limit: int, workers: Workers, report: Report) 
     """Leave the batch at the latest start, or at the limit if any board did not repeat."""
     assert isinstance(batch, Rectangle)  # No other kind can be a batch.
     found, report = _Findings(batch), never_back(report)
-    _find_periods(batch, found, limit, workers, report)
-    _find_starts(batch, found, limit, workers)
+    layout = batch.layout
+    is_small = layout.interleaved or layout.size < _SMALL_BOARD_BYTES * layout.boards
+    search = _search_together if is_small else _search_one_by_one
+    search(batch, found, limit, workers, report)
     repeats = (found.starts >= 0) & (found.starts <= limit - found.periods)
     now, latest_start = batch.generation, int(found.starts[repeats].max(initial=0))
     starts = np.full_like(found.starts, -1)
@@ -63,7 +68,20 @@ def settle_batch(batch: Universe, limit: int, workers: Workers, report: Report) 
     return Cycle(starts.reshape(batch.batch_shape), periods.reshape(batch.batch_shape))
 
 
-def _find_starts(batch: Rectangle, found: _Findings, limit: int, workers: Workers) -> None:
+def _search_one_by_one(
+    batch: Rectangle, found: _Findings, limit: int, workers: Workers, report: Report
+) -> None:
+    for number in _numbers(batch)[:, None]:
+        board = batch.take(number)
+        board.generation = 0
+        found.starts[number], found.periods[number] = settle_board(board, limit, workers, report)
+        found.keep(number, board, _numbers(board))
+
+
+def _search_together(
+    batch: Rectangle, found: _Findings, limit: int, workers: Workers, report: Report
+) -> None:
+    _find_periods(batch, found, limit, workers, report)
     repeating = np.flatnonzero(found.periods > 0)
     if len(repeating):
         # Two runs that are a period apart first agree where the cycle starts.
