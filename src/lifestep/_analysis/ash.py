@@ -6,8 +6,9 @@ repeats within the time watched and no ship is on course to meet something with 
 """
 
 from collections import defaultdict
+from fractions import Fraction
 from itertools import combinations
-from math import gcd, lcm
+from math import lcm
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,10 +22,10 @@ from lifestep._base.types import CellList, Counts, Mask
 from lifestep._kernel.workers import ALONE
 from lifestep._storage.universe import Universe
 
-Velocity = tuple[int, int, int]  # rows, columns and generations, in lowest terms
+Velocity = tuple[Fraction, Fraction]  # rows and columns in a generation
 Boxes = NDArray[Any]  # as (..., first or last corner, row or column)
 
-_CELLS_BETWEEN_MERGES = 1 << 18
+_CELLS_BETWEEN_MERGES = 1 << 18  # the envelope drops its duplicates after gaining this many
 
 
 class Copies(NamedTuple):
@@ -64,8 +65,8 @@ def find_ash(universe: Universe, watch: int, report: Report) -> Ash | None:
     islands = []
     for alike in by_shape.values():
         alone = universe_with(alike[0] - alike[0][0], universe.settings)
-        repeat = first_return(alone, range(1, watch + 1), report)
-        orbit = record_orbit(alone, repeat[0], report) if repeat else None
+        motion = first_return(alone, range(1, watch + 1), report)
+        orbit = record_orbit(alone, motion[0], report) if motion else None
         if orbit is None:
             return None
         islands.append(Copies(orbit, np.array([island[0] for island in alike])))
@@ -99,37 +100,25 @@ def _may_meet(islands: list[Copies], watch: int, report: Report) -> bool:
     """Whether any two islands might come within reach, judging by their boxes and velocities."""
     by_velocity: dict[Velocity, list[Copies]] = defaultdict(list)
     for copies in islands:
-        by_velocity[_velocity(copies.orbit)].append(copies)
+        down, across = copies.orbit.displacement
+        period = copies.orbit.period
+        by_velocity[Fraction(down, period), Fraction(across, period)].append(copies)
     groups = []
     for velocity, group in by_velocity.items():
         # Ships that fly together must have been seen apart in every combination of their phases.
-        is_moving = any(velocity[:2])
-        if is_moving and lcm(*(copies.orbit.period for copies in group)) > watch:
+        if any(velocity) and lcm(*(copies.orbit.period for copies in group)) > watch:
             return True
         groups.append((velocity, np.concatenate([_boxes(copies) for copies in group])))
     groups.sort(key=lambda group: len(group[1]))
     for (velocity, few), (other_velocity, many) in combinations(groups, 2):
-        direction = _closing_direction(velocity, other_velocity)
+        relative = velocity[0] - other_velocity[0], velocity[1] - other_velocity[1]
         # One box around the larger group rules out most of the smaller group at once.
         around_many = np.stack([many[:, 0].min(0), many[:, 1].max(0)])
-        for box in few[_reaches(few, around_many, direction)]:
-            if _reaches(box, many, direction).any():
+        for box in few[_reaches(few, around_many, relative)]:
+            if _reaches(box, many, relative).any():
                 return True
             report(0)
     return False
-
-
-def _velocity(orbit: Orbit) -> Velocity:
-    down, across = orbit.displacement
-    common = gcd(down, across, orbit.period)
-    return down // common, across // common, orbit.period // common
-
-
-def _closing_direction(velocity: Velocity, other: Velocity) -> tuple[int, int]:
-    """Which way something moves, as seen from something with the other velocity."""
-    down = velocity[0] * other[2] - other[0] * velocity[2]
-    across = velocity[1] * other[2] - other[1] * velocity[2]
-    return down, across
 
 
 def _boxes(copies: Copies) -> Boxes:
@@ -145,8 +134,11 @@ def _boxes(copies: Copies) -> Boxes:
     return boxes
 
 
-def _reaches(moving: Boxes, still: Boxes, direction: tuple[int, int]) -> Mask:
-    """Whether a box that moves in a direction will ever come within reach of another."""
+def _reaches(moving: Boxes, still: Boxes, velocity: Velocity) -> Mask:
+    """Whether a box that has a velocity will ever come within reach of one that stays still."""
+    # Only the direction matters, so it is taken in whole numbers.
+    scale = lcm(*(speed.denominator for speed in velocity))
+    direction = [int(speed * scale) for speed in velocity]
     # These are the least and the most that it can move along each axis to be within reach.
     least = still[..., 0, :] - moving[..., 1, :] - REACH
     most = still[..., 1, :] - moving[..., 0, :] + REACH

@@ -8,8 +8,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lifestep._analysis.catalogue import Catalogue, Object, Place
+from lifestep._analysis.cell_lists import universe_with
 from lifestep._analysis.fate import Fate, FateFinder, fate_of_islands
-from lifestep._analysis.inputs import Chunk, Pattern, chunks, on_the_plane
+from lifestep._analysis.inputs import Chunk, Pattern, chunks
 from lifestep._analysis.orbits import Displacement, Orbit, record_orbit
 from lifestep._base.arguments import check_generations, thread_count, whole_number
 from lifestep._base.boxes import extent
@@ -35,7 +36,7 @@ class Remains(NamedTuple):
 
 
 class Classifier:
-    """Each thread needs its own. `limit` is the latest start to look for; `report` may raise."""
+    """It serves one thread. `limit` is the latest start to look for, and `report` may raise."""
 
     def __init__(
         self, settings: Settings, limit: int, report: Report, catalogue: Catalogue
@@ -56,14 +57,14 @@ class Classifier:
     def fate(self, pattern: Pattern) -> Fate:
         proof = self._quick_proof if isinstance(pattern, np.ndarray) else None
         if proof and proof.prove(pattern, self._limit, wants_start=True):
-            fate = fate_of_islands(proof.start, *proof.motion())
+            fate = fate_of_islands(proof.start, proof.motions())
             orbit = Orbit(proof.phases(fate.period), fate.displacement) if fate.repeats else None
         else:
-            finder = FateFinder(on_the_plane(pattern, self._settings), self._limit, self._report)
+            finder = self._finder(pattern)
             fate = finder.fate()
-            orbit = (
-                record_orbit(finder.present, fate.period, self._report) if fate.repeats else None
-            )
+            if not fate.repeats:
+                return fate
+            orbit = record_orbit(finder.present, fate.period, self._report)
         if orbit:
             return fate._replace(code=apgcode.encode(*orbit, self._catalogue.rule, self._report))
         return fate
@@ -74,7 +75,7 @@ class Classifier:
         if proof and proof.prove(pattern, self._limit):
             islands = proof.look_up(self._catalogue.known, self._objects_in)
             return Remains(proof.frames_from, islands, proof.places() if wants_places else [])
-        finder = FateFinder(on_the_plane(pattern, self._settings), self._limit, self._report)
+        finder = self._finder(pattern)
         fate = finder.fate()
         if fate.kind in ("unknown", "linear growth"):
             return _as_one_object(0, finder.first, fate.kind)
@@ -92,6 +93,11 @@ class Classifier:
         population = finder.present.populations().item()
         code = apgcode.oversized(fate.period, fate.displacement, population)
         return _as_one_object(finder.time, finder.present, code)
+
+    def _finder(self, pattern: Pattern) -> FateFinder:
+        if isinstance(pattern, np.ndarray):
+            pattern = universe_with(pattern, self._settings)
+        return FateFinder(pattern, self._limit, self._report)
 
     def _objects_in(self, island: tuple[list[CellList], Displacement]) -> list[Object]:
         return self._catalogue.objects(Orbit(*island), self._report)

@@ -13,7 +13,7 @@ import numpy as np
 from lifestep._analysis import growth
 from lifestep._analysis.ash import Ash, find_ash
 from lifestep._analysis.cell_lists import live_cells
-from lifestep._analysis.orbits import Displacement, first_return, stepped
+from lifestep._analysis.orbits import Displacement, Motion, first_return, stepped
 from lifestep._analysis.populations import (
     first_agreeing,
     gains,
@@ -71,10 +71,14 @@ class Fate(NamedTuple):
 UNKNOWN = Fate("unknown")
 
 
-def fate_of_islands(start: int, period: int, displacements: set[Displacement]) -> Fate:
-    """The fate of islands that never meet, given how far they move in their common period."""
-    if not displacements:
+def fate_of_islands(start: int, motions: set[Motion]) -> Fate:
+    """The fate of islands that never meet."""
+    if not motions:
         return Fate("empty", start, 1, code=apgcode.EMPTY)
+    period = lcm(*(own for own, _ in motions))
+    displacements = {
+        (down * period // own, across * period // own) for own, (down, across) in motions
+    }
     if len(displacements) > 1:
         return Fate("ash", start, period)
     (displacement,) = displacements
@@ -84,6 +88,7 @@ def fate_of_islands(start: int, period: int, displacements: set[Displacement]) -
 
 
 def _horizon(limit: int) -> int:
+    """The time by which a fate that starts at the limit has shown itself."""
     return limit + limit // 8 + 4 * _SHORT
 
 
@@ -125,14 +130,13 @@ class FateFinder:
         return fate if fate.start <= self._limit else UNKNOWN
 
     def _run(self) -> Fate:
-        # A fate that starts at the limit shows only some time later, at the horizon. A low limit
-        # is passed by more if the pattern looks settled, as when a glider has yet to pass a block.
+        # A pattern that looks settled may run further, as when a glider has yet to pass a block.
         horizon, last_horizon = _horizon(self._limit), _horizon(DEFAULT_LIMIT)
         while self.time < horizon or (self.time < last_horizon and self._is_worth_waiting()):
             end = horizon if self.time < horizon else last_horizon
             self._advance(min(_SHORT + self.time // 8, end - self.time))
             if self._population == 0:
-                return fate_of_islands(first_agreeing(self._populations, 0), 1, set())
+                return fate_of_islands(first_agreeing(self._populations, 0), set())
             if self._work_left < 0 or self._population > self._most_cells:
                 return UNKNOWN
             fate = self._as_periodic() or self._as_growth() or self._as_mixed_periods()
@@ -177,7 +181,7 @@ class FateFinder:
         return None
 
     def _will_population_repeat(self, period: int) -> bool:
-        """This rules out most false periods cheaply, which halves the time for a sawtooth."""
+        """This rules out most false periods cheaply. Some guns take five times as long without."""
         state, last_period = self.present.copy(), self._populations[-period:]
         for first in range(0, period, _SHORT):
             expected = last_period[first : first + _SHORT]
@@ -198,16 +202,16 @@ class FateFinder:
     def _as_repeating(self, multiple: int) -> Fate | None:
         """Whether the whole pattern repeats, with a period that divides `multiple`."""
         self._work_left -= multiple * self._population
-        repeat = first_return(self.present, divisors(multiple), self._report)
-        if repeat is None:
+        motion = first_return(self.present, divisors(multiple), self._report)
+        if motion is None:
             return None
-        period, displacement = repeat
+        period, _ = motion
 
         def repeats(state: Universe) -> bool:
             return first_return(state, [period], self._report) is not None
 
         earliest = first_agreeing(gains(self._populations, period), 0)
-        return fate_of_islands(self._start(earliest, repeats), period, {displacement})
+        return fate_of_islands(self._start(earliest, repeats), {motion})
 
     def find_ash(self, watch: int) -> Ash | None:
         """The islands, if they prove to be ash. The watch is cut short if little work is left."""
@@ -231,14 +235,11 @@ class FateFinder:
         # Running the islands backwards gives the populations that it would have had as ash.
         expected = ash.populations_at(np.arange(-self.time, 1, dtype=np.int64))
         start = self._start(first_agreeing(self._populations, expected), is_made_of_them)
-        period = lcm(*(orbit.period for orbit, _ in ash.islands))
-        displacements = set()
-        for orbit, _ in ash.islands:
-            laps = period // orbit.period
-            displacements.add((laps * orbit.displacement[0], laps * orbit.displacement[1]))
-        return fate_of_islands(start, period, displacements)
+        motions = {(orbit.period, orbit.displacement) for orbit, _ in ash.islands}
+        return fate_of_islands(start, motions)
 
     def _as_growth(self) -> Fate | None:
+        """Whether guns or puffers explain a steady gain in population."""
         if self.time < self._next_growth_check:
             return None
         populations = self._populations

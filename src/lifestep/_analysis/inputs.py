@@ -11,7 +11,7 @@ import numpy as np
 
 from lifestep._analysis.cell_lists import live_cells, universe_with
 from lifestep._base import sizes
-from lifestep._base.boxes import area, corner, extent
+from lifestep._base.boxes import area, extent
 from lifestep._base.types import CellList
 from lifestep._kernel.settings import Settings, world_settings
 from lifestep._rules.board_rules import BoardRules
@@ -23,6 +23,7 @@ from lifestep._world.state import convert, from_board
 Pattern = CellList | Universe  # a small pattern's live cells, or a large one on the open plane
 Origin = tuple[int, int, int]  # the caller's generation, row and column that a pattern counts from
 
+# A pattern is small if it is within both of these, which are the limits of the quick proof.
 _SMALL_POPULATION, _SMALL_SIDE = 1 << 13, 1 << 20
 _MOST_IN_A_CHUNK = 128
 
@@ -68,11 +69,9 @@ def _check_is_open(universe: Universe) -> None:
 
 def _plane_settings(own: Settings | None, rule: str | Rule | None) -> Settings:
     """Of a source's own settings, the rule, the engine and `max_cells` carry over."""
-    chosen: Rule | BoardRules | None = None
+    chosen = own.rule if own else None
     if rule is not None:
         chosen = Rule(rule)
-    elif own is not None:
-        chosen = own.rule
     if isinstance(chosen, BoardRules):
         raise ValueError("the boards have different rules; give one rule=, or one board at a time")
     if chosen and has_b0(chosen):
@@ -109,7 +108,8 @@ def patterns_in(universe: Universe, settings: Settings) -> Iterator[tuple[Patter
     origin = universe.generation, 0, 0
     if not universe.batch_shape:
         if _is_small(universe.populations().item(), max(map(extent, box))):
-            yield live_cells(universe) - corner(box), (origin[0], box[0].start, box[1].start)
+            corner = box[0].start, box[1].start
+            yield live_cells(universe) - corner, (universe.generation, *corner)
         else:
             yield convert(universe, settings), origin
         return
@@ -130,10 +130,6 @@ def patterns_in(universe: Universe, settings: Settings) -> Iterator[tuple[Patter
 
 def _is_small(population: int, side: int) -> bool:
     return population <= _SMALL_POPULATION and side <= _SMALL_SIDE
-
-
-def on_the_plane(pattern: Pattern, settings: Settings) -> Universe:
-    return pattern if isinstance(pattern, Universe) else universe_with(pattern, settings)
 
 
 class Chunk(NamedTuple):

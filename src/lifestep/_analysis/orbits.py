@@ -14,6 +14,7 @@ from lifestep._storage import algebra
 from lifestep._storage.universe import Universe
 
 Displacement = tuple[int, int]
+Motion = tuple[int, Displacement]  # a period, and how far a pattern moves in it
 
 MOST_CELLS = 1 << 22  # in all the phases of an orbit
 
@@ -44,23 +45,19 @@ def orbit_among(phases: list[CellList]) -> Orbit:
 
 def record_orbit(universe: Universe, period: int, report: Report) -> Orbit | None:
     """The orbit of a pattern whose period is known, unless it has too many cells to keep."""
-    if universe.populations().item() > MOST_CELLS:
-        return None
     state = universe.copy()
-    phases = [live_cells(state)]
+    phases = []
     total = 0
     for _ in range(period):
-        total += len(phases[-1])
+        total += state.populations().item()
         if total > MOST_CELLS:
             return None
-        state.step(1, ALONE, report)
         phases.append(live_cells(state))
-    return orbit_among(phases)
+        state.step(1, ALONE, report)
+    return orbit_among([*phases, live_cells(state)])
 
 
-def first_return(
-    universe: Universe, times: Iterable[int], report: Report
-) -> tuple[int, Displacement] | None:
+def first_return(universe: Universe, times: Iterable[int], report: Report) -> Motion | None:
     """The first of some ascending times at which a pattern is back, and how far it has moved."""
     state = universe.copy()
     population = universe.populations().item()

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lifestep._analysis.catalogue import Object, Place
+from lifestep._analysis.orbits import Motion
 from lifestep._base.types import CellList
 from lifestep._rules.codes import BatchCode
 
@@ -12,7 +13,7 @@ class QuickProof:
         self, code: BatchCode, engine_name: str, max_cells: int, fewest_parents: int
     ) -> None: ...
     def prove(self, cells: object, limit: int, wants_start: bool = False) -> bool: ...
-    def motion(self) -> tuple[int, set[tuple[int, int]]]: ...
+    def motions(self) -> set[Motion]: ...
     def phases(self, period: int) -> list[CellList]: ...
     def look_up(
         self, known: dict[bytes, list[Object]], find_objects: Callable[[Any], list[Object]]

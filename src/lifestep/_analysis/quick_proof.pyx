@@ -19,8 +19,6 @@ from libc.string cimport memset
 
 from lifestep._tiles.tiles cimport TILE_SIDE, Patch, Tiles
 
-from math import lcm
-
 import numpy as np
 
 
@@ -57,8 +55,7 @@ ctypedef int64_t Key
 
 cdef struct Island:
     int32_t period
-    Key move  # from the first frame to the last
-    int32_t down, across  # the same move, in rows and columns
+    int32_t down, across  # its move from the first frame to the last
     int32_t top, bottom, left, right  # of its envelope
 
 
@@ -98,9 +95,7 @@ cdef inline int32_t column_of(Key key) noexcept nogil:
 
 cdef int compare_keys(const void* one, const void* other) noexcept nogil:
     cdef Key difference = (<const Key*>one)[0] - (<const Key*>other)[0]
-    if difference < 0:
-        return -1
-    return 1 if difference > 0 else 0
+    return <int>(difference > 0) - <int>(difference < 0)
 
 
 cdef inline int32_t list_patch(const Patch* patch, Key* keys) noexcept nogil:
@@ -127,6 +122,8 @@ cdef bint will_reach(const Island* ship, const Island* other) noexcept nogil:
         int64_t most_down = other.bottom - ship.top + REACH
         int64_t least_across = other.left - ship.right - REACH
         int64_t most_across = other.right - ship.left + REACH
+    if not (down or across):
+        return False  # they fly together, and were apart in all the frames
     if down < 0:
         least_down, most_down = -most_down, -least_down
     if across < 0:
@@ -187,15 +184,10 @@ cdef class QuickProof:
                 is_ash = self.load(cells) and self.find_start() and self.start <= latest
         return is_ash
 
-    def motion(self):
-        """The period that the islands have in common, and the distinct moves they make in it."""
-        cdef Island* islands = self.memory.islands
-        cdef int32_t laps, n
-        period = lcm(*{islands[n].period for n in range(self.island_count)})
-        laps = self.last_frame // period
-        return period, {
-            (islands[n].down // laps, islands[n].across // laps) for n in range(self.island_count)
-        }
+    def motions(self):
+        """The distinct pairs of a period and a displacement that the islands have."""
+        cdef int32_t island
+        return {self.motion_of(island) for island in range(self.island_count)}
 
     def phases(self, int32_t period):
         """All the cells of each of the first frames, in no order."""
@@ -232,16 +224,19 @@ cdef class QuickProof:
             pairs[2 * at + 1] = column_of(keys[at]) - column_of(keys[0])
         return (<char*>pairs)[:2 * count * sizeof(int64_t)]
 
-    cdef tuple orbit_of(self, int32_t number):
-        cdef:
-            Island* island = &self.memory.islands[number]
-            int32_t laps = self.last_frame // island.period, frame, count
-            Key* keys
+    cdef tuple motion_of(self, int32_t number):
+        cdef Island* island = &self.memory.islands[number]
+        cdef int32_t laps = self.last_frame // island.period
+        return island.period, (island.down // laps, island.across // laps)
+
+    cdef tuple orbit_of(self, int32_t island):
+        cdef int32_t frame, count
+        period, displacement = self.motion_of(island)
         phases = []
-        for frame in range(island.period):
-            keys = self.phase_of(number, frame, &count)
+        for frame in range(period):
+            keys = self.phase_of(island, frame, &count)
             phases.append(as_cells(keys, count))
-        return phases, (island.down // laps, island.across // laps)
+        return phases, displacement
 
     # Running. Each of these methods returns False if the pattern is too much for this proof.
 
@@ -278,6 +273,7 @@ cdef class QuickProof:
         return True
 
     cdef bint run_until_ash(self, int64_t horizon) noexcept nogil:
+        """Try the proof whenever the population repeats, but wait longer after each failure."""
         cdef:
             int64_t next_try = 0
             int32_t failures = 0, lag
@@ -423,11 +419,9 @@ cdef class QuickProof:
             if not self.find_period(one):
                 return STILL_CHANGES
         for one in range(self.island_count):
-            if not islands[one].move:
+            if not (islands[one].down or islands[one].across):
                 continue
             for other in range(self.island_count):
-                if islands[one].move == islands[other].move:
-                    continue
                 if will_reach(&islands[one], &islands[other]):
                     return MAY_MEET
         return IS_ASH
@@ -465,7 +459,7 @@ cdef class QuickProof:
             Island* island
         if memory.parent[cell] == cell:
             memory.island_number[cell] = self.island_count
-            memory.islands[self.island_count] = Island(0, 0, 0, 0, row, row, column, column)
+            memory.islands[self.island_count] = Island(0, 0, 0, row, row, column, column)
             self.island_count += 1
         else:
             memory.island_number[cell] = memory.island_number[memory.parent[cell]]
@@ -532,7 +526,6 @@ cdef class QuickProof:
             island.period += 1
         first = self.phase_of(number, 0, &count)[0]
         last = self.phase_of(number, self.last_frame, &count)[0]
-        island.move = last - first
         island.down = row_of(last) - row_of(first)
         island.across = column_of(last) - column_of(first)
         return True
@@ -578,11 +571,11 @@ cdef class QuickProof:
             const int32_t* bounds = self.frame_bounds(time)
             int64_t laps = self.laps_from(time)
             int32_t at
-            Key move
+            Island* island
         self.clear_envelope(bounds[1] - bounds[0])
         for at in range(bounds[0], bounds[1]):
-            move = memory.islands[memory.island_of[at]].move
-            self.add_to_envelope(memory.recorded[at] - laps * move)
+            island = &memory.islands[memory.island_of[at]]
+            self.add_to_envelope(memory.recorded[at] - laps * key_of(island.down, island.across))
         for at in range(self.list_cells(memory.scratch)):
             if not self.slot_for(memory.scratch[at])[0]:
                 return False

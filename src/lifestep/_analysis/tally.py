@@ -19,6 +19,7 @@ from lifestep._base.types import Progress
 from lifestep._rules.rule import Rule
 
 Table = dict[str, NDArray[Any]]
+Part = list[list[str]]  # the codes of the objects that each of some consecutive patterns leaves
 
 _COLUMNS = "pattern", "code", "row", "column", "height", "width", "generation"
 
@@ -29,14 +30,15 @@ class Census(Counter[str]):
     def __init__(self, *counts: Any) -> None:
         super().__init__(*counts)
         self.first: dict[str, int] = {}  # the number of the first pattern that left each object
-        self.patterns = 0
+        self.patterns = 0  # how many have been counted
 
-    def add(self, later: "Census") -> None:
+    def add(self, part: Part) -> None:
         """Count in the patterns that come next in the input."""
-        self.update(later)
-        self.patterns += later.patterns
-        for code, number in later.first.items():
-            self.first.setdefault(code, number)
+        self.update(chain(*part))
+        for number, codes in enumerate(part, self.patterns):
+            if len(self.first) < len(self):  # some code is new
+                self.first |= {code: number for code in codes if code not in self.first}
+        self.patterns += len(part)
 
     def commonest_first(self) -> Self:
         """A copy in that order, with ties in the order of their codes."""
@@ -131,19 +133,14 @@ def objects(
 
 def census_parts(
     sources: Iterable[object], rule: str | Rule | None, max_generations: int, workers: int
-) -> Generator[Census, None, None]:
-    """A census of each part of the input, in order. Closing this stops the threads."""
-    return summaries(_counted, sources, rule, max_generations, workers)
+) -> Generator[Part, None, None]:
+    """What each part of the input leaves, in order. Closing this stops the threads."""
+    return summaries(_codes, sources, rule, max_generations, workers)
 
 
-def _counted(classifier: Classifier, chunk: Chunk) -> Census:
+def _codes(classifier: Classifier, chunk: Chunk) -> Part:
     remains = map(classifier.remains, chunk.patterns)
-    left = [[found[-1] for found in chain(*islands)] for _, islands, _ in remains]
-    part = Census(chain(*left))
-    part.patterns = len(left)
-    latest_first = reversed(list(enumerate(left, chunk.first)))  # so the earliest number stays
-    part.first = {code: number for number, codes in latest_first for code in codes}
-    return part
+    return [[found[-1] for island in islands for found in island] for _, islands, _ in remains]
 
 
 def _listed(classifier: Classifier, chunk: Chunk) -> Table:

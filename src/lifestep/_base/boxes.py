@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lifestep._base.types import Cells, Coordinates, Counts, Indices
+from lifestep._base.types import Cells, Coordinates, Indices
 
 Box = tuple[range, range]
 NOWHERE: Box = range(0), range(0)
@@ -22,10 +22,6 @@ def box_at(top: int, left: int, rows: int, columns: int) -> Box:
 def moved(box: Box, down: int, across: int) -> Box:
     rows, columns = box
     return box_at(rows.start + down, columns.start + across, extent(rows), extent(columns))
-
-
-def corner(box: Box) -> Counts:
-    return np.array([span.start for span in box], np.int64)
 
 
 def divide_up(dividend: int, divisor: int) -> int:
@@ -75,7 +71,7 @@ def contains(outer: Box, inner: Box) -> bool:
 
 
 def is_one_cell(coordinates: Coordinates, within: Box) -> bool:
-    """Whether they name one cell in a box. Loops do, and arrays would slow them severalfold."""
+    """Whether they name one cell in a box. Such a cell is several times quicker without arrays."""
     row, column = coordinates
     return type(row) is type(column) is int and row in within[0] and column in within[1]
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 import numpy as np
 
 from lifestep._base.arguments import whole_number
-from lifestep._base.boxes import Box
 from lifestep._base.symmetries import QUARTER_TURNS, Symmetry
 from lifestep._base.types import Operation
 from lifestep._rules.codes import LIFE
@@ -23,6 +22,7 @@ def operand(board: object, left: Universe) -> Universe:
         readable_board(board, settings.engine, None).batch_shape == left.batch_shape
     ):
         return from_board(board, settings, None)
+    # The left one's rules, one for each board, fit these cells only once they are broadcast.
     cells = from_board(board, settings._replace(rule=from_code(LIFE)), None)
     batch_shape = _shared_batch(left, cells)
     return algebra.broadcast(cells, batch_shape, settings.over(batch_shape))
@@ -103,20 +103,15 @@ def moved(universe: Universe, rows: int, columns: int) -> Universe:
     settings = universe.settings
     for axis, (shift, name) in enumerate(zip(shifts, ("rows", "columns"), strict=True)):
         if shift and not (settings.wraps[axis] or settings.open[axis]):
-            lost = _lines_lost(universe.box(), axis, shift)
+            box = universe.box()
+            lines = box[axis][-shift:] if shift > 0 else box[axis][:-shift]
+            lost = (box[0], lines) if axis else (lines, box[1])
             if all(lost) and any(cells.any() for _, cells in universe.scan(lost)):
                 raise ValueError(
                     f"moving by {shift:,} {name} would take a live cell past a dead edge; "
                     "clear those cells first, or use edges='wrap' or 'open'"
                 )
     return algebra.moved(universe, *shifts)
-
-
-def _lines_lost(box: Box, axis: int, shift: int) -> Box:
-    """The part of a box that a shift along one axis takes out of it."""
-    lines = box[axis]
-    lost = lines[-shift:] if shift > 0 else lines[:-shift]
-    return (box[0], lost) if axis else (lost, box[1])
 
 
 def rotated(universe: Universe, quarter_turns: int) -> Universe:

@@ -514,6 +514,6 @@ def universe_of(world: World) -> Iterator[Universe]:
         yield world._universe
 
 
-def world_of(universe: Universe, comments: tuple[str, ...] = ()) -> World:
+def world_of(universe: Universe) -> World:
     """A new world that takes these cells over."""
-    return World._of(universe, comments)
+    return World._of(universe)
