@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from oracle import evolve
 
 from lifestep import Identity, Rule, World, census, identify, loads, soup
-from lifestep._analysis import classifier, fate
+from lifestep._analysis import classifier
 from lifestep._analysis.populations import predicted, steady_period
 from lifestep._base.progress import silent
 from lifestep._files import apgcode
@@ -128,8 +128,7 @@ def test_a_vast_still_life_has_no_code(kernel):
 
 
 @pytest.mark.parametrize("rule", ["B2/S", "B1/S012345678"])
-def test_an_explosion_is_given_up(kernel, monkeypatch, rule):
-    monkeypatch.setattr(fate, "_MOST_GAINED", 20_000)
+def test_an_explosion_is_given_up(kernel, rule):
     assert (
         identify(World(random_cells((16, 16)), edges="open", engine=kernel), rule=rule) == UNKNOWN
     )

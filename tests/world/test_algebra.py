@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from oracle import evolve
 
 from lifestep import World
-from lifestep._base import sizes
 
 OPERATORS = {
     (operator.or_, operator.ior): operator.or_,
@@ -164,9 +163,8 @@ def test_bounded_worlds_turn_as_arrays_do(packed_engine, shape, seed, turns, edg
 
 
 @pytest.mark.parametrize("edges", ["wrap", "open", ("open", "wrap"), ("wrap", "open")])
-def test_boards_of_many_pieces(monkeypatch, edges):
-    monkeypatch.setattr(sizes, "PIECE_CELLS", 1000)
-    world = World(cells := random_cells((150, 131)), edges=edges)
+def test_boards_of_many_pieces(edges):
+    world = World(cells := random_cells((1500, 1331)), edges=edges)
     shifts = [0 if edge == "open" else -17 for edge in np.broadcast_to(edges, 2)]
     assert np.array_equal(moved := world.moved(-17, -17), np.roll(cells, shifts, (0, 1)))
     assert moved.origin == tuple(-17 - shift for shift in shifts)

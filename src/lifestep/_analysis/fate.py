@@ -36,20 +36,19 @@ from lifestep._storage.universe import Universe
 DEFAULT_LIMIT = 100_000
 
 _SHORT = 64  # the fewest generations between looks at the populations
-_PATIENCE = 16  # generations to wait for each cell along the longer side of a pattern
+_PATIENCE = 16  # a slow pattern is given this many generations for each cell of its longer side
 _MOST_IN_TURN = 32  # the cells may take this many times as long to repeat as the population does
-_LEAST_LEAD = 256  # a look ahead is used again while it reaches this many times the pattern's age
 
 # To *watch* a pattern is to list its live cells in every generation, which is slow.
 _LEAST_WATCH, _LONGEST_WATCH = 12, 4096  # generations
 _MOST_WATCHED_CELLS = 1 << 23  # in one generation
-_MEAN_WATCHED = 96  # cells that may be watched on a guess, for each generation of the limit
+_MEAN_WATCHED = 96  # for each generation of the limit, when no period is in sight
 
 # A pattern is given up if it has too many cells beyond four times its first population.
 _MOST_GAINED = 1 << 18  # at any time
 _MEAN_GAINED = 1 << 12  # on average, over all the generations that are allowed
 
-# The unit of work is one generation of one live cell. These are the costs of watching.
+# Work is counted in generations of one live cell. These are the costs of watching.
 _WATCHED_CELL = 64
 _WATCHED_GENERATION = 1 << 14
 
@@ -99,12 +98,12 @@ class FateFinder:
     """
 
     def __init__(self, universe: Universe, limit: int, report: Report) -> None:
-        self.first = universe
+        self.first = universe  # it is never stepped
         self._side = max(map(extent, universe.box()))
         self._limit = limit
         self._report = report
         self.present = universe.copy()
-        self.ash: Ash | None = None
+        self.ash: Ash | None = None  # the islands, once they are proved
         self._populations = universe.populations()  # of every generation up to the present
         free_cells = 4 * self._populations.item()
         self._most_cells = free_cells + _MOST_GAINED
@@ -112,7 +111,6 @@ class FateFinder:
         self._cells_to_watch = _MEAN_WATCHED * max(limit, DEFAULT_LIMIT)
         self._next_growth_check = 4 * _SHORT
         self._next_long_watch = 4 * _SHORT
-        self._far = universe  # the furthest state up to which the population gains steadily
 
     @property
     def time(self) -> int:
@@ -147,7 +145,7 @@ class FateFinder:
         return UNKNOWN
 
     def _is_worth_waiting(self) -> bool:
-        """Whether the pattern may well have been settled since the limit."""
+        """Whether the pattern looks as if it settled by the limit, though that is not proved."""
         if self._side > DEFAULT_LIMIT:
             return False  # its parts might not pass each other in time
         since_limit = self._populations[self._limit :]
@@ -250,18 +248,16 @@ class FateFinder:
             # This engine cannot look ahead. It waits a while, in case the growth hits something.
             patience = _LONGEST_WATCH + _PATIENCE * self._side
             return UNKNOWN if self.time > min(patience, self._limit) else None
+        far = growth.look_ahead(self.present, populations, steady, self._report)
+        if isinstance(far, int):  # the gain is steady only until about then
+            self._next_growth_check = max(far, 2 * self.time)
+            return UNKNOWN if far > self._limit else None
         self._next_growth_check = 2 * self.time
-        if self._far.generation - self.first.generation < _LEAST_LEAD * self.time:
-            far = growth.look_ahead(self.present, populations, steady, self._report)
-            if isinstance(far, int):
-                self._next_growth_check = max(far, 2 * self.time)
-                return UNKNOWN if far > self._limit else None
-            self._far = far
         if self._population > _MOST_WATCHED_CELLS:
             return UNKNOWN
         # The cells can take longer than the population, as when two guns fire in turn.
         for length in range(steady, min(_MOST_IN_TURN * steady, self.time) + 1, steady):
-            if found := growth.find_sources(self.present, self._far, length, self._report):
+            if found := growth.find_sources(self.present, far, length, self._report):
                 lap, period = found
                 self._advance(2 * length)
                 start = steady_from(self._populations, steady)
@@ -272,7 +268,7 @@ class FateFinder:
         return None
 
     def _start(self, earliest: int, holds: Callable[[Universe], bool]) -> int:
-        """The first time, from `earliest` on, at which something holds that holds at present."""
+        """The first time from `earliest` on at which `holds` is true. It then stays true."""
         state = stepped(self.first, earliest, self._report)
         if holds(state):
             return earliest

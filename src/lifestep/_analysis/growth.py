@@ -27,7 +27,7 @@ from lifestep._storage.settling import divisors
 from lifestep._storage.universe import Universe
 
 _LOOK_AHEAD = 1024  # far ahead is this many times the sum of the pattern's age and size
-_LONGEST_STRIDE = 1 << 60
+_LONGEST_STRIDE = 1 << 60  # generations in one step
 
 
 class Lap(NamedTuple):

@@ -29,7 +29,7 @@ _MOST_IN_A_CHUNK = 128
 
 
 def copy_and_settings(source: object, rule: str | Rule | None) -> tuple[Universe, Settings]:
-    """A copy of a source, which may be a batch, and the settings for its patterns on the plane.
+    """A copy of a world, board or batch, and the settings for its patterns on the plane.
 
     A `Universe` is not copied, and its boards are taken as patterns whatever its edges.
     """

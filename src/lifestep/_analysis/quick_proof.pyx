@@ -344,8 +344,9 @@ cdef class QuickProof:
     # The envelope. Its cells are joined here as groups.py would, which is too slow for each soup.
 
     cdef void clear_envelope(self, int32_t most_cells) noexcept nogil:
+        """Most of the slots will stay free, so that a search for an absent cell ends at once."""
         cdef int32_t slots = 16
-        while slots < 2 * most_cells:
+        while slots < 4 * most_cells:
             slots *= 2
         memset(self.memory.slots, 0, slots * sizeof(int32_t))
         self.slot_mask, self.envelope_size = slots - 1, 0
