@@ -65,17 +65,14 @@ class Settings(NamedTuple):
         return self if isinstance(rule, Rule) else self._replace(rule=rule.over(batch_shape))
 
     def take(self, boards: Indices | slice) -> Self:
-        """For a batch of these boards, numbered as if flattened."""
+        """The settings for some boards of a batch, which are numbered in C order."""
         rule = self.rule
         return self if isinstance(rule, Rule) else self._replace(rule=rule.take(boards))
 
     def transformed(self, symmetry: Symmetry) -> Self:
-        """For boards that are seen this way round, so that they still do the same."""
+        """The settings that do to ``symmetry(cells)`` what these do to the cells."""
         rule = self.rule
-        if isinstance(rule, BoardRules):
-            rule = rule.with_tables(lambda table: transformed(table, symmetry))
-        elif not isinstance(self.code, int):  # a rule of counts is the same every way round
-            rule = transformed(rule, symmetry)
+        rule = transformed(rule, symmetry) if isinstance(rule, Rule) else rule.transformed(symmetry)
         edges = self.edges[::-1] if symmetry.transposes else self.edges
         return self._replace(rule=rule, edges=edges)
 

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base.arguments import over_batch
+from lifestep._base.symmetries import Symmetry
 from lifestep._base.types import Indices
 from lifestep._rules.codes import FIRST_TABLE, LIFE, BatchCode, Code
-from lifestep._rules.rule import Rule, as_rule, code_of, from_code
+from lifestep._rules.rule import Rule, as_rule, code_of, from_code, transformed
 
 Rules = str | Rule | Sequence[Any] | NDArray[Any]
 
@@ -52,11 +53,9 @@ class BoardRules:
     def take(self, boards: Indices | slice) -> "BoardRules":
         return BoardRules(self._numbers.flat[boards], self._tables)
 
-    def with_tables(self, change: Callable[[Rule], Rule]) -> "BoardRules":
-        """A copy with `change` applied to each rule that is not B/S. None may become B/S."""
-        if not self._tables:
-            return self
-        tables: Any = [code_of(change(from_code(table))) for table in self._tables]
+    def transformed(self, symmetry: Symmetry) -> "BoardRules":
+        """The rules that do to ``symmetry(cells)`` what these do to the cells."""
+        tables: Any = [code_of(transformed(from_code(table), symmetry)) for table in self._tables]
         return BoardRules(self._numbers, tables)
 
     def _as_array(self, convert: Callable[[Rule], object]) -> NDArray[np.object_]:

@@ -1,7 +1,6 @@
 """Random boards."""
 
 from collections.abc import Iterable
-from functools import partial
 from math import prod
 from typing import Any
 
@@ -59,16 +58,13 @@ def _draw(generator: "np.random.Generator", chances: NDArray[Any], area: int) ->
     # A random byte settles all but one cell in 256, and only those need a second, finer draw.
     coarse = np.minimum(chances * 256, 255).astype(np.uint8)
     fine = chances * 256 - coarse
-    draw_words: Any = partial(generator.integers, 0, 2**64, dtype=np.uint64)
-    if type(generator.bit_generator) is np.random.PCG64:  # it gives the same words, but sooner
-        draw_words = generator.bit_generator.random_raw
     boards_at_once = max(1, _DRAWN_CELLS // max(1, area))
     for first in range(0, len(cells), boards_at_once):
         boards = slice(first, first + boards_at_once)
         bounds, shares, lines = coarse[boards], fine[boards, 0], cells[boards]
         for start in range(0, area, _DRAWN_CELLS):
             part = lines[:, start : start + _DRAWN_CELLS]
-            words = draw_words(divide_up(part.size, 8))
+            words = generator.integers(0, 2**64, divide_up(part.size, 8), np.uint64)
             random_bytes = words.astype("<u8", copy=False).view(np.uint8)
             draws = random_bytes[: part.size].reshape(part.shape)
             (ties,) = np.equal(draws, bounds, out=part).ravel().nonzero()
