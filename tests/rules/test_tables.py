@@ -150,6 +150,15 @@ def test_golly_agrees(tmp_path, text):
     assert str(Rule(text)) == spelling
 
 
+def test_a_long_column_that_must_be_converted_in_pieces(kernel):
+    """An engine would rather see a column as a row, for which the rule would have to be turned."""
+    cells = random_cells((50_000, 1))
+    board = cells.tolist()
+    board[0][0] = float(board[0][0])
+    step(board, rule=LOPSIDED, edges="wrap", engine=kernel)
+    assert_array_equal(board, evolve(cells, 1, LOPSIDED.table, edges="wrap"))
+
+
 def test_the_manual_lists_the_names():
     page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
     assert all(f"| {name} | `{text}` |" in page for name, text in NAMES.items())

@@ -92,9 +92,9 @@ cdef void advance_board(
 ) noexcept nogil:
     cdef:
         Py_ssize_t rows = board.shape[0], columns = board.shape[1]
-        Board adjacent
+        ByteBoard adjacent
     if rows and columns >= VECTOR and board.strides[1] == 1:
-        adjacent = Board(&board[0, 0], rows, columns, board.strides[0], rule, wrap)
+        adjacent = ByteBoard(&board[0, 0], rows, columns, board.strides[0], rule, wrap)
         step_by_vectors(&adjacent, generations)
     else:
         for _ in range(generations):
@@ -118,10 +118,8 @@ cdef advance_batch(object batch, object durations, Py_ssize_t first, RuleCode ru
 
 
 def advance_arrays(call, int64_t generations, code, int wrap, batch, durations):
-    """The call is updated here, where no interrupt can come between it and the cells."""
+    """`call` is told of the progress here, where no interrupt can part that from the writing."""
     cdef RuleCode rule = read_rule(code)
-    if rule.each != NULL and rule.boards != durations.size:
-        raise ValueError("one rule per board is needed")
     call.writing = True
     advance_batch(batch, durations, 0, rule, wrap)
     call.written += generations
@@ -229,9 +227,9 @@ cdef enum:
     SHORT_WORK = 1 << 20  # cell updates that may be done without a chance for Ctrl-C
 
 
-def try_step(board, int64_t generations, code, int wrap, bint skip, durations=None):
+def try_step(board, int64_t generations, code, int wrap, bint skip):
     cdef RuleCode rule = read_rule(code)
-    if durations is not None or rule.each:
+    if rule.each:
         return False
     if type(board) is list:
         done = try_lists(board, generations, rule, wrap)

@@ -53,7 +53,7 @@ class Sheets(Protocol):
         """Write single cells."""
 
     def peek_one(self, index: int) -> int:
-        """`peek` without the cost of arrays."""
+        """`peek` for one cell, without the cost of arrays."""
 
     def poke_one(self, index: int, value: int) -> None: ...
 
@@ -91,7 +91,7 @@ class CompiledSheets(Sheets, Protocol):
         """
 
     def tally_changes(self, tallies: Cells, generations: int, lag: int) -> None:
-        """The same for each cell. The changes of bit k of byte j are added to ``tallies[k, j]``."""
+        """Advance, and add the changes of bit k of packed byte j to ``tallies[k, j]``."""
 
     # The rest are `advance` in parts, for threads: `prepare`, advance every part, then `commit`.
 
@@ -137,13 +137,12 @@ class Engine(Protocol):
         code: BatchCode,
         wrap: int,
         skip: bool,
-        durations: Counts | None = None,
         checked: bool = False,
     ) -> bool:
         """Step a board or batch from start to finish, or leave it untouched.
 
-        `durations` holds each board's own count, of which `generations` is the largest.
-        `checked` says that the cells are known to be valid. Only a COMPILED engine takes it.
+        `checked` says that this is one part of a larger call, whose cells are known to be valid.
+        Only a COMPILED engine takes it.
         """
 
     def try_narrow(self, cells: NDArray[Any] | list[Any], narrow: Cells) -> bool:

@@ -27,7 +27,7 @@ cdef extern from "Python.h":
 
 
 cdef inline raise_any_interrupt(int64_t generation):
-    """Raise it here, where it is known to have come after the work and not before."""
+    """Raise any pending Ctrl-C now, while the generation that the board has reached is known."""
     try:
         PyErr_CheckSignals()
     except BaseException as error:
@@ -40,7 +40,8 @@ cdef inline raise_any_interrupt(int64_t generation):
 cdef inline bint may_share_rows(list board) except -1:
     """False proves, without taking any memory, that no row stands in two places.
 
-    Such a row would be counted twice here. A loop's variable often holds on to one other row.
+    A repeated row has several references in each of its places, so it counts at least twice. One
+    row with a second reference is allowed, since a loop's variable often still holds one.
     """
     cdef Py_ssize_t index, held_elsewhere = 0
     with cython.critical_section(board):

@@ -16,7 +16,7 @@ cdef struct Lists:
     PyObject* dead  # every cell must be of the same type as these two
     PyObject* alive
     int boxed_size  # the bytes of a boxed value, or 0
-    Py_ssize_t population  # when the cells were narrowed, if references are counted
+    Py_ssize_t population  # live cells as they were narrowed, if Python counts references to them
 
 
 cdef object DEAD_INT = 0, LIVE_INT = 1
@@ -24,30 +24,30 @@ cdef dict BOXED_TYPES = boxed_types()
 
 
 cdef inline bint describe_lists(Lists* lists, list board) except -1:
-    """False unless the board starts with a list of a type that is known here."""
-    lists[0] = Lists(0, 0, NULL, NULL, 0, 0)
-    for row in board:
-        return type(row) is list and describe_rows(lists, len(board), <list>row)
+    """Judge by the first cell. False unless there is one, of a type that is known here."""
+    lists[0] = Lists(0, 0, <PyObject*>DEAD_INT, <PyObject*>LIVE_INT, 0, 0)
+    for row in board:  # a loop takes the first item safely, even if another thread empties the list
+        if type(row) is list:
+            for cell in <list>row:
+                lists.rows, lists.columns = len(board), len(<list>row)
+                return describe_cell(lists, type(cell)) and lists.columns > 0
+        break
     return False
+
+
+cdef inline bint describe_cell(Lists* lists, object kind) except -1:
+    if kind is bool:
+        lists.dead, lists.alive = Py_False, Py_True
+    elif kind is not int:
+        if type(kind) is not type or kind not in BOXED_TYPES:  # a metaclass could run any code
+            return False
+        dead, alive, lists.boxed_size = BOXED_TYPES[kind]
+        lists.dead, lists.alive = <PyObject*>dead, <PyObject*>alive
+    return True
 
 
 cdef inline bint shares_rows(list board) except -1:
     return may_share_rows(board) and repeated_rows(board)
-
-
-cdef inline bint describe_rows(Lists* lists, Py_ssize_t rows, list first_row) except -1:
-    for cell in first_row:
-        lists[0] = Lists(rows, len(first_row), <PyObject*>DEAD_INT, <PyObject*>LIVE_INT, 0, 0)
-        kind = type(cell)
-        if kind is bool:
-            lists.dead, lists.alive = Py_False, Py_True
-        elif kind is not int:
-            if type(kind) is not type or kind not in BOXED_TYPES:  # a metaclass could run any code
-                return False
-            dead, alive, lists.boxed_size = BOXED_TYPES[kind]
-            lists.dead, lists.alive = <PyObject*>dead, <PyObject*>alive
-        return lists.columns > 0
-    return False
 
 
 cdef bint narrow_lists(Lists* lists, list board, uint8_t* narrowed) except -1:
@@ -59,13 +59,14 @@ cdef bint narrow_lists(Lists* lists, list board, uint8_t* narrowed) except -1:
     return True
 
 
-cdef bint widen_lists(const Lists* lists, list board, uint8_t* narrowed, bint as_read) except -1:
-    """`as_read` says that the GIL has been held, and no Python has run, since `narrow_lists`.
+cdef bint widen_lists(const Lists* lists, list board, uint8_t* narrowed, bint untouched) except -1:
+    """Write the bytes back as addresses, and then correct the reference counts all at once.
 
+    `untouched` says that the GIL has been held, and no Python has run, since `narrow_lists`.
     Otherwise each row is checked again, and False means that one no longer fits the board.
     """
     cdef Py_ssize_t written, gained, replaced = 0
-    if as_read and not FREE_THREADED:
+    if untouched and not FREE_THREADED:
         written, replaced = convert_rows(lists[0], board, narrowed, OUTWARD, NULL), lists.population
     else:
         written = convert_rows(lists[0], board, narrowed, OUTWARD, &replaced)
@@ -84,7 +85,7 @@ cdef inline Py_ssize_t convert_rows(
     Unless `replaced` is NULL, the live cells that are overwritten are checked and counted there.
     """
     cdef:
-        Patterns patterns = address_patterns(<uintptr_t>lists.dead, <uintptr_t>lists.alive)
+        States states = address_states(<uintptr_t>lists.dead, <uintptr_t>lists.alive)
         PyObject* borrowed
         Py_ssize_t index
         bint valid = False
@@ -94,10 +95,10 @@ cdef inline Py_ssize_t convert_rows(
         if FREE_THREADED:  # another thread could drop the row, or resize it
             row = board[index]
             with cython.critical_section(row):
-                valid = convert_row(lists, patterns, <PyObject*>row, narrowed, way, replaced)
+                valid = convert_row(lists, states, <PyObject*>row, narrowed, way, replaced)
         else:
             borrowed = list_items(<PyObject*>board)[index]
-            valid = convert_row(lists, patterns, borrowed, narrowed, way, replaced)
+            valid = convert_row(lists, states, borrowed, narrowed, way, replaced)
         if not valid:
             return index
         narrowed += lists.columns
@@ -105,7 +106,7 @@ cdef inline Py_ssize_t convert_rows(
 
 
 cdef inline bint convert_row(
-    Lists lists, Patterns patterns, PyObject* row, uint8_t* narrowed, Direction way,
+    Lists lists, States states, PyObject* row, uint8_t* narrowed, Direction way,
     Py_ssize_t* replaced,
 ) noexcept:
     if not is_list(row) or list_length(row) != lists.columns:
@@ -119,7 +120,7 @@ cdef inline bint convert_row(
     if replaced and not count_live(lists, cells, replaced):
         return False
     if run.count >= VECTOR and max(dead, alive) - min(dead, alive) <= 0xFF:
-        return convert_vectors(run, patterns, way)
+        return convert_vectors(run, states, way)
     return convert_singly(<uintptr_t*>cells, 1, narrowed, 1, run.count, dead, alive, way)
 
 

@@ -39,56 +39,52 @@ cdef struct Run:
     Py_ssize_t ahead  # bytes from a cell to one that is worth prefetching, or 0
 
 
-cdef struct Patterns:
+cdef struct States:
     # The two valid cells, in the forms that the vector loops need.
     int size
     bint is_integer  # if so, the cells are 0 and 1
     vec dead, alive
-    # A cell's first or last byte, its *key*, tells dead from alive.
+    # One byte of a cell, its *key*, tells dead from alive. It is the first or the last in memory.
     bint key_is_last
     vec dead_key, alive_key
-    # Once the offset is added, a valid cell has only the allowed bits.
+    # The other bytes are checked together: with the offset added, only allowed bits may be set.
     vec offset, allowed
 
 
-cdef inline vec repeated(cell_t cell) noexcept nogil:
-    cdef uint64_t one_in_each = UINT64_MAX // <cell_t>UINT64_MAX
-    return splat_word(cell * one_in_each)
-
-
-cdef inline Patterns patterns_of(
-    cell_t dead, cell_t alive, cell_t offset, bint key_is_highest
+cdef inline States states_of(
+    cell_t dead, cell_t alive, uint64_t offset, bint key_is_highest
 ) noexcept nogil:
     cdef:
-        Patterns patterns
+        States states
+        uint64_t one_in_each = UINT64_MAX // <cell_t>UINT64_MAX  # a product with it repeats a cell
         int key_shift = 8 * (sizeof(cell_t) - 1) if key_is_highest else 0
-    patterns.size, patterns.is_integer = sizeof(cell_t), False
-    patterns.dead, patterns.alive = repeated(dead), repeated(alive)
-    patterns.key_is_last = key_is_highest if PY_LITTLE_ENDIAN else not key_is_highest
-    patterns.dead_key = splat(<uint8_t>(dead >> key_shift))
-    patterns.alive_key = splat(<uint8_t>(alive >> key_shift))
-    patterns.offset = repeated(offset)
-    patterns.allowed = repeated(<cell_t>((dead + offset) | (alive + offset)))
-    return patterns
+    states.size, states.is_integer = sizeof(cell_t), False
+    states.dead, states.alive = splat_word(dead * one_in_each), splat_word(alive * one_in_each)
+    states.key_is_last = key_is_highest if PY_LITTLE_ENDIAN else not key_is_highest
+    states.dead_key = splat(<uint8_t>(dead >> key_shift))
+    states.alive_key = splat(<uint8_t>(alive >> key_shift))
+    states.offset = splat_word(offset * one_in_each)
+    states.allowed = splat_word(((dead + offset) | (alive + offset)) * one_in_each)
+    return states
 
 
-cdef inline Patterns integer_patterns(cell_t one) noexcept nogil:
-    cdef Patterns patterns = patterns_of(<cell_t>0, one, <cell_t>0, False)
-    patterns.is_integer = True
-    return patterns
+cdef inline States integer_states(cell_t one) noexcept nogil:
+    cdef States states = states_of(<cell_t>0, one, 0, False)
+    states.is_integer = True
+    return states
 
 
-cdef inline Patterns float_patterns(cell_t one) noexcept nogil:
-    """A float's 1 is a run of set bits, which adding the lowest of them carries away.
+cdef inline States float_states(cell_t one) noexcept nogil:
+    """The float 1 is a run of set bits. Adding the lowest of them leaves a single bit set.
 
-    Only 2 and minus infinity could then pass for valid, and their keys are wrong.
+    So only two bits are allowed. That also lets 2 and minus infinity pass, but their keys do not.
     """
-    return patterns_of(<cell_t>0, one, <cell_t>(one & -one), True)
+    return states_of(<cell_t>0, one, <cell_t>(one & -one), True)
 
 
-cdef inline Patterns address_patterns(cell_t dead, cell_t alive) noexcept nogil:
+cdef inline States address_states(cell_t dead, cell_t alive) noexcept nogil:
     """The addresses must be under 256 bytes apart, so that subtracting one leaves only the key."""
-    return patterns_of(dead, alive, <cell_t>-min(dead, alive), False)
+    return states_of(dead, alive, -<uint64_t>min(dead, alive), False)
 
 
 cdef inline void halve_bytes(vec* parts, int count, bint last) noexcept nogil:
@@ -102,58 +98,58 @@ cdef inline void halve_bytes(vec* parts, int count, bint last) noexcept nogil:
 
 
 cdef inline vec narrow_vector(
-    const Patterns* patterns, const uint8_t* cells, uint8_t* narrowed, vec seen
+    const States* states, const uint8_t* cells, uint8_t* narrowed, vec seen
 ) noexcept nogil:
-    """Narrow as many cells as a vector has bytes. Their bits, once offset, are added to `seen`."""
+    """Narrow as many cells as a vector has bytes. Return `seen` with their offset bits set too."""
     cdef:
         vec parts[8]
         vec bits = splat(0), lives, dies
         int part
-    for part in range(patterns.size):
+    for part in range(states.size):
         parts[part] = load(cells + part * VECTOR)
-        bits = or_(bits, add(parts[part], patterns.offset))
-    halve_bytes(parts, patterns.size // 2, patterns.key_is_last)
-    halve_bytes(parts, patterns.size // 4, patterns.key_is_last)
-    halve_bytes(parts, patterns.size // 8, patterns.key_is_last)
-    if patterns.is_integer:
+        bits = or_(bits, add(parts[part], states.offset))
+    halve_bytes(parts, states.size // 2, states.key_is_last)
+    halve_bytes(parts, states.size // 4, states.key_is_last)
+    halve_bytes(parts, states.size // 8, states.key_is_last)
+    if states.is_integer:
         store(narrowed, parts[0])
         return or_(seen, bits)
-    lives, dies = equal(parts[0], patterns.alive_key), equal(parts[0], patterns.dead_key)
+    lives, dies = equal(parts[0], states.alive_key), equal(parts[0], states.dead_key)
     store(narrowed, and_(lives, splat(1)))
     return or_(seen, or_not(bits, or_(lives, dies)))  # a wrong key sets a whole byte
 
 
 cdef inline void widen_vector(
-    const Patterns* patterns, uint8_t* cells, const uint8_t* narrowed
+    const States* states, uint8_t* cells, const uint8_t* narrowed
 ) noexcept nogil:
     cdef:
         vec bits = load(narrowed), lives, wide
         int part
-    for part in range(patterns.size):
-        if patterns.is_integer:
-            wide = spread(bits, patterns.size, part, fill_bytes(patterns.alive))
+    for part in range(states.size):
+        if states.is_integer:
+            wide = spread(bits, states.size, part, fill_bytes(states.alive))
         else:
-            lives = spread(fill_bytes(bits), patterns.size, part, splat(0xFF))
-            wide = select(lives, patterns.alive, patterns.dead)
+            lives = spread(fill_bytes(bits), states.size, part, splat(0xFF))
+            wide = select(lives, states.alive, states.dead)
         store(cells + part * VECTOR, wide)
 
 
-cdef inline bint convert_vectors(Run run, Patterns patterns, Direction way) noexcept nogil:
-    """Convert at least VECTOR cells. The last of these groups overlaps the one before."""
+cdef inline bint convert_vectors(Run run, States states, Direction way) noexcept nogil:
+    """Convert a run of at least VECTOR cells. Its last VECTOR cells may overlap those before."""
     cdef:
         Py_ssize_t at = 0, line
         uint8_t* cells
         vec seen = splat(0)
     while True:
-        cells = <uint8_t*>run.cells + at * patterns.size
+        cells = <uint8_t*>run.cells + at * states.size
         if way == OUTWARD:  # memory that is overwritten whole need not be fetched
-            widen_vector(&patterns, cells, run.narrowed + at)
+            widen_vector(&states, cells, run.narrowed + at)
         else:
-            for line in range(divide_up(patterns.size * VECTOR, CACHE_LINE) if run.ahead else 0):
+            for line in range(divide_up(states.size * VECTOR, CACHE_LINE) if run.ahead else 0):
                 prefetch(<uintptr_t>cells + run.ahead + line * CACHE_LINE)
-            seen = narrow_vector(&patterns, cells, run.narrowed + at, seen)
+            seen = narrow_vector(&states, cells, run.narrowed + at, seen)
         if at == run.count - VECTOR:
-            return way == OUTWARD or not any_bit(and_not(seen, patterns.allowed))
+            return way == OUTWARD or not any_bit(and_not(seen, states.allowed))
         at = min(at + VECTOR, run.count - VECTOR)
 
 
@@ -182,8 +178,8 @@ cdef inline bint convert_numbers(Run run, cell_t alive, Direction way) noexcept 
     if run.count < VECTOR:
         return convert_singly(<cell_t*>run.cells, 1, run.narrowed, 1, run.count, zero, alive, way)
     if alive == one:
-        return convert_vectors(run, integer_patterns(one), way)
-    return convert_vectors(run, float_patterns(alive), way)
+        return convert_vectors(run, integer_states(one), way)
+    return convert_vectors(run, float_states(alive), way)
 
 
 cdef inline bint convert_adjacent(Run run, Encoding cell, Direction way) noexcept nogil:

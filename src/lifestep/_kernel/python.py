@@ -337,15 +337,11 @@ class Sheets:
             sheets[:, 0] = sheets[:, -1] = 0
 
 
-def try_step(
-    board: object,
-    generations: int,
-    code: BatchCode,
-    wrap: int,
-    skip: bool,
-    durations: Counts | None = None,
-) -> bool:
-    """Small lists of ints with dead edges need no packing: a cell can be a byte of the integer."""
+def try_step(board: object, generations: int, code: BatchCode, wrap: int, skip: bool) -> bool:
+    """Step a small list of ints with dead edges, as an integer that has a byte for each cell.
+
+    That takes no packing, and so is 3 to 10 times as fast as the general path.
+    """
     if type(board) is not list or wrap or generations != 1 or set(map(type, board)) != {list}:
         return False
     columns = len(board[0])

@@ -22,7 +22,7 @@ from lifestep._kernel.workers import workers_for
 from lifestep._rules.board_rules import Rules
 from lifestep._step.boards import Board, writable_board
 from lifestep._step.routes import Call, step_in_cell, step_packed, step_streamed, step_unevenly
-from lifestep._step.shares import can_be_shared, step_in_shares
+from lifestep._step.shares import route_in_shares
 
 _THREADED_UPDATES = 1 << 25  # fewer cell updates are over before more threads could help
 _PACKING_GENERATIONS = 3  # packing and unpacking cost as much as this many generations
@@ -88,13 +88,14 @@ def _run(call: Call) -> None:
 
 
 def _offer_to_engine(call: Call) -> bool:
-    """The engine may take the call now that its arguments are plain. It notes any interrupt."""
+    """Whether the engine has done the whole call, now that the arguments are in its own terms."""
     cells, settings, generations = call.board.cells, call.settings, call.generations
+    if call.durations is not None:
+        return False
     if call.workers.threads > 1 and generations > 1 and not suits_one_thread(cells, generations):
         return False
-    code, wrap = settings.code, settings.wrap
     call.writing = generations > 0
-    done = settings.engine.try_step(cells, generations, code, wrap, settings.skip, call.durations)
+    done = settings.engine.try_step(cells, generations, settings.code, settings.wrap, settings.skip)
     if done:
         call.started, call.written = True, generations
     call.writing = False
@@ -114,8 +115,8 @@ def suits_one_thread(board: Any, generations: int) -> bool:
 
 def _choose_route(call: Call) -> Callable[[Call], None]:
     board, settings = call.board, call.settings
-    if can_be_shared(call):
-        return step_in_shares
+    if route := route_in_shares(call):
+        return route
     if _offer_to_engine(call):
         return _report_end
     if call.generations == 0 or 0 in board.shape:

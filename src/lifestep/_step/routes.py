@@ -122,7 +122,8 @@ def _stream(board: Board, settings: Settings) -> None:
         below = board.narrow(Piece(boards, slice(end, end + 1))) if end < rows else below_last
         cells = np.concatenate([above, board.narrow(piece), below], axis=1)
         above = cells[:, -2:-1].copy()
-        if not settings.engine.try_step(cells, 1, settings.take(boards).code, settings.wrap, False):
+        code = settings.take(boards).code
+        if not settings.engine.try_step(cells, 1, code, settings.wrap, skip=False, checked=True):
             raise MemoryError
         board.widen(piece, np.ascontiguousarray(cells[:, 1:-1]))
 

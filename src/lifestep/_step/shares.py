@@ -6,6 +6,8 @@ for a dead edge, which spoils the line of cells on each side of it. So those two
 out beforehand from a copy of the four around the cut, and are put right at the end.
 """
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from math import prod
 from typing import Any
@@ -23,14 +25,10 @@ _SHORTEST_SHARE = 8  # boards or lines, so that no share is much longer than ano
 _LINE_BYTES = 1 << 16  # four such lines and the engine's scratch memory stay under 1 MiB
 
 
-def can_be_shared(call: Call) -> bool:
+def route_in_shares(call: Call) -> Callable[[Call], None] | None:
+    """The route, with its cuts chosen, or None unless this call is worth sharing out."""
     is_one_generation = call.generations == 1 and call.durations is None
-    return is_one_generation and call.workers.threads > 1 and _choose_cuts(call) is not None
-
-
-def _choose_cuts(call: Call) -> tuple[NDArray[Any], int, list[int]] | None:
-    """The cells, the axis to cut, and where each share starts and ends along it."""
-    if not isinstance(call.board, ArrayBoard):
+    if not (is_one_generation and call.workers.threads > 1 and isinstance(call.board, ArrayBoard)):
         return None
     cells = call.board.cells if call.board.stack is None else call.board.stack
     threads = min(call.workers.threads, cells.nbytes // sizes.SHARE_BYTES)
@@ -39,14 +37,13 @@ def _choose_cuts(call: Call) -> tuple[NDArray[Any], int, list[int]] | None:
         length = cells.shape[axis]
         count = min(threads, length // _SHORTEST_SHARE)
         if count > 1 and (axis == _BOARDS or cells.nbytes <= length * _LINE_BYTES):
-            return cells, axis, [length * share // count for share in range(count + 1)]
+            bounds = [length * share // count for share in range(count + 1)]
+            return partial(_step_in_shares, cells, axis, bounds)
     return None
 
 
-def step_in_shares(call: Call) -> None:
-    cuts = _choose_cuts(call)
-    assert cuts is not None
-    cells, axis, bounds = cuts
+def _step_in_shares(cells: NDArray[Any], axis: int, bounds: list[int], call: Call) -> None:
+    """`bounds` are the places along the axis where the shares start and end."""
     settings, workers = call.settings, call.workers.at_most(len(bounds) - 1)
     try_step, wrap = settings.engine.try_step, settings.wrap & ~_WRAP_ALONG[axis]
     lines = cells.swapaxes(0, axis)
@@ -55,11 +52,11 @@ def step_in_shares(call: Call) -> None:
     for first, last in pairwise(bounds):
         share = lines[first:last].swapaxes(0, axis)
         own = settings.take(slice(first * boards, last * boards)) if axis == _BOARDS else settings
-        checks.append((share, 0, own.code, wrap, False))  # to take no generation is to check
-        steps.append((share, 1, own.code, wrap, False, None, True))
+        checks.append((share, 0, own.code, wrap, False))  # 0 generations only check the cells
+        steps.append((share, 1, own.code, wrap, False, True))
 
     if not all(workers.together(try_step, checks)()):
-        step_streamed(call)  # it names the bad cell, or reads cells that the engine cannot
+        step_streamed(call)  # it names the bad cell, or else converts what the engine cannot read
         return
     call.started = True
 
@@ -68,7 +65,7 @@ def step_in_shares(call: Call) -> None:
         is_ring = settings.wrap & _WRAP_ALONG[axis]
         for cut in bounds[0 if is_ring else 1 : -1]:
             around = lines[[cut - 2, cut - 1, cut, cut + 1]].swapaxes(0, axis).astype(bool, "C")
-            if not try_step(around, 1, settings.code, wrap, False, None, True):
+            if not try_step(around, 1, settings.code, wrap, False, True):
                 raise MemoryError
             repairs.append((cut, around.swapaxes(0, axis)))
     step_shares = workers.together(try_step, steps)

@@ -37,18 +37,18 @@ cdef object ndarray = np.ndarray, integer = np.integer
 
 def try_call(board, generations, rule, edges, workers, engine, bint skip, /):
     """Do what `step` would do and return True, or leave the board untouched and return False."""
-    cdef Plan plan = plan_for(rule, edges, workers, engine)
+    cdef Options options = options_for(rule, edges, workers, engine)
     cdef int64_t count = plain_count(generations)
-    if plan is None or count < 0:
+    if options is None or count < 0:
         return False
-    if plan.steps_small_boards and try_small(board, count, plan.rule, plan.wrap):
+    if options.steps_small_boards and try_small(board, count, options.rule, options.wrap):
         raise_any_interrupt(count)
         return True
-    if type(board) is ndarray and could_be_images(board):
+    if type(board) is ndarray and could_be_images(board):  # the general path may ask for `axes`
         return False
-    if plan.has_workers and not suits_one_thread(board, count):
+    if options.has_workers and not suits_one_thread(board, count):
         return False
-    return plan.try_step(board, generations, plan.code, plan.wrap_bits, skip)
+    return options.try_step(board, generations, options.code, options.wrap_bits, skip)
 
 
 # Small boards.
@@ -62,10 +62,11 @@ cdef inline bint try_small(object board, int64_t generations, RuleCode rule, int
 cdef bint try_small_lists(list board, int64_t generations, RuleCode rule, int wrap) except -1:
     cdef:
         Lists lists
+        ByteBoard copy
         uint8_t narrowed[(SMALL_VECTORS + 1) * VECTOR]
     if not describe_lists(&lists, board):
         return False
-    cdef Board copy = Board(&narrowed[0], lists.rows, lists.columns, lists.columns, rule, wrap)
+    copy = ByteBoard(&narrowed[0], lists.rows, lists.columns, lists.columns, rule, wrap)
     if not is_small(copy, generations) or shares_rows(board):
         return False
     if not narrow_lists(&lists, board, narrowed):
@@ -86,8 +87,9 @@ cdef bint try_small_array(
         return False
     cdef:
         Py_ssize_t rows = array.shape[0], columns = array.shape[1]
-        Board board = Board(<uint8_t*>array.data, rows, columns, array.strides[0], rule, wrap)
-        Board copy = Board(&narrowed[0], rows, columns, columns, rule, wrap)
+        uint8_t* cells = <uint8_t*>array.data
+        ByteBoard board = ByteBoard(cells, rows, columns, array.strides[0], rule, wrap)
+        ByteBoard copy = ByteBoard(&narrowed[0], rows, columns, columns, rule, wrap)
     if not is_small(board, generations):
         return False
     if cell.size == 1 and columns >= VECTOR:
@@ -101,7 +103,7 @@ cdef bint try_small_array(
     return convert_board(&board, cell, narrowed, OUTWARD)
 
 
-cdef inline bint is_small(Board board, int64_t generations) noexcept:
+cdef inline bint is_small(ByteBoard board, int64_t generations) noexcept:
     cdef double vectors = <double>board.rows * divide_up(board.columns, VECTOR)
     return 0 < vectors * generations * vector_cost(board.rule) <= SMALL_VECTORS
 
@@ -123,15 +125,15 @@ cdef inline int vector_cost(RuleCode rule) noexcept:
     return cost
 
 
-cdef inline void step_copy(Board copy, int64_t generations) noexcept:
+cdef inline void step_copy(ByteBoard copy, int64_t generations) noexcept:
     store(address(copy, copy.rows, 0), splat(0))  # a short last row is read as a whole vector
     step_by_vectors(&copy, generations)
 
 
 cdef inline bint convert_board(
-    const Board* board, Encoding cell, uint8_t* narrowed, Direction way
+    const ByteBoard* board, Encoding cell, uint8_t* narrowed, Direction way
 ) noexcept:
-    """Rows with no gap between them are one run, so that none has a short end of its own."""
+    """Narrow or widen an array. Rows with no gap between them go as one run, which is quicker."""
     cdef:
         Py_ssize_t rows = board.rows
         Run run = Run(board.cells, narrowed, board.columns, 0)
@@ -164,7 +166,7 @@ cdef inline bint could_be_images(object board) except -1:
 
 @cython.final
 @cython.internal
-cdef class Plan:
+cdef class Options:
     """The options of a call, checked once and turned into what the engine takes."""
 
     cdef:
@@ -182,23 +184,23 @@ cdef class Plan:
         self.has_workers = workers != 1
 
 
-cdef object cached_plan = lru_cache(maxsize=256)(Plan)
+cdef object cached_options = lru_cache(maxsize=256)(Options)
 # A loop passes the same objects each time, and comparing those is quicker than any cache.
 cdef object latest_rule = None, latest_edges = None, latest_workers = None, latest_engine = None
-cdef Plan latest_plan = None
+cdef Options latest_options = None
 
 
-cdef inline Plan plan_for(object rule, object edges, object workers, object engine):
-    """None if an option is of a type that could change, or be mistaken for another, in a cache."""
-    global latest_rule, latest_edges, latest_workers, latest_engine, latest_plan
-    with cython.critical_section(cached_plan):
+cdef inline Options options_for(object rule, object edges, object workers, object engine):
+    """None unless each option is safe to cache: a list can change, and 1.0 would be taken for 1."""
+    global latest_rule, latest_edges, latest_workers, latest_engine, latest_options
+    with cython.critical_section(cached_options):
         if (
             rule is latest_rule
             and edges is latest_edges
             and workers is latest_workers
             and engine is latest_engine
         ):
-            return latest_plan
+            return latest_options
     if not (
         (type(rule) is str or type(rule) is Rule)
         and (type(edges) is str or is_pair_of_text(edges))
@@ -206,11 +208,11 @@ cdef inline Plan plan_for(object rule, object edges, object workers, object engi
         and (engine is None or type(engine) is str)
     ):
         return None
-    plan = cached_plan(rule, edges, workers, engine)
-    with cython.critical_section(cached_plan):
+    options = cached_options(rule, edges, workers, engine)
+    with cython.critical_section(cached_options):
         latest_rule, latest_edges, latest_workers, latest_engine = rule, edges, workers, engine
-        latest_plan = plan
-    return plan
+        latest_options = options
+    return options
 
 
 cdef inline bint is_pair_of_text(object edges) except -1:

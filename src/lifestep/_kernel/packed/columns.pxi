@@ -6,7 +6,7 @@
 cdef struct Nothing:
     char unused
 
-cdef struct Changes:
+cdef struct Watching:
     # It notes the bits that differ from two generations ago: in any row, the first and the latest.
     vec anywhere, top, latest
 
@@ -15,7 +15,7 @@ cdef struct Fetching:
 
 ctypedef fused extra_t:
     Nothing
-    Changes
+    Watching
     Fetching
 
 
@@ -28,7 +28,7 @@ cdef inline void write_row(
     RowSums outer, bint is_lower,
 ) noexcept nogil:
     cdef vec result = next_cells(logic, upper, lower, outer, is_lower)
-    if extra_t is Changes:
+    if extra_t is Watching:
         extra.latest = xor(result, load(target))
         extra.anywhere = or_(extra.anywhere, extra.latest)
     elif extra_t is Fetching:
@@ -59,7 +59,7 @@ cdef inline Walk step_pair(
         RowSums upper = walk.upper, lower = sum_row(walk.source + walk.stride, walk.pitch)
         RowSums below = sum_row(walk.source + 2 * walk.stride, walk.pitch)
     write_row(logic, extra, walk.target, upper, lower, walk.above, False)
-    if extra_t is Changes:
+    if extra_t is Watching:
         if at_top:
             extra.top = extra.latest
     write_row(logic, extra, walk.target + walk.stride, upper, lower, below, True)
@@ -88,7 +88,7 @@ cdef inline void step_column(
     if rows & 1:
         lower = sum_row(walk.source + stride, pitch)
         write_row(logic, extra, walk.target, walk.upper, lower, walk.above, False)
-        if extra_t is Changes:
+        if extra_t is Watching:
             if rows == 1:
                 extra.top = extra.latest
 

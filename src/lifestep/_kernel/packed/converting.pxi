@@ -145,7 +145,7 @@ cdef bint convert_array(const Array* whole, uint8_t* narrowed, Direction way) no
 
 
 cdef bint all_cells_valid(const Array* whole) noexcept nogil:
-    """It reads backwards, which leaves the start in cache for stepping."""
+    """Whether each cell is 0 or 1. It reads backwards, leaving the start in cache for stepping."""
     cdef:
         Array ordered = in_memory_order(whole[0])
         Array array = joined(&ordered), plane, piece
@@ -169,17 +169,15 @@ cdef bint all_cells_valid(const Array* whole) noexcept nogil:
 
 
 cdef void tidy_bools(Array array) noexcept nogil:
-    """Make the byte of every live cell 1."""
+    """Make every live cell 1, in rows of adjacent bytes. NumPy takes any byte but 0 for True."""
     cdef:
-        Py_ssize_t board, row, column, channel
+        Py_ssize_t board, row, at
         char* cells
     for board in range(array.shape[BOARDS]):
         for row in range(array.shape[ROWS]):
             cells = array.cells + board * array.strides[BOARDS] + row * array.strides[ROWS]
-            for column in range(array.shape[COLUMNS]):
-                for channel in range(array.shape[CHANNELS]):
-                    cells[channel] = cells[channel] != 0
-                cells += array.strides[COLUMNS]
+            for at in range(array.shape[COLUMNS] * array.shape[CHANNELS]):
+                cells[at] = cells[at] != 0
 
 
 # The engine's entries for the general path.

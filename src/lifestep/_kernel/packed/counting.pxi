@@ -3,7 +3,6 @@
 
 cdef enum:
     SUMMED_ROWS = 31  # This many counts of up to 8 cannot overflow a byte.
-    NARROW_PLANES = 7  # These are a spare sheet, and the counters of 2 and 4 bits.
 
 
 cdef int64_t count_strips(const Sheet* sheet, const uint8_t* cells) noexcept nogil:
@@ -33,7 +32,7 @@ cdef void count_interleaved(
     """Count in nibbles, which hold two boards to a byte, then in bytes, and then in the totals."""
     cdef:
         Py_ssize_t left = sheet.rows * sheet.columns, in_bytes = 0, count, board
-        Cursor cursor = Cursor(<uint8_t*>cells, sheet.columns, sheet.columns)
+        CellCursor cursor = cursor_at(sheet, cells, 0, 0)
         uint8_t lanes[8][VECTOR]
         vec nibbles[4]
         vec bytes_of[8]
@@ -136,84 +135,38 @@ cdef void note_meetings(vec met, int64_t time, int64_t* met_at, Py_ssize_t board
             met_at[board] = time
 
 
-cdef const uint8_t* step_and_recall(
-    const Sheet* sheet, uint64_t clock, int lag, uint8_t* spare
-) noexcept nogil:
-    """Take one generation, and return the whole sheet as it was 1 or 2 generations before it."""
-    cdef const uint8_t* earlier = sheet.cells[clock & 1] - first_cell(sheet)
-    if lag == 2:  # That generation is in the buffer which is about to be overwritten.
-        memcpy(spare, sheet.cells[(clock + 1) & 1] - first_cell(sheet), sheet_bytes(sheet))
-        earlier = spare
-    advance_sheet(sheet, clock, 1)
-    return earlier
-
-
 cdef void step_and_compare(
     const Sheet* sheet, uint64_t clock, int lag, uint8_t* changed
 ) noexcept nogil:
-    """Take one generation, and mark the cells that have changed in a whole sheet of bytes."""
+    """Take one generation. In a spare sheet, mark the cells that differ from `lag` (1 or 2) ago."""
     cdef:
-        const uint8_t* earlier = step_and_recall(sheet, clock, lag, changed)
+        const uint8_t* earlier = sheet.cells[clock & 1] - first_cell(sheet)
         const uint8_t* new = sheet.cells[(clock + 1) & 1] - first_cell(sheet)
         Py_ssize_t vector, at
+    if lag == 2:  # That generation is in the buffer which is about to be overwritten.
+        memcpy(changed, new, sheet_bytes(sheet))
+        earlier = changed
+    advance_sheet(sheet, clock, 1)
     for vector in range(sheet_bytes(sheet) // VECTOR):
         at = vector * VECTOR
         store(changed + at, xor(load(earlier + at), load(new + at)))
 
 
-cdef inline void add_halves(vec counters, int bits, uint8_t* low, uint8_t* high) noexcept nogil:
-    """Add the even counters, of `bits` bits each, to wider ones at `low`, and the odd at `high`."""
-    cdef vec even = splat(0x55 if bits == 1 else 0x33 if bits == 2 else 0x0F)
-    store(low, add(load(low), and_(counters, even)))
-    store(high, add(load(high), and_(shift_right(counters, bits), even)))
-
-
-cdef inline void widen_counters(
-    uint8_t* narrow, int bits, uint8_t* wide, Py_ssize_t wide_gap, Py_ssize_t size
+cdef void tally_bits(
+    const uint8_t* changed, Py_ssize_t size, uint8_t* tallies, Py_ssize_t plane_gap
 ) noexcept nogil:
-    """Add counters of 2 or 4 bits to ones that are twice as wide, and clear them.
-
-    Counters of n bits take n planes of `size` bytes. Plane p counts for bits p, p + n, p + 2n...
-    of each packed byte, so its even counters go to wide plane p and its odd ones to plane p + n.
-    """
+    """Add bit k of each byte to the same byte of plane k of the tallies."""
     cdef:
-        Py_ssize_t plane, vector, at
-        uint8_t* source
-        uint8_t* low
-    for plane in range(bits):
-        source, low = narrow + plane * size, wide + plane * wide_gap
-        for vector in range(size // VECTOR):
-            at = vector * VECTOR
-            add_halves(load(source + at), bits, low + at, low + bits * wide_gap + at)
-            store(source + at, splat(0))
-
-
-cdef void advance_and_tally(
-    const Sheet* sheet, uint64_t clock, int64_t generations, int lag, uint8_t* scratch,
-    uint8_t* tallies, Py_ssize_t plane_gap,
-) noexcept nogil:
-    """Advance a sheet, adding up each cell's changes in eight planes of bytes.
-
-    Narrow counters take fewer vectors, so they are widened only when they could overflow. The
-    scratch has NARROW_PLANES sheets, in which the counters start and end as zeros.
-    """
-    cdef:
-        Py_ssize_t size = sheet_bytes(sheet), vector, at
-        uint8_t* pairs = scratch + size
-        uint8_t* nibbles = scratch + 3 * size
-        const uint8_t* earlier
-        const uint8_t* new
-        int64_t done
-    for done in range(1, generations + 1):
-        earlier = step_and_recall(sheet, clock + done - 1, lag, scratch)
-        new = sheet.cells[(clock + done) & 1] - first_cell(sheet)
-        for vector in range(size // VECTOR):
-            at = vector * VECTOR
-            add_halves(xor(load(earlier + at), load(new + at)), 1, pairs + at, pairs + size + at)
-        if done % 3 == 0 or done == generations:
-            widen_counters(pairs, 2, nibbles, size, size)
-        if done % 15 == 0 or done == generations:
-            widen_counters(nibbles, 4, tallies, plane_gap, size)
+        Py_ssize_t vector
+        uint8_t* tally
+        vec bits
+        int k
+    for vector in range(size // VECTOR):
+        bits = load(changed + vector * VECTOR)
+        if any_bit(bits):
+            for k in range(8):
+                tally = tallies + k * plane_gap + vector * VECTOR
+                store(tally, add(load(tally), bit_plane(bits, k)))
 
 
 cdef inline uint64_t scramble(uint64_t word) noexcept nogil:

@@ -36,8 +36,8 @@ include "skipping.pxi"
 include "sweep.pxi"
 
 # Between the caller's cells and packed ones.
-include "packing.pxi"
 include "strides.pxi"
+include "packing.pxi"
 include "../lists.pxi"
 include "converting.pxi"
 

@@ -1,18 +1,18 @@
 # Packing and unpacking: between one byte a cell and one bit a cell.
-# Needs: sheet.pxi.
+# Needs: sheet.pxi, strides.pxi.
 #
 # Bit k of some packed bytes is a *plane*, whose cells lie at cells + k * gap. Vectors are taken in
 # groups, because adjacent loads and stores reach the cache sooner than scattered ones. No byte is
 # touched that is not a cell. Packing also checks: it returns the union of the bytes that it read.
 #
 # A processor cannot foresee eight streams of reads, so the cells that come next are prefetched.
-# When a board is streamed, packing, stepping and unpacking each fetch a share of its next rows, so
-# that the memory is never idle.
+# When a board is streamed, packing, stepping and unpacking each fetch a portion of its next rows,
+# so that the memory is never idle.
 
 cdef enum:
     GROUP = 4
     LOOK_AHEAD = 8192  # bytes
-    SHARE = 3  # the eighths of the next rows that packing fetches, and as many for unpacking
+    PORTION = 3  # eighths of the next rows that packing fetches, and as many for unpacking
 
 
 cdef struct Planes:
@@ -22,14 +22,14 @@ cdef struct Planes:
     Py_ssize_t count
     Py_ssize_t deeper  # this many vectors at the start have one plane more
     uintptr_t ahead  # the address to prefetch from
-    Py_ssize_t eighths  # how many bytes to prefetch for each packed one: 0, SHARE or 8
+    Py_ssize_t eighths  # how many bytes to prefetch for each packed one: 0, PORTION or 8
 
 
 cdef inline void fetch(Planes planes, int vectors) noexcept nogil:
     """The two cases are apart so that each loop has a constant length, and unrolls."""
     cdef Py_ssize_t line
-    if planes.eighths == SHARE:
-        for line in range(divide_up(vectors * VECTOR * SHARE, CACHE_LINE)):
+    if planes.eighths == PORTION:
+        for line in range(divide_up(vectors * VECTOR * PORTION, CACHE_LINE)):
             prefetch_near(<void*>(planes.ahead + line * CACHE_LINE))
     elif planes.eighths:
         for line in range(vectors * VECTOR * 8 // CACHE_LINE):
@@ -183,7 +183,7 @@ cdef inline Planes first_row(
 ) noexcept nogil:
     return Planes(
         <uint8_t*>cells, <uint8_t*>packed, sheet.span, sheet.full_strips, sheet.overhang // VECTOR,
-        ahead, SHARE if ahead else 0,
+        ahead, PORTION if ahead else 0,
     )
 
 
@@ -200,7 +200,8 @@ cdef bint pack_strips(
 ) noexcept nogil:
     """Pack rows of one board, leaving the seams unmended. False if a cell is not 0 or 1.
 
-    Meanwhile fetch a share of as many rows from the address `ahead`, or, if it is 0, the next rows.
+    It prefetches a portion of as many rows from the address `ahead`. If that is 0, it prefetches
+    the rows that follow.
     """
     cdef:
         Py_ssize_t stride = sheet.stride, bricks = sheet.bricks, overhang = sheet.overhang
@@ -235,7 +236,7 @@ cdef void unpack_strips(
     const Sheet* sheet, const uint8_t* packed, uint8_t* cells, Py_ssize_t rows,
     Py_ssize_t row_stride, uintptr_t ahead,
 ) noexcept nogil:
-    """Meanwhile fetch a share of as many rows from the address `ahead`, unless it is 0."""
+    """It prefetches a portion of as many rows from the address `ahead`, unless it is 0."""
     cdef:
         Py_ssize_t stride = sheet.stride, bricks = sheet.bricks
         Py_ssize_t overhang = sheet.overhang, columns = sheet.columns
@@ -262,21 +263,20 @@ cdef enum:
     LANE_CELLS = 1024  # cells of each board that are interleaved at a time, if rows are no longer
 
 
-cdef struct Batch:
-    # The cells of these boards are bytes, and adjacent along each row.
-    uint8_t* cells
-    Py_ssize_t boards, rows
-    Py_ssize_t board_stride, row_stride
-    Py_ssize_t beyond  # bytes to the boards that come next, which unpacking prefetches
-
-
-cdef struct Cursor:
+cdef struct CellCursor:
     # It walks the vectors of a sheet's cells in reading order.
     uint8_t* at
-    Py_ssize_t left, columns
+    Py_ssize_t left, columns  # the cells left in this row, and those in a whole one
 
 
-cdef inline uint8_t* next_cell(Cursor* cursor) noexcept nogil:
+cdef inline CellCursor cursor_at(
+    const Sheet* sheet, const uint8_t* packed, Py_ssize_t row, Py_ssize_t column
+) noexcept nogil:
+    cdef uint8_t* cell = <uint8_t*>packed + row * sheet.stride + column * VECTOR
+    return CellCursor(cell, sheet.columns - column, sheet.columns)
+
+
+cdef inline uint8_t* next_cell(CellCursor* cursor) noexcept nogil:
     cdef uint8_t* cell = cursor.at
     cursor.at += VECTOR
     cursor.left -= 1
@@ -311,7 +311,7 @@ cdef inline void transpose(vec* square) noexcept nogil:
 
 
 cdef void lanes_to_cells(
-    const uint8_t* lanes, Py_ssize_t length, Py_ssize_t gap, Cursor cursor
+    const uint8_t* lanes, Py_ssize_t length, Py_ssize_t gap, CellCursor cursor
 ) noexcept nogil:
     """From VECTOR lanes of `length` bytes, `gap` apart, to `length` vectors."""
     cdef:
@@ -329,7 +329,7 @@ cdef void lanes_to_cells(
 
 
 cdef void cells_to_lanes(
-    uint8_t* lanes, Py_ssize_t length, Py_ssize_t gap, Cursor cursor
+    uint8_t* lanes, Py_ssize_t length, Py_ssize_t gap, CellCursor cursor
 ) noexcept nogil:
     cdef:
         vec square[VECTOR]
@@ -344,60 +344,86 @@ cdef void cells_to_lanes(
         length -= VECTOR
 
 
-cdef inline Py_ssize_t piece_rows(const Sheet* sheet, const Batch* boards) noexcept nogil:
-    if boards.row_stride != sheet.columns:
+cdef inline Py_ssize_t piece_rows(const Sheet* sheet, const Array* boards) noexcept nogil:
+    """How many rows go into a lane at a time. Only rows with no gap between them can share one."""
+    if boards.strides[ROWS] != sheet.columns:
         return 1
-    return max(1, min(boards.rows, LANE_CELLS // sheet.columns))
+    return max(1, min(boards.shape[ROWS], LANE_CELLS // sheet.columns))
 
 
-cdef inline Py_ssize_t lane_bytes(const Sheet* sheet, const Batch* boards) noexcept nogil:
-    """It is an odd number of vectors, so that lanes do not compete for the same lines of cache."""
-    return (divide_up(piece_rows(sheet, boards) * sheet.columns, VECTOR) | 1) * VECTOR
+cdef inline Py_ssize_t lane_bytes(Py_ssize_t cells) noexcept nogil:
+    """An odd number of vectors, so that lanes do not compete for the same lines of cache."""
+    return (divide_up(cells, VECTOR) | 1) * VECTOR
+
+
+cdef inline Py_ssize_t room_for_lanes(const Sheet* sheet) noexcept nogil:
+    if not sheet.interleaved:
+        return 0
+    return VECTOR * lane_bytes(max(sheet.columns, <Py_ssize_t>LANE_CELLS))
 
 
 cdef inline Planes lane_planes(
-    const Batch* boards, Py_ssize_t lane, Py_ssize_t row, uint8_t* packed, Py_ssize_t ahead
+    const Array* boards, Py_ssize_t lane, Py_ssize_t row, uint8_t* packed, Py_ssize_t boards_ahead
 ) noexcept nogil:
-    """The eight boards of a lane, from a row onwards. It fetches cells `ahead` bytes further on."""
+    """The eight boards of a lane, from a row onwards. It prefetches the cells of later boards."""
     cdef:
-        uint8_t* cells = boards.cells + 8 * lane * boards.board_stride + row * boards.row_stride
-        Py_ssize_t count = min(8, boards.boards - 8 * lane)
-        uintptr_t fetched = <uintptr_t>cells + 7 * row * boards.row_stride + ahead
-    return Planes(cells, packed, boards.board_stride, count, 0, fetched, 8)
+        Py_ssize_t gap = boards.strides[BOARDS], down = row * boards.strides[ROWS]
+        Py_ssize_t count = min(8, boards.shape[BOARDS] - 8 * lane)
+        uint8_t* cells = <uint8_t*>boards.cells + 8 * lane * gap + down
+    return Planes(cells, packed, gap, count, 0, <uintptr_t>cells + 7 * down + boards_ahead * gap, 8)
 
 
 cdef bint pack_interleaved(
-    const Sheet* sheet, uint8_t* packed, const Batch* boards, uint8_t* lanes
+    const Sheet* sheet, uint8_t* packed, const Array* boards, uint8_t* lanes
 ) noexcept nogil:
     """Pack rows of one sheet's boards. False if a cell is not 0 or 1."""
     cdef:
-        Py_ssize_t height = piece_rows(sheet, boards), gap = lane_bytes(sheet, boards)
-        Py_ssize_t columns = sheet.columns, used = divide_up(boards.boards, 8)
-        Py_ssize_t top = 0, length, lane
+        Py_ssize_t rows = boards.shape[ROWS], columns = sheet.columns, top = 0, length, lane
+        Py_ssize_t height = piece_rows(sheet, boards), gap = lane_bytes(height * columns)
+        Py_ssize_t used = divide_up(boards.shape[BOARDS], 8)
         Planes planes
         vec seen = splat(0)
     memset(lanes + used * gap, 0, (VECTOR - used) * gap)
-    while top < boards.rows:
-        length = min(height, boards.rows - top) * columns
+    while top < rows:
+        length = min(height, rows - top) * columns
         for lane in range(used):
-            planes = lane_planes(boards, lane, top, lanes + lane * gap, 16 * boards.board_stride)
+            planes = lane_planes(boards, lane, top, lanes + lane * gap, 16)
             seen = or_(seen, pack_bytes(planes, length))
-        lanes_to_cells(lanes, length, gap, Cursor(packed + top * sheet.stride, columns, columns))
+        lanes_to_cells(lanes, length, gap, cursor_at(sheet, packed, top, 0))
         top += height
     return only_bits(seen)
 
 
 cdef void unpack_interleaved(
-    const Sheet* sheet, uint8_t* packed, const Batch* boards, uint8_t* lanes
+    const Sheet* sheet, uint8_t* packed, const Array* boards, uint8_t* lanes
 ) noexcept nogil:
     cdef:
-        Py_ssize_t height = piece_rows(sheet, boards), gap = lane_bytes(sheet, boards)
-        Py_ssize_t columns = sheet.columns, top = 0, length, lane
+        Py_ssize_t rows = boards.shape[ROWS], columns = sheet.columns, top = 0, length, lane
+        Py_ssize_t height = piece_rows(sheet, boards), gap = lane_bytes(height * columns)
         Planes planes
-    while top < boards.rows:
-        length = min(height, boards.rows - top) * columns
-        cells_to_lanes(lanes, length, gap, Cursor(packed + top * sheet.stride, columns, columns))
-        for lane in range(divide_up(boards.boards, 8)):
-            planes = lane_planes(boards, lane, top, lanes + lane * gap, boards.beyond)
+    while top < rows:
+        length = min(height, rows - top) * columns
+        cells_to_lanes(lanes, length, gap, cursor_at(sheet, packed, top, 0))
+        for lane in range(divide_up(boards.shape[BOARDS], 8)):
+            planes = lane_planes(boards, lane, top, lanes + lane * gap, boards.shape[BOARDS])
             unpack_bytes(planes, length)
         top += height
+
+
+# Either layout.
+
+cdef bint transfer_bytes(
+    const Sheet* sheet, uint8_t* packed, const Array* boards, uint8_t* lanes, Direction way,
+    uintptr_t ahead,
+) noexcept nogil:
+    """Pack or unpack rows of adjacent bytes. False if a cell that is packed is not 0 or 1."""
+    cdef uint8_t* cells = <uint8_t*>boards.cells
+    if sheet.interleaved and way == INWARD:
+        return pack_interleaved(sheet, packed, boards, lanes)
+    if way == INWARD:
+        return pack_strips(sheet, packed, cells, boards.shape[ROWS], boards.strides[ROWS], ahead)
+    if sheet.interleaved:
+        unpack_interleaved(sheet, packed, boards, lanes)
+    else:
+        unpack_strips(sheet, packed, cells, boards.shape[ROWS], boards.strides[ROWS], ahead)
+    return True

@@ -95,13 +95,13 @@ cdef void step_and_unpack(
 ) noexcept nogil:
     cdef:
         const Sheet* sheet = &scratch.sheet
-        # Packing has fetched the first share of the next rows. These two phases fetch the rest.
+        # Packing has fetched the first portion of the next rows. These two phases fetch the rest.
         uintptr_t next_rows = <uintptr_t>array.cells + (top + rows + 1) * array.strides[ROWS]
         Py_ssize_t eighth = (rows * array.strides[ROWS]) >> 3
-        uintptr_t second_share = next_rows + SHARE * eighth
-        uintptr_t last_share = next_rows + (8 - SHARE) * eighth
-    step_once(sheet, rows, 0 if scratch.narrowed else second_share)
-    transfer_rows(scratch, sheet.cells[1], array, top, rows, OUTWARD, last_share)
+        uintptr_t second_portion = next_rows + PORTION * eighth
+        uintptr_t last_portion = next_rows + (8 - PORTION) * eighth
+    step_once(sheet, rows, 0 if scratch.narrowed else second_portion)
+    transfer_rows(scratch, sheet.cells[1], array, top, rows, OUTWARD, last_portion)
 
 
 # The scratch sheet's memory.
@@ -144,32 +144,11 @@ cdef inline bint transfer_rows(
         return transfer_narrowed(scratch, packed, array, top, rows, way)
     cdef:
         Array piece = part(array[0], ROWS, top, rows)
-        bint valid = transfer_bytes(scratch, packed, &piece, way, ahead)
+        bint valid = transfer_bytes(&scratch.sheet, packed, &piece, scratch.lanes, way, ahead)
     if valid or not array.is_bool:
         return valid
     tidy_bools(piece)
-    return transfer_bytes(scratch, packed, &piece, way, ahead)
-
-
-cdef bint transfer_bytes(
-    const Scratch* scratch, uint8_t* packed, const Array* array, Direction way, uintptr_t ahead
-) noexcept nogil:
-    cdef:
-        const Sheet* sheet = &scratch.sheet
-        uint8_t* cells = <uint8_t*>array.cells
-        Py_ssize_t rows = array.shape[ROWS], row_stride = array.strides[ROWS]
-        Py_ssize_t boards = array.shape[BOARDS], board_stride = array.strides[BOARDS]
-        Batch batch
-    if sheet.interleaved:
-        batch = Batch(cells, boards, rows, board_stride, row_stride, boards * board_stride)
-        if way == INWARD:
-            return pack_interleaved(sheet, packed, &batch, scratch.lanes)
-        unpack_interleaved(sheet, packed, &batch, scratch.lanes)
-    elif way == INWARD:
-        return pack_strips(sheet, packed, cells, rows, row_stride, ahead)
-    else:
-        unpack_strips(sheet, packed, cells, rows, row_stride, ahead)
-    return True
+    return transfer_bytes(&scratch.sheet, packed, &piece, scratch.lanes, way, ahead)
 
 
 cdef bint transfer_narrowed(
@@ -178,7 +157,8 @@ cdef bint transfer_narrowed(
 ) noexcept nogil:
     """Go by way of `scratch.narrowed`, a few rows at a time."""
     cdef:
-        Py_ssize_t height = scratch.narrow_rows, columns = scratch.sheet.columns
+        const Sheet* sheet = &scratch.sheet
+        Py_ssize_t height = scratch.narrow_rows, columns = sheet.columns
         Py_ssize_t pieces = divide_up(rows, height), index, down
         Array piece, narrowed
     for index in range(pieces):
@@ -190,7 +170,7 @@ cdef bint transfer_narrowed(
         narrowed.strides[BOARDS] = piece.shape[ROWS] * columns
         if way == INWARD and not convert_array(&piece, scratch.narrowed, INWARD):
             return False
-        transfer_bytes(scratch, packed + down * scratch.sheet.stride, &narrowed, way, 0)
+        transfer_bytes(sheet, packed + down * sheet.stride, &narrowed, scratch.lanes, way, 0)
         if way == OUTWARD:
             convert_array(&piece, scratch.narrowed, OUTWARD)
     return True

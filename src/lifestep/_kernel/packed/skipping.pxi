@@ -132,7 +132,7 @@ cdef void step_awake_bricks(
         uint64_t pending
         uint64_t top, bottom  # the bricks that changed in their first row, and in their last
         int bit
-        Changes changes
+        Watching changes
         ChangedBricks changed
     for word in range(sheet.words):
         pending = flags[word]

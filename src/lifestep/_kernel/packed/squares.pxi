@@ -1,5 +1,5 @@
 # A board small enough to stay in the registers, as the square of square.pxd.
-# Needs: sheet.pxi, packing.pxi, strides.pxi, converting.pxi.
+# Needs: strides.pxi, converting.pxi.
 
 cdef enum:
     LOOK_EVERY = 32  # generations between looks at whether a square has settled
@@ -14,47 +14,36 @@ cdef extern from *:
     const uint8_t BIT_OF_MIRRORED_BYTE[8]
 
 
-cdef inline uint64_t word_at(const uint8_t* source, Py_ssize_t size) noexcept nogil:
-    cdef uint64_t word = 0
-    memcpy(&word, source, size)
+cdef inline uint64_t word_at(const uint8_t* source) noexcept nogil:
+    cdef uint64_t word
+    memcpy(&word, source, 8)
     return word
 
 
-cdef inline bint pack_square(Square* square, const Array* board, Py_ssize_t size) noexcept nogil:
-    """Pack in words of `size` cells, of which a row's last overlaps the one before."""
+cdef inline uint32_t pack_row(const uint8_t* cells, Py_ssize_t columns) noexcept nogil:
+    """Cells are read eight at a time, so up to seven past the end of the row come too."""
     cdef:
-        Py_ssize_t columns = board.shape[COLUMNS], word, at
-        uint64_t cells, seen = 0
-        uint32_t bits, eight
-        int row
-    for row in range(board.shape[ROWS]):
-        bits = 0
-        for word in range(divide_up(columns, size)):
-            at = min(word * size, columns - size)
-            cells = word_at(<uint8_t*>board.cells + row * board.strides[ROWS] + at, size)
-            # The product has the eight cells side by side in its top byte.
-            eight = <uint32_t>((cells * word_at(BIT_OF_BYTE, 8)) >> 56)
-            bits |= (eight << 24) >> at
-            seen |= cells
-        square.lanes[lane_of(row)] = bits
-    return not seen & ~LOW_BITS
+        Py_ssize_t at
+        uint32_t bits = 0, eight
+    for at in range(0, columns, 8):
+        # The product has the eight cells side by side in its top byte.
+        eight = <uint32_t>((word_at(cells + at) * word_at(BIT_OF_BYTE)) >> 56)
+        bits |= (eight << 24) >> at
+    return bits
 
 
-cdef inline void unpack_square(const Square* square, Array board, Py_ssize_t size) noexcept nogil:
+cdef inline void unpack_row(uint32_t bits, uint8_t* cells, Py_ssize_t columns) noexcept nogil:
+    """Up to seven bytes past the end of the row are overwritten too."""
     cdef:
-        Py_ssize_t columns = board.shape[COLUMNS], word, at
-        uint64_t cells
-        uint32_t bits, eight
-        int row
-    for row in range(board.shape[ROWS]):
-        bits = square.lanes[lane_of(row)]
-        for word in range(divide_up(columns, size)):
-            at = min(word * size, columns - size)
-            eight = (bits << at) >> 24
-            # Each byte keeps its own cell's bit, which the sum then carries to the byte's top bit.
-            cells = (eight * LOW_BITS) & word_at(BIT_OF_MIRRORED_BYTE, 8)
-            cells = ((cells + 0x7F * LOW_BITS) >> 7) & LOW_BITS
-            memcpy(board.cells + row * board.strides[ROWS] + at, &cells, size)
+        Py_ssize_t at
+        uint64_t word
+        uint32_t eight
+    for at in range(0, columns, 8):
+        eight = (bits << at) >> 24
+        # Each byte keeps its own cell's bit, which the sum then carries to the byte's top bit.
+        word = (eight * LOW_BITS) & word_at(BIT_OF_MIRRORED_BYTE)
+        word = ((word + 0x7F * LOW_BITS) >> 7) & LOW_BITS
+        memcpy(cells + at, &word, 8)
 
 
 cdef void repeat_square(
@@ -86,21 +75,25 @@ cdef void run_square(
     repeat_square(logic, square, allowed, generations)
 
 
-cdef bint step_small_bytes(
+cdef bint step_as_square(
     const Array* board, int64_t generations, const RuleCode* rule, bint skip
 ) noexcept nogil:
-    """Step a board of adjacent bytes. False if one is not 0 or 1."""
+    """Step a board with dead edges. False, with the board untouched, if a cell is not 0 or 1."""
     cdef:
+        uint8_t narrowed[SQUARE_SIDE * SQUARE_SIDE + 8]
+        Py_ssize_t rows = board.shape[ROWS], columns = board.shape[COLUMNS]
+        uint32_t row_mask = UINT32_MAX << (SQUARE_SIDE - columns)
         Square square, allowed
         Logic logic
-        bint wide = board.shape[COLUMNS] >= 8
         int row
-    memset(&square, 0, sizeof(Square))
-    if not (pack_square(&square, board, 8) if wide else pack_square(&square, board, 1)):
+    if not convert_array(board, narrowed, INWARD):
         return False
+    memset(&narrowed[rows * columns], 0, 8)
+    memset(&square, 0, sizeof(Square))
     memset(&allowed, 0, sizeof(Square))
-    for row in range(board.shape[ROWS]):
-        allowed.lanes[lane_of(row)] = UINT32_MAX << (SQUARE_SIDE - board.shape[COLUMNS])
+    for row in range(rows):
+        square.lanes[lane_of(row)] = pack_row(&narrowed[row * columns], columns) & row_mask
+        allowed.lanes[lane_of(row)] = row_mask
     prepare_logic(&logic, rule)
     if rule.mask == LIFE:
         run_square(&logic.life, &square, &allowed, generations, skip)
@@ -108,31 +101,12 @@ cdef bint step_small_bytes(
         run_square(&logic.by_table, &square, &allowed, generations, skip)
     else:
         run_square(&logic.by_count, &square, &allowed, generations, skip)
-    if wide:
-        unpack_square(&square, board[0], 8)
-    else:
-        unpack_square(&square, board[0], 1)
-    return True
+    for row in range(rows):
+        unpack_row(square.lanes[lane_of(row)], &narrowed[row * columns], columns)
+    return convert_array(board, narrowed, OUTWARD)
 
 
-cdef bint step_small_board(
-    const Array* board, int64_t generations, const RuleCode* rule, bint skip
-) noexcept nogil:
-    """Step a board with dead edges. False, with the board untouched, if a cell is not 0 or 1."""
-    cdef:
-        uint8_t narrowed[SQUARE_SIDE * SQUARE_SIDE]
-        Py_ssize_t columns = board.shape[COLUMNS]
-        Array copy = describe_bytes(narrowed, board.shape[ROWS], columns, columns)
-    if has_byte_rows(board) and step_small_bytes(board, generations, rule, skip):
-        return True
-    return (
-        convert_array(board, narrowed, INWARD)
-        and step_small_bytes(&copy, generations, rule, skip)
-        and convert_array(board, narrowed, OUTWARD)
-    )
-
-
-cdef inline bint is_small_board(const Array* array, int64_t generations, int wrap) noexcept nogil:
+cdef inline bint fits_square(const Array* array, int64_t generations, int wrap) noexcept nogil:
     return (
         generations > 2  # packing a square is dearer than packing strips
         and wrap == DEAD_EDGES

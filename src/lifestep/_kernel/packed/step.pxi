@@ -4,7 +4,6 @@
 cdef enum:
     # Limits on the work that `try_step` takes on.
     LIST_CELLS = 1 << 18  # a list is copied to bytes, so this bounds the memory
-    UNEVEN_VECTORS = 1 << 16  # up to this, boards with their own counts are quickest one by one
     TINY_WORK = 1 << 17  # cell updates; fewer are over before the GIL could change hands
     TOO_LONG = -1  # a result, beside those of codes.pxd
 
@@ -24,7 +23,6 @@ cdef struct Job:
     const RuleCode* rule
     int wrap
     bint skip
-    const int64_t* durations  # each board's own count of generations, or NULL
     bint checked  # whether the cells are known to be valid
     bint interleave
 
@@ -38,19 +36,17 @@ cdef struct Cut:
 cdef object ndarray = np.ndarray
 
 
-def try_step(
-    board, int64_t generations, code, int wrap, bint skip, durations=None, bint checked=False
-):
+def try_step(board, int64_t generations, code, int wrap, bint skip, bint checked=False):
     """Step the board and return True, or leave it untouched and return False."""
     cdef:
         RuleCode rule = read_rule(code)
-        Job job = Job(generations, &rule, wrap, skip, NULL, checked, False)
+        Job job = Job(generations, &rule, wrap, skip, checked, False)
         bint done
     if type(board) is list:
-        done = durations is None and not rule.each and try_lists(<list>board, job)
+        done = not rule.each and try_lists(<list>board, job)
     else:
-        done = type(board) is ndarray and try_array(array_fields(board), job, durations)
-    if done and generations and not checked:  # a share leaves that to the call that it is part of
+        done = type(board) is ndarray and try_array(array_fields(board), job)
+    if done and generations and not checked:  # if checked, this is one part of a larger call
         raise_any_interrupt(generations)
     return done
 
@@ -77,51 +73,42 @@ cdef bint try_lists(list board, Job job) except -1:
         PyMem_RawFree(narrowed)
 
 
-cdef bint try_array(const ArrayFields* board, Job job, object durations) except -1:
+cdef bint try_array(const ArrayFields* board, Job job) except -1:
     cdef:
-        const int64_t[::1] counts
         Array array
-        bint any_order = durations is None and not job.rule.each
+        bint any_order = not job.rule.each
     if not (is_writable(board) and describe_array(&array, board, any_order)):
         return False
     if may_overlap(&array) or (job.rule.each and job.rule.boards != array.shape[BOARDS]):
         return False
-    if durations is not None:
-        counts = durations
-        if counts.shape[0] != array.shape[BOARDS]:
-            return False
-        job.durations = &counts[0]
     return try_cells(&array, job)
 
 
 cdef bint try_cells(Array* array, Job job) except -1:
     cdef:
-        double most_vectors = UNEVEN_VECTORS if job.durations else SLICE_VECTORS
         double updates = <double>cell_count(array) * max(job.generations, 1)
         int result
-    if job.durations and updates > 8.0 * VECTOR * most_vectors:
-        return False
     if not orient(array, &job):
         return False
     job.interleave = should_interleave(array, job)
     # A short row costs as much as one of 64 cells.
     if updates * max(1.0, 64.0 / array.shape[COLUMNS]) <= TINY_WORK:
-        result = step_array(array, job, most_vectors)
+        result = step_array(array, job, SLICE_VECTORS)
     else:
         with nogil:
-            result = step_array(array, job, most_vectors)
+            result = step_array(array, job, SLICE_VECTORS)
     return result == OK
 
 
-# layout.py makes both of these choices. It is asked only where there can be a choice to make.
+# layout.py chooses the way round and the layout. Calling it is slow, so plain cases do not ask.
 
 cdef bint orient(Array* array, Job* job) except -1:
-    """See the boards whichever way round is quickest. False if Python must turn the rule first."""
+    """See the boards whichever way round is quickest. False if their rule must be turned first."""
     cdef Py_ssize_t down = array.strides[ROWS], across = array.strides[COLUMNS]
     if not (array.shape[COLUMNS] > 1 and 0 < across < down):
         symmetry = memory_symmetry(array.shape[ROWS], array.shape[COLUMNS], down, across)
         if job.rule.table and any(symmetry):
-            return False
+            return job.checked  # a part of a larger call is stepped as it lies
         if symmetry.transposes:
             transpose_boards(array, job)
         if symmetry.flips_rows:
@@ -147,7 +134,7 @@ cdef void transpose_boards(Array* array, Job* job) noexcept:
 
 cdef bint should_interleave(const Array* array, Job job) except -1:
     cdef Py_ssize_t rows = array.shape[ROWS], columns = array.shape[COLUMNS]
-    if array.shape[BOARDS] == 1 or array.shape[CHANNELS] > 1 or job.durations:
+    if array.shape[BOARDS] == 1 or array.shape[CHANNELS] > 1:
         return False
     if job.generations <= 1 and (rows + 2) * (columns + 2) * VECTOR > INTERLEAVED_BYTES:
         return False
@@ -189,12 +176,12 @@ cdef inline bint step_if_valid(
     cdef bint is_one_piece = (
         array.shape[BOARDS] <= cut.boards and array.shape[CHANNELS] <= cut.channels
     )
-    cdef bint is_plain = not (cut.streamed_rows or job.durations or job.rule.each)
-    if is_one_piece and is_plain and job.generations:
+    if is_one_piece and job.generations and not (cut.streamed_rows or job.rule.each):
         return step_piece(scratch, array, cut, job)  # packing checks the cells
     if not (job.checked or array.is_bool or all_cells_valid(array)):  # any byte is a valid bool
         return False
-    step_pieces(scratch, array, cut, job)
+    if job.generations:
+        step_pieces(scratch, array, cut, job)
     return True
 
 
@@ -207,10 +194,6 @@ cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Job job) no
     for along_boards in range(divide_up(array.shape[BOARDS], cut.boards)):
         first_board = along_boards * cut.boards
         own_rule = rule_of_sheet(all_rules, first_board, job.interleave)
-        if job.durations:
-            job.generations = job.durations[first_board]
-        if job.generations <= 0:
-            continue
         for along_channels in range(divide_up(array.shape[CHANNELS], cut.channels)):
             piece = piece_of(array, cut, along_boards, along_channels)
             measure_scratch(scratch, &piece, cut, job)
@@ -220,8 +203,8 @@ cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Job job) no
 cdef inline bint step_piece(
     Scratch* scratch, const Array* piece, Cut cut, Job job
 ) noexcept nogil:
-    if is_small_board(piece, job.generations, job.wrap):
-        return step_small_board(piece, job.generations, job.rule, job.skip)
+    if fits_square(piece, job.generations, job.wrap):
+        return step_as_square(piece, job.generations, job.rule, job.skip)
     place_sheet(&scratch.sheet, scratch.buffers)
     if not cut.streamed_rows:
         return step_whole(scratch, piece, job.generations)
@@ -259,7 +242,7 @@ cdef inline bint should_stream(const Scratch* scratch, Job job) noexcept nogil:
 
 
 cdef inline Py_ssize_t streamed_rows(const Scratch* scratch) noexcept nogil:
-    """It is a multiple of four, which suits the inner loop."""
+    """The height of a sheet for streaming: a multiple of four, which suits the inner loop."""
     return 4 * divide_up(STREAMED_CELLS, 4 * 8 * scratch.sheet.stride)
 
 
@@ -284,10 +267,9 @@ cdef inline uint8_t* allocate_scratch(
 ) noexcept nogil:
     """Returns `stack` if that is large enough, or else new memory, or NULL if there is none."""
     cdef:
-        Py_ssize_t buffers = buffers_bytes(&scratch.sheet), lanes = 0, narrowed = 0, total
+        Py_ssize_t buffers = buffers_bytes(&scratch.sheet), lanes = room_for_lanes(&scratch.sheet)
+        Py_ssize_t narrowed = 0, total
         uint8_t* memory = stack
-    if scratch.sheet.interleaved:
-        lanes = VECTOR * (max(<Py_ssize_t>LANE_CELLS, piece.shape[COLUMNS]) + 2 * VECTOR)
     if not has_byte_rows(piece):
         scratch.narrow_rows = narrowed_rows(scratch, piece)
         narrowed = scratch.narrow_rows * piece.shape[BOARDS] * scratch.sheet.columns
@@ -324,7 +306,7 @@ cdef int step_bytes(
     cdef:
         Array array = describe_bytes(cells, rows, columns, row_stride)
         RuleCode rule = rule_of_mask(mask)
-        Job job = Job(generations, &rule, wrap, True, NULL, False, False)
+        Job job = Job(generations, &rule, wrap, True, False, False)
     return step_array(&array, job, INFINITY)
 
 

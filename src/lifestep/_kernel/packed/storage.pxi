@@ -23,8 +23,8 @@ cdef class Sheets:
         list buffers
         uint64_t[::1] flags
         uint8_t* starts[2]
-        RuleCode rule  # It points into the code.
-        Sheet form  # This is what every sheet has in common.
+        RuleCode rule  # It points into `code`.
+        Sheet form  # This holds what all the sheets have in common: everything but their buffers.
         Py_ssize_t boards, sheets, per_sheet
         uint64_t clock  # The last bit of this count of generations picks the present buffer.
 
@@ -91,20 +91,21 @@ cdef class Sheets:
     # Reading and writing.
 
     def pack(self, const uint8_t[:, :, :] cells, Py_ssize_t board, Py_ssize_t row):
-        return self.transfer(cells, board, row, True)
+        return self.transfer(cells, board, row, INWARD)
 
     def unpack(self, uint8_t[:, :, :] cells, Py_ssize_t board, Py_ssize_t row):
-        self.transfer(cells, board, row, False)
+        self.transfer(cells, board, row, OUTWARD)
 
     cdef bint transfer(
-        self, const uint8_t[:, :, :] cells, Py_ssize_t board, Py_ssize_t row, bint packing
+        self, const uint8_t[:, :, :] cells, Py_ssize_t board, Py_ssize_t row, Direction way
     ) except -1:
         cdef:
             Py_ssize_t boards = cells.shape[0], rows = cells.shape[1], done = 0, number
-            Batch some = Batch(
-                NULL, 0, rows, cells.strides[0], cells.strides[1], boards * cells.strides[0]
-            )
             const Sheet* form = &self.form
+            Array array = describe_bytes(
+                <uint8_t*>&cells[0, 0, 0], rows, form.columns, cells.strides[1]
+            )
+            Array some
             uint8_t* packed
             uint8_t* lanes
             bint valid = True
@@ -116,24 +117,17 @@ cdef class Sheets:
             or board % self.per_sheet
         ):
             raise ValueError("the cells do not fit these sheets")
-        lanes = allocate(VECTOR * lane_bytes(form, &some) if form.interleaved else 0)
+        array.shape[BOARDS], array.strides[BOARDS] = boards, cells.strides[0]
+        lanes = allocate(room_for_lanes(form))
         with nogil:
             while rows and done < boards:
                 number = (board + done) // self.per_sheet
                 packed = self.present(number) + row * form.stride
-                some.cells = <uint8_t*>&cells[done, 0, 0]
-                some.boards = min(self.per_sheet, boards - done)
-                if packing and form.interleaved:
-                    valid &= pack_interleaved(form, packed, &some, lanes)
-                elif packing:
-                    valid &= pack_strips(form, packed, some.cells, rows, some.row_stride, 0)
-                elif form.interleaved:
-                    unpack_interleaved(form, packed, &some, lanes)
-                else:
-                    unpack_strips(form, packed, some.cells, rows, some.row_stride, 0)
-                if packing:
+                some = part(array, BOARDS, done, self.per_sheet)
+                valid &= transfer_bytes(form, packed, &some, lanes, way, 0)
+                if way == INWARD:
                     self.touch_rows(number, row, row + rows)
-                done += some.boards
+                done += self.per_sheet
         PyMem_RawFree(lanes)
         return valid
 
@@ -165,7 +159,7 @@ cdef class Sheets:
         window.cells, window.writing = <uint8_t*>&cells[0, 0, 0], writing
         window.board_stride, window.row_stride = cells.strides[0], cells.strides[1]
         window.cell_stride = cells.strides[2]
-        lanes = allocate(VECTOR * window_lane_bytes(form) if form.interleaved else 0)
+        lanes = allocate(room_for_lanes(form))
         with nogil:
             while first < count:
                 number, last = boards[places[first]] // self.per_sheet, first + 1
@@ -226,7 +220,8 @@ cdef class Sheets:
             for at in range(count):
                 self.poke_one(indices[at], values[at])
             return
-        # Most of these rows would be woken anyway, and it is quicker to wake them all once.
+        # Most of these rows would be woken anyway. Waking a row for each of its cells would take
+        # time in proportion to the square of its width.
         for at in range(count):
             place = self.locate(indices[at])
             place.byte[0] = (place.byte[0] & ~(1 << place.bit)) | (values[at] << place.bit)
@@ -237,10 +232,6 @@ cdef class Sheets:
         self, Py_ssize_t first_board, Py_ssize_t last_board, Py_ssize_t first, Py_ssize_t last
     ):
         cdef Py_ssize_t number
-        if not (
-            0 <= first_board <= last_board <= self.boards and 0 <= first <= last <= self.form.rows
-        ):
-            raise IndexError("the rows are not on these sheets")
         for number in range(first_board // self.per_sheet, divide_up(last_board, self.per_sheet)):
             self.touch_rows(number, first, last)
 
@@ -253,7 +244,6 @@ cdef class Sheets:
 
     def count(self, int64_t[::1] totals):
         cdef Py_ssize_t number
-        self.check_one_for_each_board(totals.shape[0])
         with nogil:
             for number in range(self.sheets):
                 count_boards(
@@ -266,7 +256,6 @@ cdef class Sheets:
             Py_ssize_t number, board
             Sheet sheet
             uint8_t same[VECTOR]
-        self.check_alike(other)
         for number in range(self.sheets):
             sheet = self.sheet(number)
             store(same, equal_boards(&sheet, self.clock & 1, other.present(number), splat(0xFF)))
@@ -296,14 +285,6 @@ cdef class Sheets:
             sheet = self.sheet(number)
             awake += count_awake(&sheet, self.clock & 1, bricks)
         return <double>awake / max(1, self.sheets * bricks)
-
-    cdef check_one_for_each_board(self, Py_ssize_t count):
-        if count != self.boards:
-            raise ValueError("one number for each board is needed")
-
-    cdef check_alike(self, Sheets other):
-        if other is None or other.layout != self.layout:
-            raise ValueError("the sheets differ in layout")
 
     # Advancing.
 
@@ -339,18 +320,17 @@ cdef class Sheets:
             int64_t[::1] met_at
             RawSearch raw = RawSearch(NULL, 1, 0, False)
             Sheets target = self
-        if generations < 0 or not 0 <= first <= last <= self.sheets or len(self.buffers) == 1:
-            raise ValueError("these sheets cannot be advanced")
         if first == last:
             return
         if durations is not None:
             durations_view = durations
-            self.check_one_for_each_board(durations_view.shape[0])
+            if durations_view.shape[0] != self.boards:
+                raise ValueError("one duration for each board is needed")
             counts = &durations_view[0]
         if search is not None:
             target, met_at = search.target, search.met_at
-            self.check_alike(target)
-            self.check_one_for_each_board(met_at.shape[0])
+            if target.layout != self.layout:
+                raise ValueError("the sheets differ in layout")
             elapsed = self.generation - search.since
             raw = RawSearch(&met_at[0], search.every, elapsed, search.chase)
         if 8.0 * self.sheets * sheet_bytes(&self.form) * generations <= TINY_WORK:
@@ -430,7 +410,6 @@ cdef class Sheets:
             uint64_t clock
             Sheet sheet
             RuleCode rule
-        self.check_one_for_each_board(series.shape[1])
         self.prepare()
         with nogil:
             for number in range(self.sheets):
@@ -450,7 +429,6 @@ cdef class Sheets:
             uint8_t* changed
             Sheet sheet
             RuleCode rule
-        self.check_one_for_each_board(series.shape[1])
         self.prepare()
         changed = allocate(sheet_bytes(&self.form))
         with nogil:
@@ -468,22 +446,19 @@ cdef class Sheets:
     def tally_changes(self, uint8_t[:, ::1] tallies, int64_t generations, int lag):
         cdef:
             Py_ssize_t number, size = sheet_bytes(&self.form)
-            uint8_t* scratch
+            int64_t done
+            uint8_t* changed
             Sheet sheet
             RuleCode rule
-        if tallies.shape[0] != 8 or tallies.shape[1] != self.layout.size:
-            raise ValueError("the tallies do not fit these sheets")
         self.prepare()
-        scratch = allocate(NARROW_PLANES * size)
+        changed = allocate(size)
         with nogil:
-            memset(scratch, 0, NARROW_PLANES * size)
             for number in range(self.sheets):
                 sheet = self.sheet_to_step(number, &rule)
-                advance_and_tally(
-                    &sheet, self.clock, generations, lag, scratch, &tallies[0, number * size],
-                    tallies.strides[0],
-                )
-        PyMem_RawFree(scratch)
+                for done in range(generations):
+                    step_and_compare(&sheet, self.clock + done, lag, changed)
+                    tally_bits(changed, size, &tallies[0, number * size], tallies.strides[0])
+        PyMem_RawFree(changed)
         self.commit(generations)
 
     def plan(self, int64_t generations):
@@ -498,8 +473,6 @@ cdef class Sheets:
         cdef:
             RuleCode rule
             Sheet sheet = self.sheet_to_step(0, &rule)
-        if self.sheets != 1 or len(self.buffers) == 1:
-            raise ValueError("these sheets cannot be advanced by bands")
         with nogil:
             sweep(&sheet, self.clock, Plan(watch, generations), first, last, taper)
 

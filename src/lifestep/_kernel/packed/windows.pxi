@@ -89,11 +89,6 @@ cdef void copy_strips_window(
         unpack_strips(sheet, packed, cells, rows, window.row_stride, 0)
 
 
-cdef inline Py_ssize_t window_lane_bytes(const Sheet* sheet) noexcept nogil:
-    """An odd number of vectors, so that the lanes do not compete for the same lines of cache."""
-    return (divide_up(max(sheet.columns, <Py_ssize_t>LANE_CELLS), VECTOR) | 1) * VECTOR
-
-
 cdef void copy_interleaved_window(
     const Sheet* sheet, uint8_t* packed, const Window* window, const Py_ssize_t* boards,
     const Py_ssize_t* places, Py_ssize_t count, uint8_t* lanes,
@@ -104,19 +99,17 @@ cdef void copy_interleaved_window(
     adjacent bytes, which can be copied by whole vectors.
     """
     cdef:
-        Py_ssize_t gap = window_lane_bytes(sheet), height = 1, top = 0
-        Py_ssize_t first = window.columns.start, step = window.columns.step
-        Py_ssize_t cells, length, at, board
-        uint8_t* row
+        Py_ssize_t gap = room_for_lanes(sheet) // VECTOR, height = 1, top = 0
+        Py_ssize_t step = window.columns.step, row, cells, length, at, board
         uint8_t* unpacked
-        Cursor cursor
+        CellCursor cursor
     if has_whole_rows(sheet, window) and window.row_stride == sheet.columns * window.cell_stride:
         height = max(1, LANE_CELLS // sheet.columns)  # Such rows run on into each other.
     while top < window.rows.count:
         cells = min(height, window.rows.count - top) * window.columns.count
         length = (cells - 1) * step + 1
-        row = packed + (window.rows.start + top * window.rows.step) * sheet.stride
-        cursor = Cursor(row + first * VECTOR, sheet.columns - first, sheet.columns)
+        row = window.rows.start + top * window.rows.step
+        cursor = cursor_at(sheet, packed, row, window.columns.start)
         cells_to_lanes(lanes, length, gap, cursor)
         for at in range(count):
             board = boards[places[at]] % (8 * VECTOR)
