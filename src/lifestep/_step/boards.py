@@ -5,7 +5,7 @@ To *narrow* cells is to check them and copy them to bytes, and to *widen* them i
 
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import pairwise, repeat
 from math import prod
@@ -35,7 +35,7 @@ class Board(ABC):
     shape: tuple[int, int, int]
     batch_shape: tuple[int, ...] = ()
     own_bytes: Cells | None = None  # the cells themselves, if they are bytes side by side
-    seen = IDENTITY  # what turns the caller's rows and columns into these
+    seen = IDENTITY  # the symmetry that turns the caller's rows and columns into these
     thread_safe = False
 
     @abstractmethod
@@ -55,20 +55,6 @@ class Board(ABC):
             for piece in pieces(self.shape, sizes.COPIED_CELLS):
                 self.narrow(piece)
 
-    def read(self, piece: Piece, pack: Callable[[Cells], bool]) -> None:
-        """Give `pack` a piece as bytes. It returns whether they were all 0 or 1."""
-        if self.own_bytes is None or not pack(self.own_bytes[piece]):
-            pack(self.narrow(piece))
-
-    def write(self, piece: Piece, unpack: Callable[[Cells], None]) -> None:
-        """Overwrite a piece with the bytes that `unpack` fills in."""
-        if self.own_bytes is None:
-            cells = piece.blank(self.shape[2])
-            unpack(cells)
-            self.widen(piece, cells)
-        else:
-            unpack(self.own_bytes[piece])
-
 
 class ArrayBoard(Board):
     """A NumPy array, of any numeric type and any strides."""
@@ -83,6 +69,7 @@ class ArrayBoard(Board):
         self._look_through(view)
 
     def _look_through(self, view: NDArray[Any], chosen: Indices | None = None) -> None:
+        """Take a view of the array as the cells, with all its boards or only those chosen."""
         self.cells, self._chosen = view, chosen
         rows, columns = view.shape[-2:]
         self.shape = prod(self.batch_shape) if chosen is None else len(chosen), rows, columns
@@ -94,7 +81,7 @@ class ArrayBoard(Board):
                 self.own_bytes = self.stack.view(np.uint8)
 
     def follow_memory(self) -> None:
-        """Undo flips and transposes."""
+        """Undo the flips and transposes of a view, so that rows are read in order of address."""
         self.seen = memory_symmetry(*self.cells.shape[-2:], *self.cells.strides[-2:])
         if any(self.seen):
             self._look_through(self.seen(self.cells))

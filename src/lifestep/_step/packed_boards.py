@@ -64,6 +64,7 @@ class PackedBoards:
         return most
 
     def _is_free(self, durations: Counts | None, search: Search | None) -> bool:
+        """Whether any number of generations would take no time."""
         return durations is None and search is None and self.sheets.asleep()
 
     def _advance_on_threads(
@@ -98,7 +99,8 @@ class PackedBoards:
 
         def load_piece(piece: Piece) -> None:
             place = piece.boards.start, piece.rows.start
-            board.read(piece, lambda cells: self.sheets.pack(cells, *place))
+            if board.own_bytes is None or not self.sheets.pack(board.own_bytes[piece], *place):
+                self.sheets.pack(board.narrow(piece), *place)
 
         self._workers_for(board, workers).each(load_piece, self._cut(board))
 
@@ -106,8 +108,11 @@ class PackedBoards:
         """Copy all the cells out to a caller's board."""
 
         def store_piece(piece: Piece) -> None:
-            place = piece.boards.start, piece.rows.start
-            board.write(piece, lambda cells: self.sheets.unpack(cells, *place))
+            own_bytes = board.own_bytes
+            cells = piece.blank(board.shape[2]) if own_bytes is None else own_bytes[piece]
+            self.sheets.unpack(cells, piece.boards.start, piece.rows.start)
+            if own_bytes is None:
+                board.widen(piece, cells)
 
         last_first = self._cut(board)[::-1]  # The last that was loaded may still be in cache.
         self._workers_for(board, workers).each(store_piece, last_first)
