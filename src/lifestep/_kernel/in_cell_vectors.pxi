@@ -52,6 +52,7 @@ cdef void step_by_vectors(const ByteBoard* board, int64_t generations) noexcept 
 
 
 cdef inline void step_pairs(ByteBoard board, RuleCode rule, int wrap) noexcept nogil:
+    """One generation. If the rows wrap, the first stays marked until the last has been decided."""
     cdef Py_ssize_t row = 2
     board.rule, board.wrap = rule, wrap
     step_pair(board, 0, AT_TOP_OR_BOTTOM)

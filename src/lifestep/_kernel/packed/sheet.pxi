@@ -14,7 +14,7 @@ cdef struct Sheet:
     Py_ssize_t bands
     Py_ssize_t bricks  # in each band
     Py_ssize_t words  # of 64 bits, that hold a flag for each brick of a band
-    const RuleCode* rule
+    RuleCode rule
     bint interleaved, wrap_rows, wrap_columns, skip
     uint8_t* cells[2]  # the first cell of each buffer
     uint64_t* awake[2]  # the flags for each buffer, which skipping.pxi describes
@@ -30,8 +30,8 @@ cdef inline RuleCode rule_of_sheet(
 
 
 cdef inline void measure_sheet(
-    Sheet* sheet, Py_ssize_t rows, Py_ssize_t columns, bint interleaved, const RuleCode* rule,
-    int wrap, bint skip,
+    Sheet* sheet, Py_ssize_t rows, Py_ssize_t columns, bint interleaved, RuleCode rule, int wrap,
+    bint skip,
 ) noexcept nogil:
     """Fill in everything but the buffers, as layout.py lays them out."""
     sheet.rows, sheet.columns, sheet.interleaved = rows, columns, interleaved
@@ -111,7 +111,7 @@ cdef void prepare_sheet_logic(Logic* logic, const Sheet* sheet) noexcept nogil:
     if sheet.rule.each:
         count_by_each(&logic.by_count, sheet.rule.each, sheet.rule.boards)
     else:
-        prepare_logic(logic, sheet.rule)
+        prepare_logic(logic, &sheet.rule)
 
 
 # The seams and ghost rows.

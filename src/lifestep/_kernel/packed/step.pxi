@@ -20,7 +20,7 @@ cdef enum:
 cdef struct Job:
     # What one call is to do to its boards.
     int64_t generations
-    const RuleCode* rule
+    RuleCode rule
     int wrap
     bint skip
     bint checked  # whether the cells are known to be valid
@@ -39,11 +39,10 @@ cdef object ndarray = np.ndarray
 def try_step(board, int64_t generations, code, int wrap, bint skip, bint checked=False):
     """Step the board and return True, or leave it untouched and return False."""
     cdef:
-        RuleCode rule = read_rule(code)
-        Job job = Job(generations, &rule, wrap, skip, checked, False)
+        Job job = Job(generations, read_rule(code), wrap, skip, checked, False)
         bint done
     if type(board) is list:
-        done = not rule.each and try_lists(<list>board, job)
+        done = not job.rule.each and try_lists(<list>board, job)
     else:
         done = type(board) is ndarray and try_array(array_fields(board), job)
     if done and generations and not checked:  # if checked, this is one part of a larger call
@@ -187,13 +186,11 @@ cdef inline bint step_if_valid(
 
 cdef void step_pieces(Scratch* scratch, const Array* array, Cut cut, Job job) noexcept nogil:
     cdef:
-        Py_ssize_t along_boards, along_channels, first_board
+        Py_ssize_t along_boards, along_channels
         Array piece
-        RuleCode all_rules = job.rule[0], own_rule
-    job.rule = &own_rule
+        RuleCode all_rules = job.rule
     for along_boards in range(divide_up(array.shape[BOARDS], cut.boards)):
-        first_board = along_boards * cut.boards
-        own_rule = rule_of_sheet(all_rules, first_board, job.interleave)
+        job.rule = rule_of_sheet(all_rules, along_boards * cut.boards, job.interleave)
         for along_channels in range(divide_up(array.shape[CHANNELS], cut.channels)):
             piece = piece_of(array, cut, along_boards, along_channels)
             measure_scratch(scratch, &piece, cut, job)
@@ -204,7 +201,7 @@ cdef inline bint step_piece(
     Scratch* scratch, const Array* piece, Cut cut, Job job
 ) noexcept nogil:
     if fits_square(piece, job.generations, job.wrap):
-        return step_as_square(piece, job.generations, job.rule, job.skip)
+        return step_as_square(piece, job.generations, &job.rule, job.skip)
     place_sheet(&scratch.sheet, scratch.buffers)
     if not cut.streamed_rows:
         return step_whole(scratch, piece, job.generations)
@@ -305,8 +302,7 @@ cdef int step_bytes(
 ) noexcept nogil:
     cdef:
         Array array = describe_bytes(cells, rows, columns, row_stride)
-        RuleCode rule = rule_of_mask(mask)
-        Job job = Job(generations, &rule, wrap, True, False, False)
+        Job job = Job(generations, rule_of_mask(mask), wrap, True, False, False)
     return step_array(&array, job, INFINITY)
 
 

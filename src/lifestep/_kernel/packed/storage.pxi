@@ -19,12 +19,12 @@ cdef struct RawSearch:
 cdef class Sheets:
     cdef:
         public object generation
-        object layout, code
+        object layout
+        object code  # The rules point into this, so it must be kept.
         list buffers
         uint64_t[::1] flags
         uint8_t* starts[2]
-        RuleCode rule  # It points into `code`.
-        Sheet form  # This holds what all the sheets have in common: everything but their buffers.
+        Sheet form  # This holds what all the sheets have in common, and the rules of all boards.
         Py_ssize_t boards, sheets, per_sheet
         uint64_t clock  # The last bit of this count of generations picks the present buffer.
 
@@ -34,11 +34,9 @@ cdef class Sheets:
             rule.boards != layout.boards or (rule.table != NULL and layout.interleaved)
         ):
             raise ValueError("the rules do not fit the layout")
-        self.rule, self.code, self.layout = rule, code, layout
+        self.code, self.layout = code, layout
         self.boards, self.sheets, self.per_sheet = layout.boards, layout.sheets, layout.per_sheet
-        measure_sheet(
-            &self.form, layout.rows, layout.columns, layout.interleaved, &self.rule, wrap, skip
-        )
+        measure_sheet(&self.form, layout.rows, layout.columns, layout.interleaved, rule, wrap, skip)
         self.generation = 0
         self.buffers = []
         self.add_buffer()
@@ -66,14 +64,7 @@ cdef class Sheets:
         for buffer in range(2):
             sheet.cells[buffer] = self.starts[buffer] + offset
             sheet.awake[buffer] = &self.flags[(2 * number + buffer) * sheet.bands * sheet.words]
-        return sheet
-
-    cdef Sheet sheet_to_step(self, Py_ssize_t number, RuleCode* rule) noexcept nogil:
-        """A sheet under its own rule, which is kept in `rule`."""
-        cdef Sheet sheet = self.sheet(number)
-        if self.rule.each:
-            rule[0] = rule_of_sheet(self.rule, number * self.per_sheet, sheet.interleaved)
-            sheet.rule = rule
+        sheet.rule = rule_of_sheet(sheet.rule, number * self.per_sheet, sheet.interleaved)
         return sheet
 
     cdef inline uint8_t* present(self, Py_ssize_t number) noexcept nogil:
@@ -347,9 +338,8 @@ cdef class Sheets:
             Py_ssize_t number
             int64_t done
             Sheet sheet
-            RuleCode rule
         for number in range(first, last):
-            sheet, done = self.sheet_to_step(number, &rule), 0
+            sheet, done = self.sheet(number), 0
             if search.met_at:
                 done = self.advance_until_met(
                     number, &sheet, generations, durations, target, search
@@ -382,8 +372,7 @@ cdef class Sheets:
             int64_t* met_at = search.met_at + number * self.per_sheet
             int64_t done = 0, interval = search.every - search.elapsed % search.every
             uint64_t target_clock = target.clock
-            RuleCode rule
-            Sheet other = target.sheet_to_step(number, &rule)
+            Sheet other = target.sheet(number)
             vec met, waiting = boards_not_met(met_at, boards)
         while any_bit(waiting):
             interval = min(interval, generations - done)
@@ -409,11 +398,10 @@ cdef class Sheets:
             Py_ssize_t number, row
             uint64_t clock
             Sheet sheet
-            RuleCode rule
         self.prepare()
         with nogil:
             for number in range(self.sheets):
-                sheet, clock = self.sheet_to_step(number, &rule), self.clock
+                sheet, clock = self.sheet(number), self.clock
                 for row in range(series.shape[0]):
                     advance_sheet(&sheet, clock, every)
                     clock += every
@@ -428,12 +416,11 @@ cdef class Sheets:
             Py_ssize_t number, row
             uint8_t* changed
             Sheet sheet
-            RuleCode rule
         self.prepare()
         changed = allocate(sheet_bytes(&self.form))
         with nogil:
             for number in range(self.sheets):
-                sheet = self.sheet_to_step(number, &rule)
+                sheet = self.sheet(number)
                 for row in range(series.shape[0]):
                     step_and_compare(&sheet, self.clock + row, lag, changed)
                     count_boards(
@@ -449,12 +436,11 @@ cdef class Sheets:
             int64_t done
             uint8_t* changed
             Sheet sheet
-            RuleCode rule
         self.prepare()
         changed = allocate(size)
         with nogil:
             for number in range(self.sheets):
-                sheet = self.sheet_to_step(number, &rule)
+                sheet = self.sheet(number)
                 for done in range(generations):
                     step_and_compare(&sheet, self.clock + done, lag, changed)
                     tally_bits(changed, size, &tallies[0, number * size], tallies.strides[0])
@@ -470,9 +456,7 @@ cdef class Sheets:
     def advance_bands(
         self, Py_ssize_t first, Py_ssize_t last, Py_ssize_t taper, int64_t generations, bint watch
     ):
-        cdef:
-            RuleCode rule
-            Sheet sheet = self.sheet_to_step(0, &rule)
+        cdef Sheet sheet = self.sheet(0)
         with nogil:
             sweep(&sheet, self.clock, Plan(watch, generations), first, last, taper)
 
