@@ -187,3 +187,10 @@ def test_dask():
     array = dask_array.from_array(cells.transpose(2, 0, 3, 1), chunks=(8, 2, 8, 2))
     after = distributed.step(array, 3, rule=each, axes=(0, 2)).compute()
     assert_array_equal(after.transpose(1, 3, 0, 2), evolve_each(cells, 3, each))
+
+
+@pytest.mark.parametrize("shape", [(2, 0, 5), (2, 5, 0)], ids=str)
+def test_boards_with_no_cells_may_have_their_own_rules(packed_engine, shape):
+    world = World(np.zeros(shape), rule=["B3/S23", "B2-a/S12"], engine=packed_engine).step(3)
+    assert (world.shape, world.generation) == (shape, 3)
+    assert list(map(str, world.rule)) == ["B3/S23", "B2-a/S12"]

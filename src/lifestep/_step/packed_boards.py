@@ -14,6 +14,7 @@ from lifestep._kernel.interface import CompiledSheets, Search
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.threads import FEWEST_BANDS, share_bands, share_sheets
 from lifestep._kernel.workers import ALONE, Workers
+from lifestep._rules.codes import LIFE
 from lifestep._step.boards import Board
 
 
@@ -28,7 +29,8 @@ class PackedBoards:
         self.layout = settings.layout(self.board_count, *shape[-2:])
         self.boards_together = self.layout.per_sheet
         engine = settings.engine
-        self.sheets = engine.Sheets(self.layout, settings.code, settings.wrap, settings.skip)
+        code = settings.code if self.layout.boards else LIFE  # boards with no cells are not stored
+        self.sheets = engine.Sheets(self.layout, code, settings.wrap, settings.skip)
         # One call of the engine takes no more than this, so that Ctrl-C is answered promptly.
         self.slice_generations = max(1, engine.SLICE_BYTES // self.layout.size)
 
