@@ -137,20 +137,22 @@ cdef inline void widen_vector(
 cdef inline bint convert_vectors(Run run, States states, Direction way) noexcept nogil:
     """Convert a run of at least VECTOR cells. Its last VECTOR cells may overlap those before."""
     cdef:
-        Py_ssize_t at = 0, line
-        uint8_t* cells
+        Py_ssize_t at = 0, last = run.count - VECTOR, line
+        uint8_t* cells = <uint8_t*>run.cells
         vec seen = splat(0)
-    while True:
-        cells = <uint8_t*>run.cells + at * states.size
-        if way == OUTWARD:  # memory that is overwritten whole need not be fetched
-            widen_vector(&states, cells, run.narrowed + at)
-        else:
-            for line in range(divide_up(states.size * VECTOR, CACHE_LINE) if run.ahead else 0):
-                prefetch(<uintptr_t>cells + run.ahead + line * CACHE_LINE)
-            seen = narrow_vector(&states, cells, run.narrowed + at, seen)
-        if at == run.count - VECTOR:
-            return way == OUTWARD or not any_bit(and_not(seen, states.allowed))
-        at = min(at + VECTOR, run.count - VECTOR)
+    if way == OUTWARD:  # memory that is overwritten whole need not be fetched
+        while at < last:
+            widen_vector(&states, cells + at * states.size, run.narrowed + at)
+            at += VECTOR
+        widen_vector(&states, cells + last * states.size, run.narrowed + last)
+        return True
+    while at < last:
+        for line in range(divide_up(states.size * VECTOR, CACHE_LINE) if run.ahead else 0):
+            prefetch(<uintptr_t>cells + at * states.size + run.ahead + line * CACHE_LINE)
+        seen = narrow_vector(&states, cells + at * states.size, run.narrowed + at, seen)
+        at += VECTOR
+    seen = narrow_vector(&states, cells + last * states.size, run.narrowed + last, seen)
+    return not any_bit(and_not(seen, states.allowed))
 
 
 cdef inline bint convert_singly(

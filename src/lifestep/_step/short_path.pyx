@@ -29,7 +29,7 @@ include "../_kernel/in_cell_vectors.pxi"
 include "../_kernel/lists.pxi"
 
 cdef enum:
-    SMALL_VECTORS = 640  # under Life, packing wins if there are more vectors than this to step
+    SMALL_VECTORS = 768  # under Life, packing wins if there are more vectors than this to step
 
 
 cdef object ndarray = np.ndarray, integer = np.integer
