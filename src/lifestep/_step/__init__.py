@@ -16,7 +16,7 @@ try:
     from lifestep._step.short_path import try_call
 except ImportError:  # lifestep was installed without a compiler
 
-    def try_call(*_: object) -> bool:  # type: ignore[misc]
+    def try_call(board: object, /, *options: object) -> bool:
         return False
 
 
@@ -39,7 +39,7 @@ def game_of_life(board: AnyBoard) -> AnyBoard:
     >>> board[1]
     [1, 0, 1]
     """
-    if not try_call(board, 1, "B3/S23", "dead", 1, None, True):
+    if not try_call(board):
         step_generally(board, 1, bounded_settings("B3/S23", "dead", 1, None, True), None, False)
     return board
 

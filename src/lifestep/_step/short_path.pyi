@@ -1,10 +1,1 @@
-def try_call(
-    board: object,
-    generations: object,
-    rule: object,
-    edges: object,
-    workers: object,
-    engine: object,
-    skip: bool,
-    /,
-) -> bool: ...
+def try_call(board: object, /, *options: object) -> bool: ...

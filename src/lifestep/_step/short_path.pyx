@@ -35,7 +35,9 @@ cdef enum:
 cdef object ndarray = np.ndarray, integer = np.integer
 
 
-def try_call(board, generations, rule, edges, workers, engine, bint skip, /):
+def try_call(
+    board, generations=1, rule="B3/S23", edges="dead", workers=1, engine=None, bint skip=True, /
+):
     """Do what `step` would do and return True, or leave the board untouched and return False."""
     cdef Options options = options_for(rule, edges, workers, engine)
     cdef int64_t count = plain_count(generations)
