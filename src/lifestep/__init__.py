@@ -8,11 +8,11 @@ from lifestep._kernel import engines
 from lifestep._rules.rule import Rule
 from lifestep._step import game_of_life, step
 from lifestep._step.soup import soup
-from lifestep._world import Cycle, World
 
 if TYPE_CHECKING:
     from lifestep._analysis import Identity, census, identify, objects
     from lifestep._files import animate, dumps, loads, read, show, write
+    from lifestep._world import Cycle, World
 
 __all__ = [
     "Cycle",
@@ -38,9 +38,14 @@ __all__ = [
 __version__ = "0.4.0"
 
 _SUBMODULES = "capi", "distributed", "testing"
+_LAYERS = {
+    "_world": ("Cycle", "World"),
+    "_files": ("animate", "dumps", "loads", "read", "show", "write"),
+    "_analysis": ("Identity", "census", "identify", "objects"),
+}
 
 # Pickles and tracebacks then name the public path, which outlives any rearrangement inside.
-for _class in Cycle, LimitError, RangeError, Rule, World:
+for _class in LimitError, RangeError, Rule:
     _class.__module__ = __name__
 
 
@@ -48,9 +53,10 @@ def __getattr__(name: str) -> Any:
     """The layers around the centre are imported when they are first used."""
     if name in _SUBMODULES:
         return import_module(f"{__name__}.{name}")
-    if name in __all__:
-        layer = "_analysis" if name in ("Identity", "census", "identify", "objects") else "_files"
-        return getattr(import_module(f"{__name__}.{layer}"), name)
+    for layer, names in _LAYERS.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"{__name__}.{layer}"), name)
+            return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -4,3 +4,5 @@ from lifestep._storage.settling import Cycle
 from lifestep._world.world import World, universe_of, world_of
 
 __all__ = ["Cycle", "World", "universe_of", "world_of"]
+
+Cycle.__module__ = World.__module__ = "lifestep"  # so that pickles name the public path
