@@ -1,4 +1,7 @@
-"""`World`, its files, and the census. Golly's time is less its time to start and read the board."""
+"""`World`, its files, and the census.
+
+Golly's time is less its time to start and read the board.
+"""
 
 import tempfile
 from collections import Counter

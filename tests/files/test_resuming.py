@@ -257,9 +257,16 @@ def test_what_release_0_2_0_stored():
     )
 
 
+def test_what_release_0_4_0_stored():
+    glider = World(GLIDER, edges="open").step(41)
+    assert everything(read(DATA / "release-0.4.0/open.cells")) == everything(glider)
+
+
 def test_what_release_0_3_0_stored():
     far = World(GLIDER, edges="open", rule="B36/S23").step(41)
     far[10**15, -(10**15)] = 1
     for name, world in ("open.mc", far), ("empty.mc", World.empty((4, 6), edges="wrap")):
         world.comments = ["Name: kept"]
         assert everything(read(DATA / "release-0.3.0" / name)) == everything(world)
+    glider = World(GLIDER, edges="open").step(41)
+    assert everything(read(DATA / "release-0.3.0/open.cells")) == everything(glider)
