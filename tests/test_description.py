@@ -9,7 +9,8 @@ ROOT = Path(__file__).parent.parent
 
 
 def test_the_package_description_has_no_link_that_leads_nowhere():
-    pytest.importorskip("setuptools", reason="needs the extra test-embedding")
+    for module in "setuptools", "Cython":
+        pytest.importorskip(module, reason="needs the extra test-embedding")
     command = [sys.executable, "-X", "utf8", "setup.py", "--long-description"]
     text = subprocess.check_output(command, cwd=ROOT, encoding="utf-8")
     assert "API (`docs/api.md`)" in text

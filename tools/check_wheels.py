@@ -113,7 +113,8 @@ def contents(shop: Workshop) -> str:
         in_sdist = {name.partition("/")[2] for name in archive.getnames()}
     with zipfile.ZipFile(shop.wheel) as archive:
         in_wheel = {name for name in archive.namelist() if ".dist-info/" not in name}
-    tracked = run("git", "ls-files", "src", "tests", "docs", "examples", "patterns", cwd=ROOT)
+    folders = "src", "tests", "docs", "examples", "patterns", "benchmarks"
+    tracked = run("git", "ls-files", *folders, cwd=ROOT)
     expect(set(tracked.splitlines()) - in_sdist, set(), "missing from the sdist")
     generated = {name for name in in_sdist if name.endswith(".c")} - set(tracked.splitlines())
     expect(generated, set(), "generated C in the sdist")

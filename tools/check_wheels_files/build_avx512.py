@@ -12,9 +12,6 @@ with (
 ):
     script = runpy.run_path("setup.py")
 script["VECTOR_ENGINES"]["avx512"] = ("x86_64", [], [])
-options = setup.call_args.kwargs
-setuptools.setup(
-    cmdclass=options["cmdclass"],
-    ext_modules=[each for each in options["ext_modules"] if each.name.endswith("avx512")],
-    script_args=["build_ext", "--build-lib", sys.argv[1]],
-)
+options = dict(setup.call_args.kwargs)
+options["ext_modules"] = [each for each in options["ext_modules"] if each.name.endswith("avx512")]
+setuptools.setup(**options, script_args=["build_ext", "--build-lib", sys.argv[1]])

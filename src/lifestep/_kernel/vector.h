@@ -9,7 +9,7 @@
 
 #if defined(_MSC_VER)
 #define ALWAYS_INLINE __forceinline
-#define NEVER_INLINE __declspec(noinline)
+#define NEVER_INLINE inline __declspec(noinline) /* `inline` only lets it go unused */
 #else
 #define ALWAYS_INLINE inline __attribute__((always_inline, unused))
 #define NEVER_INLINE __attribute__((noinline, unused))
