@@ -54,7 +54,7 @@ def test_the_records():
 )
 def test_lifestep_gets_the_same_kind_of_board_and_count(monkeypatch, solution, prepare, footing):
     def kind(board):
-        return type(board), np.asarray(board).dtype, np.isfortran(np.asarray(board))
+        return type(board), np.asarray(board).dtype, np.asarray(board).flags.fnc
 
     def watched(board, generations=1, **options):
         if np.shape(board) == (70, 70):

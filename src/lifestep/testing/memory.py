@@ -12,6 +12,7 @@ import gc
 import mmap
 import platform
 import sys
+import sysconfig
 import tracemalloc
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,7 +24,9 @@ from lifestep.testing.entries import Entry
 from lifestep.testing.isolation import in_fork
 
 _PAGE_COUNTS = Path("/proc/self/smaps_rollup")
-COUNTS_PAGES = platform.libc_ver()[0] == "glibc" and _PAGE_COUNTS.exists()
+# Free-threaded Python has an allocator of its own, whose free pages would be reused unseen.
+_USES_GLIBC = platform.libc_ver()[0] == "glibc" and not sysconfig.get_config_var("Py_GIL_DISABLED")
+COUNTS_PAGES = _USES_GLIBC and _PAGE_COUNTS.exists()
 RESOLUTION = 4 * mmap.PAGESIZE  # bytes; the interpreter itself may touch a few new pages
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _PR_SET_THP_DISABLE = -1, -4, 41  # from malloc.h and prctl.h

@@ -225,7 +225,7 @@ def _lifestep_beside(entry: Entry, cells: Cells) -> tuple[str, Entry]:
     # `step` itself is the solution, so that no function of ours stands between it and the clock.
     ours = Entry(_step_every_cell if entry.count_parameter else step, entry.count_parameter)
     if isinstance(state, np.ndarray) and np.array_equal(state, cells):
-        order: Any = "F" if np.isfortran(state) else "C"
+        order: Any = "F" if state.flags.fnc else "C"
         footing = f"{state.dtype} array" + ", Fortran order" * (order == "F")
         return footing, replace(ours, prepare=partial(np.array, dtype=state.dtype, order=order))
     if (
