@@ -294,7 +294,7 @@ def avx512(shop: Workshop) -> str:
     detection.unlink()
     detection.with_name("cpu.py").write_text("def instruction_sets(): return ['avx512']\n")
     expect(run(python, FILES / "known_answers.py"), "avx512", "the default engine")
-    return shop.test(python, "-k", "avx512")
+    return shop.test(python, "-k", "avx512 and not _kernel.cpu")  # That module was just replaced.
 
 
 def clang(shop: Workshop) -> str:
