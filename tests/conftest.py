@@ -19,10 +19,12 @@ settings.load_profile("seeded")
 # A shell ignores Ctrl-C in its background jobs, and the tests that send one would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-PACKED = [name for name in lifestep.engines() if name != "in-cell"]
+# A timing can decide the engines' order, and each of pytest's workers must list the tests alike.
+ENGINES = sorted(lifestep.engines())
+PACKED = [name for name in ENGINES if name != "in-cell"]
 
 
-@pytest.fixture(scope="session", params=lifestep.engines())
+@pytest.fixture(scope="session", params=ENGINES)
 def engine(request):
     return request.param
 

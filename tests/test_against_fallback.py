@@ -23,7 +23,7 @@ import lifestep
 from lifestep import World, step
 from lifestep._base import sizes
 
-COMPILED = [name for name in lifestep.engines() if name != "python"]
+COMPILED = sorted(set(lifestep.engines()) - {"python"})  # A timing can decide their own order.
 KERNELS = [name for name in COMPILED if name != "in-cell"]
 EDGES = ["dead", "wrap", ("dead", "wrap"), ("wrap", "dead")]
 RULES = ["B3/S23", "B36/S23", "B1357/S02468", "B02468/S1357", "MAP" + "lifestep+0" * 8 + "steps0"]
