@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -19,6 +20,17 @@ CRASH = """
 import ctypes, os
 def crash():  # On Windows, ctypes turns a bad address into an exception.
     os._exit(9) if os.name == "nt" else ctypes.string_at(0)
+"""
+# Like a sanitizer's allocator, it holds back freed memory: here the last 65,536 blocks.
+HOARDING_ALLOCATOR = """
+#include <stddef.h>
+void __libc_free(void *block);
+static void *held[65536];
+static unsigned short oldest;
+void free(void *block) {
+    __libc_free(__atomic_exchange_n(&held[oldest++], block, __ATOMIC_SEQ_CST));
+}
+size_t malloc_usable_size(void *block) { return 0; }
 """
 
 # For each solution: the status with --memory row, and a part of the verdict.
@@ -141,6 +153,18 @@ def test_an_endless_loop_is_stopped(cli, monkeypatch):
 def test_malloc_is_counted_and_compiling_is_not(cli, name, size):
     (record,) = json.loads(cli(f"race {fetch(name)} --sides 400 --json")[1])
     assert record["extra_bytes"] == pytest.approx(size, abs=RESOLUTION)
+
+
+@pytest.mark.skipif(not (COUNTS_PAGES and shutil.which("cc")), reason="needs glibc and a compiler")
+def test_pages_are_not_counted_under_a_preloaded_allocator(cli, monkeypatch):
+    Path("hoard.c").write_text(HOARDING_ALLOCATOR, "utf-8")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "hoard.so", "hoard.c"], check=True)
+    monkeypatch.setenv("LD_PRELOAD", str(Path("hoard.so").resolve()))
+    monkeypatch.setenv("PYTHONMALLOC", "malloc")
+    status, output, _ = cli(f"check {fetch('two_bits')} --memory constant")
+    assert status == 0, output
+    assert "is constant, unless compiled code allocates it unseen" in output
+    assert json.loads(cli("race two_bits.py --sides 5 --json")[1])[0]["extra_bytes"] is None
 
 
 def test_a_table_and_a_plot(cli):

@@ -1,7 +1,7 @@
 """The extra memory that an entry takes for one board.
 
 There are two gauges. `tracemalloc` counts each byte that Python and NumPy allocate. The system
-counts only whole pages, but it sees compiled code too; that needs Linux and glibc.
+counts only whole pages, but it sees compiled code too; that needs Linux and glibc's `malloc`.
 
 There, each reading is taken in a fork. It is then the entry's first call on a board of that size,
 so scratch that it keeps is counted, and the caller's allocator and `tracemalloc` are untouched.
@@ -23,10 +23,19 @@ from lifestep._base.types import Cells
 from lifestep.testing.entries import Entry
 from lifestep.testing.isolation import in_fork
 
+
+def _glibc_allocates() -> bool:
+    """Any other allocator hides free pages that it reuses, or holds back some that were freed."""
+    if platform.libc_ver()[0] != "glibc" or sysconfig.get_config_var("Py_GIL_DISABLED"):
+        return False  # Free-threaded Python has an allocator of its own.
+    # A preloaded allocator, such as jemalloc, replaces this function along with `malloc`. The
+    # address of `malloc` itself would not do, as some builds of Python give it a stub of their own.
+    in_use, glibcs = (ctypes.CDLL(library).malloc_usable_size for library in (None, "libc.so.6"))
+    return bytes(in_use) == bytes(glibcs)
+
+
 _PAGE_COUNTS = Path("/proc/self/smaps_rollup")
-# Free-threaded Python has an allocator of its own, whose free pages would be reused unseen.
-_USES_GLIBC = platform.libc_ver()[0] == "glibc" and not sysconfig.get_config_var("Py_GIL_DISABLED")
-COUNTS_PAGES = _USES_GLIBC and _PAGE_COUNTS.exists()
+COUNTS_PAGES = _glibc_allocates() and _PAGE_COUNTS.exists()
 RESOLUTION = 4 * mmap.PAGESIZE  # bytes; the interpreter itself may touch a few new pages
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _PR_SET_THP_DISABLE = -1, -4, 41  # from malloc.h and prctl.h
