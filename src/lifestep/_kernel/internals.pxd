@@ -7,7 +7,6 @@
 # - Signal handlers run only between bytecodes, or when `PyErr_CheckSignals` is called.
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
@@ -24,12 +23,19 @@ cdef extern from "Python.h":
     PyObject** list_items "PySequence_Fast_ITEMS"(PyObject* items)
     Py_ssize_t Py_REFCNT(PyObject* value)
     void Py_SET_REFCNT(PyObject* value, Py_ssize_t count)
+    int run_signal_handlers "PyErr_CheckSignals"()  # what one raises stays pending
+    void raise_pending "PyErr_Occurred"() except *
 
 
 cdef inline raise_any_interrupt(int64_t generation):
     """Raise any pending Ctrl-C now, while the generation that the board has reached is known."""
+    if run_signal_handlers():  # Entering a `try` is slow, so that waits until a handler has raised.
+        raise_with_note(generation)
+
+
+cdef inline raise_with_note(int64_t generation):
     try:
-        PyErr_CheckSignals()
+        raise_pending()
     except BaseException as error:
         from lifestep._base.interrupts import note_generation
 

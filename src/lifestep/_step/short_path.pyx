@@ -8,6 +8,7 @@ A larger board is offered to the packed engine. Whatever both decline is left un
 general.py, which handles every board and explains every mistake.
 """
 
+from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.object cimport PyObject
 from libc.stdint cimport *
 
@@ -43,7 +44,7 @@ def try_call(
     cdef int64_t count = plain_count(generations)
     if options is None or count < 0:
         return False
-    if options.steps_small_boards and try_small(board, count, options.rule, options.wrap):
+    if try_small(board, count, options):
         raise_any_interrupt(count)
         return True
     if type(board) is ndarray and could_be_images(board):  # the general path may ask for `axes`
@@ -55,62 +56,60 @@ def try_call(
 
 # Small boards.
 
-cdef inline bint try_small(object board, int64_t generations, RuleCode rule, int wrap) except -1:
+cdef inline bint try_small(object board, int64_t generations, Options options) except -1:
     if type(board) is list:
-        return try_small_lists(<list>board, generations, rule, wrap)
-    return type(board) is ndarray and try_small_array(array_fields(board), generations, rule, wrap)
+        return try_small_lists(<list>board, generations, options)
+    return type(board) is ndarray and try_small_array(array_fields(board), generations, options)
 
 
-cdef bint try_small_lists(list board, int64_t generations, RuleCode rule, int wrap) except -1:
+cdef bint try_small_lists(list rows, int64_t generations, Options options) except -1:
     cdef:
         Lists lists
-        ByteBoard copy
+        ByteBoard board
         uint8_t narrowed[(SMALL_VECTORS + 1) * VECTOR]
-    if not describe_lists(&lists, board):
+    if not describe_lists(&lists, rows):
         return False
-    copy = ByteBoard(&narrowed[0], lists.rows, lists.columns, lists.columns, rule, wrap)
-    if not is_small(copy, generations) or shares_rows(board):
+    if not describe_small(&board, lists.rows, lists.columns, generations, options):
         return False
-    if not narrow_lists(&lists, board, narrowed):
+    if shares_rows(rows) or not narrow_lists(&lists, rows, narrowed):
         return False
-    step_copy(copy, generations)
-    if not widen_lists(&lists, board, narrowed, True):
+    step_narrowed(&board, narrowed, generations)
+    if not widen_lists(&lists, rows, narrowed, True):
         raise RuntimeError("board changed while it was being stepped")
     return True
 
 
-cdef bint try_small_array(
-    const ArrayFields* array, int64_t generations, RuleCode rule, int wrap
-) noexcept:
+cdef bint try_small_array(const ArrayFields* array, int64_t generations, Options options) noexcept:
     cdef:
         Encoding cell
+        ByteBoard board
         uint8_t narrowed[(SMALL_VECTORS + 1) * VECTOR]
     if not (is_writable(array) and read_encoding(&cell, array) and has_plain_rows(array, cell)):
         return False
-    cdef:
-        Py_ssize_t rows = array.shape[0], columns = array.shape[1]
-        uint8_t* cells = <uint8_t*>array.data
-        ByteBoard board = ByteBoard(cells, rows, columns, array.strides[0], rule, wrap)
-        ByteBoard copy = ByteBoard(&narrowed[0], rows, columns, columns, rule, wrap)
-    if not is_small(board, generations):
+    if not describe_small(&board, array.shape[0], array.shape[1], generations, options):
         return False
-    if cell.size == 1 and columns >= VECTOR:
-        if not all_bits(board.cells, rows, columns, board.row_stride):
+    if cell.size == 1 and board.columns >= VECTOR:
+        board.cells, board.row_stride = <uint8_t*>array.data, array.strides[0]
+        if not all_bits(board.cells, board.rows, board.columns, board.row_stride):
             return False
         step_by_vectors(&board, generations)
         return True
-    if not convert_board(&board, cell, narrowed, INWARD):
+    if not convert_board(array, cell, narrowed, INWARD):
         return False
-    step_copy(copy, generations)
-    return convert_board(&board, cell, narrowed, OUTWARD)
+    step_narrowed(&board, narrowed, generations)
+    return convert_board(array, cell, narrowed, OUTWARD)
 
 
-cdef inline bint is_small(ByteBoard board, int64_t generations) noexcept:
-    cdef double vectors = <double>board.rows * divide_up(board.columns, VECTOR)
-    return 0 < vectors * generations * vector_cost(board.rule) <= SMALL_VECTORS
+cdef inline bint describe_small(
+    ByteBoard* board, Py_ssize_t rows, Py_ssize_t columns, int64_t generations, Options options
+) noexcept:
+    """Fill in all but where the cells lie, and return whether the work is small."""
+    board.rows, board.columns = rows, columns
+    board.rule, board.wrap = options.rule, options.wrap
+    return 0 < <double>rows * divide_up(columns, VECTOR) * generations <= options.small_vectors
 
 
-cdef inline int vector_cost(RuleCode rule) noexcept:
+cdef int vector_cost(RuleCode rule) noexcept:
     """The time to step a vector, as a multiple of that under Life.
 
     Any other rule of counts compares each of its counts in turn. Only NEON can look up a table for
@@ -127,24 +126,25 @@ cdef inline int vector_cost(RuleCode rule) noexcept:
     return cost
 
 
-cdef inline void step_copy(ByteBoard copy, int64_t generations) noexcept:
-    store(address(copy, copy.rows, 0), splat(0))  # a short last row is read as a whole vector
-    step_by_vectors(&copy, generations)
+cdef inline void step_narrowed(ByteBoard* board, uint8_t* narrowed, int64_t generations) noexcept:
+    board.cells, board.row_stride = narrowed, board.columns
+    store(narrowed + board.rows * board.columns, splat(0))  # a short last row is read as a vector
+    step_by_vectors(board, generations)
 
 
 cdef inline bint convert_board(
-    const ByteBoard* board, Encoding cell, uint8_t* narrowed, Direction way
+    const ArrayFields* array, Encoding cell, uint8_t* narrowed, Direction way
 ) noexcept:
     """Narrow or widen an array. Rows with no gap between them go as one run, which is quicker."""
     cdef:
-        Py_ssize_t rows = board.rows
-        Run run = Run(board.cells, narrowed, board.columns, 0)
-    if board.row_stride == board.columns * cell.size:
-        rows, run.count = 1, rows * board.columns
+        Py_ssize_t rows = array.shape[0], columns = array.shape[1], row_stride = array.strides[0]
+        Run run = Run(array.data, narrowed, columns, 0)
+    if row_stride == columns * cell.size:
+        rows, run.count = 1, rows * columns
     for _ in range(rows):
         if not convert_adjacent(run, cell, way):
             return False
-        run.cells = <uint8_t*>run.cells + board.row_stride
+        run.cells = <uint8_t*>run.cells + row_stride
         run.narrowed += run.count
     return True
 
@@ -153,12 +153,10 @@ cdef inline bint convert_board(
 
 cdef inline int64_t plain_count(object generations) except? -1:
     """The count of generations, or -1 unless it is a single whole number in range."""
+    cdef int overflow
     if type(generations) is not int and not isinstance(generations, integer):
         return -1
-    try:
-        return generations
-    except OverflowError:
-        return -1
+    return PyLong_AsLongLongAndOverflow(generations, &overflow)  # this gives -1 if it overflows
 
 
 cdef inline bint could_be_images(object board) except -1:
@@ -175,14 +173,16 @@ cdef class Options:
         object try_step, code, wrap_bits
         RuleCode rule
         int wrap
-        bint steps_small_boards, has_workers
+        double small_vectors  # the most that are stepped here, over all the generations
+        bint has_workers
 
     def __init__(self, rule, edges, workers, engine):
         settings = bounded_settings(rule, edges, workers, engine, True)
         self.try_step, self.code = settings.engine.try_step, settings.code
         self.rule = read_rule(self.code)
         self.wrap = self.wrap_bits = settings.wrap
-        self.steps_small_boards = settings.engine_name not in (IN_CELL, "python")
+        is_packed_kernel = settings.engine_name not in (IN_CELL, "python")
+        self.small_vectors = SMALL_VECTORS // vector_cost(self.rule) if is_packed_kernel else 0
         self.has_workers = workers != 1
 
 
