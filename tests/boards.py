@@ -72,3 +72,15 @@ def _turned(cells, turns, flips):
 
 # Each gives a view of boards in one of their eight orientations.
 SYMMETRIES = [partial(_turned, turns=turns, flips=flips) for turns in range(4) for flips in (0, 1)]
+
+
+def plant(world, cells, top, left):
+    """Write cells into an open world, and return it."""
+    rows, columns = np.shape(cells)
+    world[top : top + rows, left : left + columns] = cells
+    return world
+
+
+def box_of(world):
+    """The top, left, height and width of an open world's live cells."""
+    return (*world.origin, *world.shape)

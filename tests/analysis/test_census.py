@@ -8,10 +8,11 @@ import pytest
 from boards import GLIDER, R_PENTOMINO, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import use_no_quick_proof
 from oracle import evolve
 
 from lifestep import Rule, World, census, identify, loads, soup
-from lifestep._analysis import catalogue, classifier, orbits
+from lifestep._analysis import catalogue, orbits
 from lifestep._analysis.fate import FateFinder
 from lifestep._analysis.inputs import copy_and_settings
 from lifestep._base.progress import silent
@@ -28,14 +29,10 @@ R_ASH = {
 QUAD = "xs34_4aar0rq1e8gzx64260bd"  # it is stable in four parts, but not in two or three
 
 
-def without_the_quick_proof(monkeypatch):
-    monkeypatch.setattr(classifier, "has_tiles", lambda _: False)
-
-
 @pytest.fixture(params=["quick proof", "fate finder"])
 def either_way(request, monkeypatch):
     if request.param == "fate finder":
-        without_the_quick_proof(monkeypatch)
+        use_no_quick_proof(monkeypatch)
 
 
 def test_the_r_pentomino(either_way):
@@ -83,7 +80,7 @@ def test_what_does_not_become_ash_counts_under_its_kind(kernel):
 
 
 def test_what_is_too_large_to_name_is_still_counted(monkeypatch):
-    without_the_quick_proof(monkeypatch)
+    use_no_quick_proof(monkeypatch)
     world = loads("pulsar") | loads("block").moved(0, 30)
     monkeypatch.setattr(catalogue.apgcode, "_MOST_POPULATION", 50)
     assert census(world) == {"xs4_33": 1, "ov_p3": 1}
@@ -123,7 +120,7 @@ def test_neither_the_way_nor_the_engine_nor_the_workers_matter(monkeypatch, kern
     found = census(
         [World(cells, edges="open", engine=kernel) for cells in soups], workers=2, **options
     )
-    without_the_quick_proof(monkeypatch)
+    use_no_quick_proof(monkeypatch)
     assert list(found.items()) == list(census(soups, **options).items())
     assert len(found) > 1
 

@@ -6,10 +6,10 @@ import pytest
 from boards import GLIDER, GOSPER_GUN, R_PENTOMINO, placed, random_cells, random_table, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import use_no_quick_proof
 from oracle import evolve
 
 from lifestep import Identity, Rule, World, census, identify, loads, soup
-from lifestep._analysis import classifier
 from lifestep._analysis.populations import predicted, steady_period
 from lifestep._base.progress import silent
 from lifestep._files import apgcode
@@ -168,7 +168,7 @@ def test_a_batch_gives_what_each_board_gives_by_either_way(monkeypatch, rule):
     found = identify(soups, workers=2, **options)
     assert [field.shape for field in found] == [(2, 20)] * 3 + [(2, 20, 2), (2, 20)]
     assert len(set(found.kind.flat)) > 1
-    monkeypatch.setattr(classifier, "has_tiles", lambda _: False)
+    use_no_quick_proof(monkeypatch)
     for at in np.ndindex(2, 20):
         kind, start, period, displacement, code = (field[at] for field in found)
         assert identify(soups[at], **options) == (kind, start, period, tuple(displacement), code)

@@ -1,9 +1,10 @@
 import io
 import sys
+from importlib.metadata import entry_points
 
 import pytest
 
-from lifestep._cli import main
+main = entry_points(group="console_scripts")["lifestep"].load()
 
 
 @pytest.fixture

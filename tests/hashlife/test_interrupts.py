@@ -9,16 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from internals import Tree, in_tree
 
-from lifestep import World
-from lifestep._hashlife import quadtree_for
-from lifestep._kernel import fastest_packed_name
-from lifestep._storage.tree import Tree
-from lifestep._world import universe_of, world_of
+from lifestep import engines
 
 pytestmark = [
     pytest.mark.skipif(os.name != "posix", reason="needs POSIX timers"),
-    pytest.mark.skipif(not quadtree_for(fastest_packed_name()), reason="needs a compiled engine"),
+    pytest.mark.skipif(engines() == ["python"], reason="needs a compiled engine"),
 ]
 
 
@@ -31,11 +28,6 @@ def every_millisecond(handler):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, old)
-
-
-def empty_tree():
-    with universe_of(World.empty(edges="open")) as universe:
-        return world_of(Tree(universe.settings))
 
 
 def scattered(count):
@@ -51,7 +43,7 @@ def pauses(work):
 
 
 def test_writing_counting_and_collecting_garbage_are_not_one_long_pause():
-    world, cells = empty_tree(), scattered(60_000)
+    world, cells = in_tree(), scattered(60_000)
     for work in lambda: world.__setitem__(cells, 1), lambda: world.population, world.copy:
         lengths = pauses(work)
         assert max(lengths) < sum(lengths) / 2
@@ -60,7 +52,7 @@ def test_writing_counting_and_collecting_garbage_are_not_one_long_pause():
 
 @pytest.mark.slow
 def test_no_pause_on_half_a_million_scattered_cells_lasts_a_fifth_of_a_second():
-    world, cells = empty_tree(), scattered(500_000)
+    world, cells = in_tree(), scattered(500_000)
     for work in (
         lambda: world.__setitem__(cells, 1),
         lambda: world[cells],
@@ -80,7 +72,7 @@ def is_in_the_tree(frame):
 
 @pytest.mark.parametrize("chances", [1, 3, 6])
 def test_an_interrupted_write_changes_nothing(chances):
-    world, cells, calls = empty_tree(), scattered(30_000), []
+    world, cells, calls = in_tree(), scattered(30_000), []
     world[0, 0] = 1
 
     def interrupt(frame):
@@ -97,7 +89,7 @@ def test_an_interrupted_write_changes_nothing(chances):
 
 
 def test_a_handler_may_save_a_busy_world_but_not_change_it():
-    world, cells, saved, refusals = empty_tree(), scattered(30_000), [], []
+    world, cells, saved, refusals = in_tree(), scattered(30_000), [], []
     world[0, 0] = 1
 
     def save(frame):

@@ -1,64 +1,79 @@
+"""The quadtree as arrays, which is how files and pickles hold the open plane."""
+
+import io
+
 import numpy as np
 import pytest
-from boards import GLIDER, random_cells, seeds
+from boards import GLIDER, box_of, random_cells, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import storage_of
 from numpy.testing import assert_array_equal
 
-from lifestep import World
-from lifestep._base.boxes import box_at, live_part
-from lifestep._hashlife.algebra import moved
-from lifestep._hashlife.nodes import Nodes
+from lifestep import World, dumps, loads, read, write
 
 corners = st.integers(-70, 70) | st.integers(1 - 2**63, 2**63 - 2000)
 
 
-def nodes_of(cells, top=0, left=0):
-    return moved(World(cells, engine="python")._universe.to_nodes(), top, left)
+def on_the_plane(cells, top=0, left=0):
+    return World(cells, edges="open", engine="python").moved(top, left)
 
 
-def listed(nodes):
-    return np.concatenate([np.zeros((0, 2), np.int64), *nodes.live_cells()])
+def arrays_of(world):
+    write(archive := io.BytesIO(), world, format="npz")
+    return dict(np.load(io.BytesIO(archive.getvalue())))
+
+
+def opened(**arrays):
+    """An archive of the open plane that holds these arrays."""
+    np.savez(archive := io.BytesIO(), **arrays_of(World.empty(edges="open")) | arrays)
+    return read(io.BytesIO(archive.getvalue()))
 
 
 @settings(max_examples=30)
 @given(st.integers(1, 70), st.integers(1, 70), corners, corners, seeds)
 def test_nodes_hold_their_cells(rows, columns, top, left, seed):
     cells = random_cells((rows, columns), seed, 0.05)
-    nodes = Nodes.from_arrays(*nodes_of(cells, top, left).to_arrays())
-    assert_array_equal(listed(nodes), np.argwhere(cells) + np.array([top, left]))
-    assert nodes.population() == cells.sum()
-    box = live_part(box_at(top, left, rows, columns), cells) if cells.any() else box_at(0, 0, 0, 0)
-    assert nodes.box() == box
+    live = np.argwhere(cells) + np.array([top, left])
+    world = opened(**arrays_of(on_the_plane(cells, top, left)))
+    assert_array_equal(world.coordinates(), live)
+    assert box_of(world) == ((*live.min(0), *np.ptp(live, 0) + 1) if len(live) else (0, 0, 0, 0))
+
+    nodes = storage_of(world).to_nodes()
+    assert_array_equal(np.concatenate([live[:0], *nodes.live_cells()]), live)
+    assert (nodes.population(), nodes.box()) == (cells.sum(), storage_of(world).box())
     assert nodes.matches(nodes.widened(60))
-    assert nodes.matches(nodes_of(cells, top, left + 1)) == (not cells.any())
-    assert nodes.matches(Nodes.empty()) == (not cells.any())
+    for other in on_the_plane(cells, top, left + 1), on_the_plane([[0]]):
+        assert nodes.matches(storage_of(other).to_nodes()) == (not cells.any())
 
 
 def test_many_leaves_are_listed_in_row_order():
     cells = random_cells((1100, 1300), density=0.003)
-    assert_array_equal(listed(nodes_of(cells, -500, -37)), np.argwhere(cells) - [500, 37])
+    world = loads(dumps(on_the_plane(cells, -500, -37), "mc"))  # So many leaves are kept as a tree.
+    assert_array_equal(world.coordinates(), np.argwhere(cells) - [500, 37])
 
 
 @pytest.mark.parametrize("edges", ["dead", "open", ("open", "wrap")])
 def test_every_storage_takes_and_gives_nodes(packed_engine, edges):
     cells, world = random_cells((40, 50)), World.empty((40, 50), edges=edges, engine=packed_engine)
-    world._universe.load_nodes(moved(nodes_of(cells, -9, 3), 9, -3))
+    nodes = storage_of(on_the_plane(cells, -9, 3).moved(9, -3)).to_nodes()
+    storage_of(world).load_nodes(nodes)
     assert_array_equal(world[0:40, 0:50], cells)
-    assert world._universe.to_nodes().matches(nodes_of(cells))
+    assert storage_of(world).to_nodes().matches(storage_of(on_the_plane(cells)).to_nodes())
 
 
 def test_the_stored_form_never_changes():
     leaves = np.zeros((2, 16), "<u2")
     leaves[0, 15], leaves[1, :2] = 0x4000, (0x2000, 0xE000)
-    stored = leaves, np.array([[0, 1, 0, 2]], "<u4"), np.array([1], "<u4")
-    assert_array_equal(listed(Nodes.from_arrays(*stored)), np.argwhere(GLIDER))
-    again = Nodes.from_arrays(*stored).to_arrays()
-    assert [array.tobytes() for array in again] == [array.tobytes() for array in stored]
+    nodes, levels = np.array([[0, 1, 0, 2]], "<u4"), np.array([1], "<u4")
+    stored = {"leaves": leaves, "nodes": nodes, "levels": levels}
+    assert_array_equal(opened(**stored).coordinates(), np.argwhere(GLIDER))
+    again = arrays_of(opened(**stored))
+    assert all(again[name].tobytes() == array.tobytes() for name, array in stored.items())
 
 
 @pytest.mark.parametrize(
-    ("nodes", "lengths", "message"),
+    ("nodes", "levels", "message"),
     [
         ([[0, 0, 0, 2]], [1], "a quarter that is missing"),
         ([[0, 0, 0, 1]], [2], "wrong lengths"),
@@ -69,6 +84,6 @@ def test_the_stored_form_never_changes():
         ([[0, 0, 0, 1]] * 60, [1] * 60, "beyond the plane"),
     ],
 )
-def test_damage_is_refused(nodes, lengths, message):
+def test_damage_is_refused(nodes, levels, message):
     with pytest.raises(ValueError, match=message):
-        Nodes.from_arrays(np.ones(16, "u2"), np.array(nodes, "u4"), np.array(lengths, "u4"))
+        opened(leaves=np.ones(16, "u2"), nodes=np.array(nodes, "u4"), levels=np.array(levels, "u4"))

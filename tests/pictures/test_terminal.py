@@ -3,6 +3,7 @@ import pytest
 from boards import random_cells
 from hypothesis import given
 from hypothesis import strategies as st
+from internals import storage_of
 
 from lifestep import World
 from lifestep._cli.player import View
@@ -30,7 +31,7 @@ def dots(lines, columns, zoom):
 )
 def test_no_life_is_hidden_and_none_invented(edges, zoom, top, left):
     shown = dots(
-        draw_screen(World(CELLS, edges=edges)._universe, (top, left), (5, 9), zoom), 9, zoom
+        draw_screen(storage_of(World(CELLS, edges=edges)), (top, left), (5, 9), zoom), 9, zoom
     )
     plane = World(np.kron(CELLS, np.ones((2 ** max(0, -zoom),) * 2)), edges="open")
     width = 2 ** max(0, zoom)
@@ -48,7 +49,7 @@ def test_denser_life_lights_more_dots():
     cells = np.hstack(
         [random_cells((64, 64), density=density) for density in (0.02, 0.1, 0.5, 0.5)]
     )
-    shown = dots(draw_screen(World(cells)._universe, (0, 0), (2, 16), 4), 16, 4)
+    shown = dots(draw_screen(storage_of(World(cells)), (0, 0), (2, 16), 4), 16, 4)
     sparse, middling, dense, _ = shown.reshape(8, 4, 8).sum((0, 2))
     assert 8 <= sparse < middling < dense
 
@@ -56,7 +57,7 @@ def test_denser_life_lights_more_dots():
 @pytest.mark.parametrize("size", [(1, 1), (2, 3), (22, 80)])
 def test_the_view_follows_a_pattern_to_the_ends_of_the_plane_and_back(size):
     world = World([[1]], edges="open")
-    view = View(world._universe)
+    view = View(storage_of(world))
     world[-(2**63) + 1, 2**63 - 1] = world[2**63 - 1, -(2**63) + 1] = 1
     assert len("".join(view.lines(size)).split()) == (3 if size == (22, 80) else size[0])
     world[-(2**63) + 1, 2**63 - 1] = world[2**63 - 1, -(2**63) + 1] = 0

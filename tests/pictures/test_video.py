@@ -1,6 +1,7 @@
 import errno
 import io
 import os
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -13,7 +14,6 @@ from oracle import evolve
 
 import lifestep
 from lifestep import World
-from lifestep._cli import main
 from lifestep._files import animation
 
 av = pytest.importorskip("av", reason="needs the extra test-media")
@@ -42,7 +42,8 @@ def test_each_frame_plays_at_its_time(tmp_path, scale, fps):
 def test_the_command_films_a_batch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     np.save("a.npy", cells := random_cells((2, 8, 9)))
-    assert main(["run", "a.npy", "-n", "3", "--scale", "2", "-o", "a.MP4"]) == 0
+    arguments = "run", "a.npy", "-n", "3", "--scale", "2", "-o", "a.MP4"
+    subprocess.run([sys.executable, "-m", "lifestep", *arguments], check=True)
     frames, _ = played((tmp_path / "a.MP4").read_bytes())
     assert np.array_equal(frames[:, ::2, 20::2], [evolve(cells[1], n) for n in range(4)])
 

@@ -15,12 +15,12 @@ from boards import (
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import cut_work_at
 from numpy.testing import assert_array_equal
 from oracle import evolve, first_repeat
 
 import lifestep
 from lifestep import Rule, World, step
-from lifestep._base import sizes
 
 LAST = (-2, -1)
 COUNTING = ["B3/S23", "B36/S125", "B0135/S0248"]
@@ -60,8 +60,7 @@ def test_step(engine, shape, palette, edges, turn, order, seed):
 @settings(max_examples=25)
 @given(shapes, palettes, st.sampled_from(SYMMETRIES), st.sampled_from([64, 999, 40_000]), seeds)
 def test_in_pieces_and_on_threads(packed_engine, monkeypatch, shape, palette, turn, size, seed):
-    for name in filter(str.isupper, dir(sizes)):
-        monkeypatch.setattr(sizes, name, size)
+    cut_work_at(size, monkeypatch)
     view, each = turn(random_cells(shape, seed)), dealt(palette, shape[0], seed)
     generations, workers = 1 + seed % 3 // 2, 1 + seed % 2
     expected = evolve_each(view, generations, each, "wrap")

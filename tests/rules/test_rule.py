@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -174,6 +175,11 @@ def test_only_rules_of_counts_have_counts():
 
 def test_each_name_is_spelled_as_it_prints():
     assert [str(Rule(name.upper())) for name in NAMES] == list(NAMES.values())
+
+
+def test_the_manual_lists_the_names():
+    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
+    assert all(f"| {name} | `{text}` |" in page for name, text in NAMES.items())
 
 
 @given(tables)

@@ -3,7 +3,6 @@
 import pickle
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,7 +14,6 @@ from oracle import evolve
 
 import lifestep
 from lifestep import Rule, World, step
-from lifestep._rules.spelling import NAMES
 
 LOPSIDED = Rule(table=random_table(1) & (np.arange(512) > 0))
 LETTERS = dict(enumerate(["ce", "cekain", "cekainyqjr", "cekainyqjrtwz"], 1))
@@ -157,8 +155,3 @@ def test_a_long_column_that_must_be_converted_in_pieces(kernel):
     board[0][0] = float(board[0][0])
     step(board, rule=LOPSIDED, edges="wrap", engine=kernel)
     assert_array_equal(board, evolve(cells, 1, LOPSIDED.table, edges="wrap"))
-
-
-def test_the_manual_lists_the_names():
-    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
-    assert all(f"| {name} | `{text}` |" in page for name, text in NAMES.items())

@@ -5,11 +5,11 @@ import threading
 import numpy as np
 import pytest
 from boards import BOUNDED_EDGES, random_cells, random_table
+from internals import use_threads_from
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
 from lifestep import Rule, _kernel, step
-from lifestep._base import sizes
 
 FORMS = {
     "bytes": np.copy,
@@ -24,7 +24,7 @@ FORMS = {
 
 @pytest.fixture(autouse=True)
 def small_work_is_shared(monkeypatch):
-    monkeypatch.setattr(sizes, "SHARE_BYTES", 1)
+    use_threads_from(1, monkeypatch)
 
 
 @pytest.mark.parametrize("form", FORMS)

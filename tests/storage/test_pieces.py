@@ -7,20 +7,15 @@ import pytest
 from boards import bounded_edges, random_cells, rules, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import cut_work_at
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
 from lifestep import World, step
-from lifestep._base import sizes
 
 pytestmark = pytest.mark.usefixtures("general_path")
 
 shapes = st.tuples(st.sampled_from([1, 2, 140]), st.integers(1, 30), st.integers(4, 200))
-
-
-def shrink(patch, size):
-    for name in filter(str.isupper, dir(sizes)):
-        patch.setattr(sizes, name, size)
 
 
 @settings(max_examples=60)
@@ -37,7 +32,7 @@ def test_step_and_world(packed_engine, shape, size, rule, edges, workers, seed):
     generations, window = 1 + seed % 3 // 2, np.s_[:, 1:, 2 : -1 - seed % 5]
     expected = evolve(cells, generations, rule, edges)
     with pytest.MonkeyPatch.context() as patch:
-        shrink(patch, size)
+        cut_work_at(size, patch)
         world = World(cells, **options).step(generations)
         assert_array_equal(step(cells, generations, **options), expected)
         assert_array_equal(pickle.loads(pickle.dumps(world)), expected)
@@ -58,7 +53,7 @@ def test_densities(rows, columns, size, seed):
     side = [2, 3, 9, 16, 17, 256, 2**70][seed % 7]
     cells = random_cells((rows + 1, columns), seed, density=[0.01, 0.5, 1][seed % 3])
     with pytest.MonkeyPatch.context() as patch:
-        shrink(patch, size)
+        cut_work_at(size, patch)
         found = World(cells).densities(side, window=np.s_[1:, :])
     expected = np.zeros((-(-rows // side), -(-columns // side)), int)
     np.add.at(expected, tuple(np.argwhere(cells[1:]).T // min(side, 999)), 1)

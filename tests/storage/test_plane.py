@@ -14,12 +14,10 @@ import pytest
 from boards import ACORN, BLINKER, GLIDER, GOSPER_GUN, PULSAR, R_PENTOMINO, random_cells, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import Tiled, Tree
 from numpy.testing import assert_array_equal
 
 from lifestep import World
-from lifestep._kernel.workers import ALONE
-from lifestep._storage.tiled import Tiled
-from lifestep._storage.tree import Tree
 
 
 def held(world):
@@ -104,7 +102,7 @@ def test_noise_that_grows_from_a_seed_leaves_the_tree():
 def test_a_run_makes_the_same_moves_every_time():
     def moves():
         world, seen = World(ACORN, edges="open"), []
-        world._universe.step(20_000, ALONE, lambda done: seen.append((done, held(world))))
+        world.step(20_000, progress=lambda done: seen.append((done, held(world))))
         return seen
 
     first = moves()

@@ -9,17 +9,17 @@ import pytest
 from boards import BOUNDED_EDGES, GLIDER, bounded_edges, placed, random_cells, rules, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import use_threads_from
 from oracle import evolve
 
 from lifestep import World, step
-from lifestep._base import sizes
 from lifestep._kernel.workers import Workers
 
 
 @pytest.fixture(scope="module", autouse=True)
 def threads_for_any_work():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sizes, "THREADED_BYTES", 1)
+        use_threads_from(1, patch)
         yield
 
 

@@ -9,7 +9,9 @@ from boards import (
     BLINKER,
     GLIDER,
     R_PENTOMINO,
+    box_of,
     picture,
+    plant,
     random_cells,
     random_table,
     rules,
@@ -17,19 +19,12 @@ from boards import (
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import in_rectangle, in_tiles, storage_of
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
 import lifestep
-from lifestep import Rule, World
-from lifestep._base.boxes import box_at
-from lifestep._base.errors import LimitError
-from lifestep._base.progress import silent
-from lifestep._kernel.settings import check_settings
-from lifestep._kernel.workers import ALONE
-from lifestep._storage.growing import Growing
-from lifestep._storage.tiled import Tiled
-from lifestep._storage.universe import LONE_BOARD
+from lifestep import LimitError, Rule, World
 
 BLOCK = picture("11/11")
 WESTBOUND_SHIP = picture("01001/10000/10001/11110")
@@ -39,43 +34,41 @@ def glider(down=1, across=1, age=0):
     return evolve(np.pad(GLIDER, 1), age)[::down, ::across]
 
 
-def write(universe, pattern, row, column):
-    cells = np.array(pattern, np.uint8)
-    universe.write(LONE_BOARD, box_at(row, column, *cells.shape), cells[None])
-
-
 def both(kernel, *patterns, rule="B3/S23", max_cells=2**33):
     """Tiles, and a rectangle that follows them, with each (pattern, row, column)."""
-    chosen = check_settings(rule, "open", 1, kernel, True)
-    pair = Tiled(chosen._replace(max_cells=max_cells)), Growing((0, 0), chosen)
-    for universe in pair:
+    tiled = in_tiles(rule=rule, engine=kernel, max_cells=max_cells)
+    pair = tiled, in_rectangle(rule=rule, engine=kernel)
+    for world in pair:
         for pattern in patterns:
-            write(universe, *pattern)
+            plant(world, *pattern)
     return pair
 
 
-def step(generations, *universes):
-    for universe in universes:
-        universe.step(generations, ALONE, silent)
+def step(generations, *worlds):
+    for world in worlds:
+        world.step(generations)
+
+
+def tiles_of(tiled):
+    return storage_of(tiled).tiles
 
 
 def assert_alike(tiled, model):
     """Reading puts parked gliders back, so it is done on a copy."""
-    box = model.box()
-    assert (tiled.generation, tiled.box()) == (model.generation, box)
-    assert tiled.populations() == model.populations()
-    assert_array_equal(tiled.copy().read(LONE_BOARD, box), model.read(LONE_BOARD, box))
+    assert (tiled.generation, box_of(tiled)) == (model.generation, box_of(model))
+    assert tiled.population == model.population
+    assert_array_equal(tiled.copy().to_numpy(), model.to_numpy())
 
 
 def has_parked(tiled):
     """Reading a cell puts parked gliders back, which wakes tiles."""
     twin = tiled.copy()
-    twin.get((0, 0))
-    return twin.tiles.awake > tiled.tiles.awake
+    twin[0, 0]
+    return tiles_of(twin).awake > tiles_of(tiled).awake
 
 
 def has_parked_all(tiled):
-    return has_parked(tiled) and not tiled.tiles.awake
+    return has_parked(tiled) and not tiles_of(tiled).awake
 
 
 def without_b0(rule):
@@ -97,9 +90,9 @@ def test_any_rule_agrees_with_the_oracle(kernel, rule, seed):
     for generations in rng.integers(1, 13, 3).tolist():
         step(generations, tiled)
         expected = evolve(expected, generations, rule)
-        window = box_at(top - 36, left - 36, *expected.shape)
-        assert_array_equal(tiled.read(LONE_BOARD, window)[0], expected)
-        assert tiled.populations() == expected.sum()
+        bottom, right = top + len(cells), left + len(cells.T)
+        assert_array_equal(tiled[top - 36 : bottom + 36, left - 36 : right + 36], expected)
+        assert tiled.population == expected.sum()
 
 
 @settings(max_examples=4)
@@ -119,7 +112,7 @@ def test_long_runs_agree_with_golly(kernel, rule, tmp_path):
     subprocess.run(command, check=True, capture_output=True)
     tiled, _ = both(kernel, (cells, 0, 0), rule=rule)
     step(1501, tiled)
-    assert_array_equal(tiled.read(LONE_BOARD, tiled.box())[0], lifestep.read(end).to_numpy())
+    assert_array_equal(tiled.to_numpy(), lifestep.read(end).to_numpy())
 
 
 @settings(max_examples=25)
@@ -130,46 +123,45 @@ def test_steps_and_edits_in_any_order(kernel, rule, seed):
     for _ in range(12):
         top, left, rows, columns = rng.integers([-150, -150, 1, 1], [150, 150, 70, 70]).tolist()
         down, across = rng.choice([1, 1, 3, 31], 2).tolist()
-        window = range(top, top + rows, down), range(left, left + columns, across)
-        cells = random_cells((1, *map(len, window)), rng)
+        window = np.s_[top : top + rows : down, left : left + columns : across]
+        cells = random_cells(model[window].shape, rng)
         scattered = tuple(rng.integers(-60, 60, (2, cells.size)))
         choice, generations = rng.integers(7), int(rng.integers(1, 300))
         if choice == 0:  # a pass is left half done
-            step(tiled.tiles.advance(generations, rows), model)
-        for universe in pair:
+            step(tiles_of(tiled).advance(generations, rows), model)
+        for world in pair:
             if choice == 1:
-                universe.write(LONE_BOARD, window, cells)
+                world[window] = cells
             elif choice == 2:
-                universe.clear(window)
+                world[window] = 0
             elif choice == 3:
-                universe.set(scattered, cells.ravel())
+                world[scattered] = cells.ravel()
             elif choice > 3:
-                step(generations, universe)
+                world.step(generations)
         assert_alike(tiled, model)
         if choice % 2:
-            assert_array_equal(tiled.read(LONE_BOARD, window), model.read(LONE_BOARD, window))
-            assert_array_equal(tiled.get(scattered), model.get(scattered))
+            assert_array_equal(tiled[window], model[window])
+            assert_array_equal(tiled[scattered], model[scattered])
 
 
 @pytest.mark.parametrize("every", [1, 2, 7])
 def test_populations_are_kept_through_parking_and_sleep(kernel, every):
     tiled, model = both(kernel, (R_PENTOMINO, 0, 0))
-    series = np.zeros((1500 // every, 1), np.int64)
-    assert tiled.tiles.record(series[:, 0], every, 10**6) == len(series) * every
+    series = tiled.populations(1500, every=every)
+    assert (len(series), tiled.generation) == (1500 // every + 1, 1500)
     assert has_parked_all(tiled)
-    for population in series:
-        step(every, model)
-        assert population == model.populations()
+    for population in series[1:]:
+        assert population == model.step(every).population
 
 
 def test_ash_and_escaping_gliders_cost_nothing(kernel):
     tiled, _ = both(kernel, (R_PENTOMINO, 0, 0))
     step(1500, tiled)
-    passes, (rows, columns) = tiled.tiles.passes, tiled.box()
+    passes, (top, left, height, width) = tiles_of(tiled).passes, box_of(tiled)
     step(4 * 10**15, tiled)
-    assert (tiled.tiles.passes, tiled.populations()) == (passes, 116)
-    assert tiled.box()[0] == range(rows.start - 10**15, rows.stop + 10**15)
-    assert tiled.box()[1] == range(columns.start - 10**15, columns.stop + 10**15)
+    assert (tiles_of(tiled).passes, tiled.population) == (passes, 116)
+    assert tiled.origin == (top - 10**15, left - 10**15)
+    assert tiled.shape == (height + 2 * 10**15, width + 2 * 10**15)
 
 
 @pytest.mark.parametrize("down", [1, -1])
@@ -192,7 +184,7 @@ def test_a_parked_glider_is_caught_up_with(kernel):
         assert has_parked(tiled)
         step(1100, *pair)
         assert_alike(*pair)
-        caught += tiled.populations()[0] not in (5 + 9, 5 + 12)
+        caught += tiled.population not in (5 + 9, 5 + 12)
     assert 3 < caught < 15
 
 
@@ -206,7 +198,7 @@ def test_gliders_that_cross_or_meet(kernel, down, across):
         parked += has_parked_all(tiled)
         step(700, *pair)
         assert_alike(*pair)
-        met += tiled.populations()[0] != 10
+        met += tiled.population != 10
     assert met > 4
     assert parked > 4 or down < 0  # head-on, each has the other's tiles on its path
 
@@ -223,11 +215,11 @@ def test_a_parked_glider_meets_what_is_written_in_its_way(kernel):
     pair = tiled, _ = both(kernel, (glider(), 0, 0))
     step(301, *pair)
     assert has_parked_all(tiled)
-    for universe in pair:
-        write(universe, BLOCK, 200, 200)
+    for world in pair:
+        plant(world, BLOCK, 200, 200)
     step(700, *pair)
     assert_alike(*pair)
-    assert tiled.populations() != 5 + 4
+    assert tiled.population != 5 + 4
 
 
 @settings(max_examples=15)
@@ -264,14 +256,14 @@ def test_a_glider_leaves_no_tiles_behind_if_every_generation_is_edited(kernel):
     tiled, _ = both(kernel, (glider(), 0, 0), max_cells=20_000)
     for _ in range(2000):
         step(1, tiled)
-        tiled.clear(box_at(-9, -9, 1, 1))
-    assert tiled.box() == box_at(501, 501, 3, 3)
+        tiled[-9:-8, -9:-8] = 0
+    assert box_of(tiled) == (501, 501, 3, 3)
 
 
 def test_a_ship_leaves_no_tiles_behind(kernel):
     tiled, _ = both(kernel, (WESTBOUND_SHIP, 0, 0), max_cells=20_000)
     step(20_000, tiled)
-    assert tiled.box() == box_at(0, -10_000, 4, 5)
+    assert box_of(tiled) == (0, -10_000, 4, 5)
 
 
 @pytest.mark.parametrize("max_cells", range(10_000, 60_000, 7_000))
@@ -282,6 +274,6 @@ def test_full_tiles_stop_at_a_whole_generation_and_can_go_on(kernel, max_cells):
         step(1000, tiled)
     step(tiled.generation, model)
     assert_alike(tiled, model)
-    tiled.tiles.max_cells = 2**33
+    tiles_of(tiled).max_cells = 2**33
     step(41, tiled, model)
     assert_alike(tiled, model)

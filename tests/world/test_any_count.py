@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from boards import GLIDER, PULSAR, picture, placed, random_cells
+from internals import use_threads_from
 from numpy.testing import assert_array_equal
 from oracle import evolve, first_repeat
 
 from lifestep import RangeError, Rule, World, step
-from lifestep._base import sizes
 
 VAST = 10**18 + 7
 
@@ -58,7 +58,7 @@ def test_a_rule_for_each_board(packed_engine):
 
 @pytest.mark.parametrize("batch", [(), (3,)], ids=str)
 def test_threads(kernel, batch, monkeypatch):
-    monkeypatch.setattr(sizes, "THREADED_BYTES", 1 << 12)
+    use_threads_from(1 << 12, monkeypatch)
     world = World.empty((*batch, 136, 136), edges="wrap", engine=kernel, workers=2)
     world[..., :3, :3] = GLIDER
     cells = 10**15 + 3

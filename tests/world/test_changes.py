@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from boards import BLINKER, GLIDER, GOSPER_GUN, R_PENTOMINO, random_cells
+from internals import storage_of
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
@@ -114,7 +115,7 @@ def test_a_plane_that_is_short_of_room(kernel, max_cells):
 def test_a_gun_is_counted_without_a_copy_for_each_generation(kernel, start, monkeypatch):
     gun = World(GOSPER_GUN, edges="open", engine=kernel).step(start)
     first = changes_by_algebra(gun.copy(), 30, 1)
-    monkeypatch.delattr(type(gun._universe), "copy")
+    monkeypatch.delattr(type(storage_of(gun)), "copy")
     laps = gun.changes(3000).reshape(-1, 30)
     assert_array_equal(laps, first + 4 * np.arange(100)[:, None])  # A glider changes four cells.
 

@@ -5,9 +5,9 @@ import pickle
 import numpy as np
 import pytest
 from boards import GLIDER, random_cells
+from internals import use_threads_from
 
 from lifestep import World, step
-from lifestep._base import sizes
 
 MARGIN = 420  # more than anything can travel in one life
 
@@ -41,6 +41,6 @@ def live(kernel, seed):
 
 @pytest.mark.parametrize("lives", [12, pytest.param(600, marks=pytest.mark.slow)])
 def test_edits_steps_and_pickles_in_any_order(kernel, lives, monkeypatch):
-    monkeypatch.setattr(sizes, "THREADED_BYTES", 1 << 14)
+    use_threads_from(1 << 14, monkeypatch)
     for seed in range(lives):
         live(kernel, seed)

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from boards import random_cells
+from internals import storage_of
 from numpy.testing import assert_array_equal
 from oracle import evolve
 
 from lifestep import World
-from lifestep._world import universe_of
 
 
 def indices(rng, first, second):
@@ -66,7 +66,7 @@ def test_an_index_that_does_not_fit(index):
 def test_boards_numbered_by_32_bit_integers(packed_engine):
     """These are NumPy 1's default on Windows, so the other layers may pass them."""
     boards, window = np.array([2], np.int32), (range(3), range(3))
-    with universe_of(World.empty((4, 3, 3), engine=packed_engine)) as universe:
-        universe.write(boards, window, np.ones((1, 3, 3), np.uint8))
-        assert universe.read(boards, window).all()
-        assert universe.populations().tolist() == [0, 0, 9, 0]
+    world = World.empty((4, 3, 3), engine=packed_engine)
+    storage_of(world).write(boards, window, np.ones((1, 3, 3), np.uint8))
+    assert storage_of(world).read(boards, window).all()
+    assert world.population.tolist() == [0, 0, 9, 0]
