@@ -39,7 +39,14 @@ from lifestep._step.boards import Board
 from lifestep._step.cycles import LONG_RUN
 from lifestep._storage.rectangle import Rectangle
 from lifestep._storage.settling import brent_waits
-from lifestep._storage.universe import LONE_BOARD, Universe, cells_within, get_within, read_within
+from lifestep._storage.universe import (
+    LONE_BOARD,
+    Universe,
+    cells_within,
+    forwarded,
+    get_within,
+    read_within,
+)
 
 _LEAST_MARGIN = 64  # An open edge is put this far from life, if `max_cells` allows.
 _ENDLESS = 1 << 62
@@ -48,6 +55,7 @@ _COMPARED_EVERY = 120  # A cycle is found at a multiple of both this and its per
 
 class Growing(Universe):
     most_cells_by_pieces = 1 << 30  # It is slow to load from nodes.
+    generation = forwarded("_rectangle.generation")
 
     def __init__(self, shape: tuple[int, ...], settings: Settings) -> None:
         self.settings, self._open = settings, settings.open
@@ -56,14 +64,6 @@ class Growing(Universe):
         self._rectangle = Rectangle((rows, columns), settings)
         self._stored = box_at(0, 0, rows, columns)  # The rectangle lies here on the plane.
         self._room = 0  # For this many generations, no live cell can pass an open edge.
-
-    @property
-    def generation(self) -> int:
-        return self._rectangle.generation
-
-    @generation.setter
-    def generation(self, generation: int) -> None:
-        self._rectangle.generation = generation
 
     def box(self) -> Box:
         live = self._rectangle.live_box() if all(self._stored) else NOWHERE

@@ -6,7 +6,6 @@ A pattern starts in tiles, unless it is loaded from a large tree. costs.py says 
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
-from operator import attrgetter
 from typing import Any, Self
 
 from lifestep._base.boxes import Box, area, enclosing
@@ -18,7 +17,7 @@ from lifestep._kernel.workers import Workers
 from lifestep._storage.costs import Costs
 from lifestep._storage.tiled import Tiled
 from lifestep._storage.tree import Tree
-from lifestep._storage.universe import Universe
+from lifestep._storage.universe import Universe, forwarded
 
 _TO_THE_OTHER: dict[type, Callable[[Any], Tiled | Tree]] = {Tiled: Tiled.to_tree, Tree: Tiled.of}
 
@@ -32,10 +31,6 @@ _COMPARING_TREES, _COMPARING_A_LEAF = 1 << 14, 16
 _FEW_LIVE, _MODEST_AREA = 1 << 14, 1 << 25
 
 
-def _forwarded(name: str) -> Any:
-    return property(attrgetter(f"_held.{name}"))
-
-
 class Plane(Universe):
     """Each change of storage is one assignment to `_held`, so an interrupt loses nothing."""
 
@@ -44,23 +39,16 @@ class Plane(Universe):
         self._held: Tiled | Tree = Tiled(settings)
         self._costs = Costs()
 
-    is_made_of_nodes = _forwarded("is_made_of_nodes")
-    box = _forwarded("box")
-    populations = _forwarded("populations")
-    read = _forwarded("read")
-    get = _forwarded("get")
-    live_cells = _forwarded("live_cells")
-    densities = _forwarded("densities")
-    to_nodes = _forwarded("to_nodes")
-    fingerprint = _forwarded("fingerprint")
-
-    @property
-    def generation(self) -> int:
-        return self._held.generation
-
-    @generation.setter
-    def generation(self, generation: int) -> None:
-        self._held.generation = generation
+    generation = forwarded("_held.generation")
+    is_made_of_nodes = forwarded("_held.is_made_of_nodes")
+    box = forwarded("_held.box")
+    populations = forwarded("_held.populations")
+    read = forwarded("_held.read")
+    get = forwarded("_held.get")
+    live_cells = forwarded("_held.live_cells")
+    densities = forwarded("_held.densities")
+    to_nodes = forwarded("_held.to_nodes")
+    fingerprint = forwarded("_held.fingerprint")
 
     def equals(self, other: Universe) -> bool:
         return self._held.equals(other._held if isinstance(other, Plane) else other)

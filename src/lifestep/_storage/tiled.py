@@ -24,7 +24,7 @@ from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
 from lifestep._storage.costs import Costs
 from lifestep._storage.tree import Tree
-from lifestep._storage.universe import Universe, cells_within, get_within, read_within
+from lifestep._storage.universe import Universe, cells_within, forwarded, get_within, read_within
 from lifestep._tiles import REACH, TILE_CELLS, WRITABLE
 from lifestep._tiles import cells as tile_cells
 from lifestep._tiles.quadtrees import add_quadtree, to_quadtree
@@ -47,6 +47,8 @@ _SPARSE = 16  # A box whose area is this multiple of the tiles' is not worth sca
 class Tiled(Universe):
     """Whatever is too large or too far out raises LimitError, and `Plane` gives it to the tree."""
 
+    generation = forwarded("tiles.generation")
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.tiles = Tiles(settings.code, settings.engine_name, settings.max_cells)
@@ -63,14 +65,6 @@ class Tiled(Universe):
         tiled.generation = universe.generation
         tiled.load_nodes(nodes)
         return tiled
-
-    @property
-    def generation(self) -> int:
-        return self.tiles.generation
-
-    @generation.setter
-    def generation(self, generation: int) -> None:
-        self.tiles.generation = generation
 
     def box(self) -> Box:
         return tile_cells.box(self.tiles)

@@ -17,7 +17,7 @@ from lifestep._hashlife.nodes import PLANE, Nodes, level_around
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import Workers
 from lifestep._storage.costs import Costs
-from lifestep._storage.universe import Universe, cells_within, get_within
+from lifestep._storage.universe import Universe, cells_within, forwarded, get_within
 
 Result = TypeVar("Result")
 
@@ -34,6 +34,9 @@ _SPARE_RECORDS, _REQUESTS_KEPT = 1 << 18, 64
 
 class Tree(Universe):
     """A jump may take many slices of work. Until the last, `advance` and `record` return 0."""
+
+    generation = forwarded("_quadtree.generation")
+    is_made_of_nodes = True
 
     def __init__(self, settings: Settings, generation: int = 0) -> None:
         self.settings = settings
@@ -53,18 +56,6 @@ class Tree(Universe):
         kind = quadtree_for(self.settings.engine_name)
         assert kind is not None
         return kind(nodes, self.settings.code, self._limit, generation)
-
-    @property
-    def generation(self) -> int:
-        return self._quadtree.generation
-
-    @generation.setter
-    def generation(self, generation: int) -> None:
-        self._quadtree.generation = generation
-
-    @property
-    def is_made_of_nodes(self) -> bool:
-        return True
 
     def box(self) -> Box:
         return self._quadtree.box()

@@ -8,6 +8,7 @@ takes the general way.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -41,6 +42,7 @@ class Universe(ABC):
     """
 
     settings: Settings
+    generation: int
     batch_shape: tuple[int, ...] = ()
     board_count = 1
     boards_together = 1  # This many share their bytes, and are best read or written at once.
@@ -49,14 +51,6 @@ class Universe(ABC):
     looks_back = False  # Whether changes are counted against earlier states, and not later ones.
 
     # Generations
-
-    @property
-    @abstractmethod
-    def generation(self) -> int: ...
-
-    @generation.setter
-    @abstractmethod
-    def generation(self, generation: int) -> None: ...
 
     @abstractmethod
     def advance(self, most: int, workers: Workers) -> int:
@@ -235,6 +229,16 @@ class Universe(ABC):
             if not np.array_equal(cells, other.read(piece.board_numbers(), window)):
                 return False
         return True
+
+
+def forwarded(path: str) -> Any:
+    """An attribute that a universe keeps in one of its parts, such as "tiles.generation"."""
+    part, name = path.split(".")
+
+    def assign(universe: Universe, value: object) -> None:
+        setattr(getattr(universe, part), name, value)
+
+    return property(attrgetter(path), assign)
 
 
 def cells_within(coordinates: Coordinates, box: Box) -> tuple[Mask, Counts, Counts]:
