@@ -32,7 +32,6 @@ from lifestep._base.errors import LimitError
 from lifestep._base.progress import Report, shifted, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices
 from lifestep._hashlife.nodes import level_around
-from lifestep._kernel.layout import choose_layout
 from lifestep._kernel.settings import Settings
 from lifestep._kernel.workers import ALONE, Workers
 from lifestep._step.boards import Board
@@ -184,9 +183,7 @@ class Growing(Universe):
         return read_within(self._from_corner(window), self._rectangle.box(), read_stored)
 
     def write(self, boards: Indices, window: Box, cells: Cells) -> None:
-        live = live_part(window, cells[0])
-        if all(live):
-            self.reserve(live)
+        self.reserve(live_part(window, cells[0]))
         self._write_stored_part(window, cells)
 
     def _write_stored_part(self, window: Box, cells: Cells) -> None:
@@ -215,9 +212,7 @@ class Growing(Universe):
         is_one = is_one_cell(coordinates, self._stored)
         if not is_one:
             self._check_bounded_axis(coordinates)
-        live = box_of_live(coordinates, values)
-        if all(live):
-            self.reserve(live)
+        self.reserve(box_of_live(coordinates, values))
         if not is_one:
             inside, rows, columns = cells_within(coordinates, self._stored)
             coordinates, values = (rows, columns), values[inside.ravel()]
@@ -238,6 +233,8 @@ class Growing(Universe):
     # Growing.
 
     def reserve(self, box: Box, limited: bool = True) -> None:
+        if not all(box):
+            return
         if contains(self._stored, box):
             self._room = min(self._room, self._margin(box, self._stored))
             return
@@ -266,12 +263,11 @@ class Growing(Universe):
 
     def _with_margins(self, box: Box, least_margin: int, limited: bool = True) -> Box:
         """A box with margins in step with its size, or else as wide as the limit allows."""
-        vector = self.settings.engine.VECTOR_BYTES
         max_cells = self.settings.max_cells
         margins = [_LEAST_MARGIN + extent(span) // 16 for span in box]
         while True:
             rows, columns = self._widened(box, margins)
-            needed = 8 * choose_layout(1, extent(rows), extent(columns), vector).size
+            needed = 8 * self.settings.layout(1, extent(rows), extent(columns)).size
             if needed <= max_cells:
                 return rows, columns
             if not limited and not any(margins) and area(box) <= max(max_cells, MAX_CELLS):

@@ -7,7 +7,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from lifestep._base import sizes
-from lifestep._base.boxes import Box, pieces
+from lifestep._base.boxes import NOWHERE, Box, pieces
 from lifestep._base.interrupts import finish
 from lifestep._base.progress import Report, silent
 from lifestep._base.types import Cells, Coordinates, Counts, Indices, Operation
@@ -155,7 +155,7 @@ class Rectangle(PackedBoards, Universe):
         by_strip = np.unpackbits(all_rows[None], axis=0, bitorder="little")
         live_columns = np.flatnonzero(by_strip)
         if not len(live_columns):
-            return range(0), range(0)
+            return NOWHERE
         parts = np.array_split(cells, 1 + cells.size // _SCANNED_BYTES)
         live_rows = np.flatnonzero(np.concatenate([(part & real).any(axis=1) for part in parts]))
         rows, columns = (range(int(at[0]), int(at[-1]) + 1) for at in (live_rows, live_columns))

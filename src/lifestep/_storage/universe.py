@@ -184,9 +184,7 @@ class Universe(ABC):
 
     def load_nodes(self, nodes: Nodes, limited: bool = True) -> None:
         """Fill an empty board from nodes within its bounded axes. `limited` is as in `reserve`."""
-        box = nodes.box()
-        if all(box):
-            self.reserve(box, limited)
+        self.reserve(nodes.box(), limited)
         for cells in nodes.live_cells():
             self.set(tuple(cells.T), np.ones(len(cells), np.uint8))
 
