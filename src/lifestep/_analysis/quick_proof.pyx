@@ -333,12 +333,9 @@ cdef class QuickProof:
             Patch patch
             Py_ssize_t index
             int32_t count = 0
-        for index in range(self.tiles.tile_count()):
-            if self.tiles.read_tile(index, &patch):
+        for index in range(self.tiles.patch_count()):
+            if self.tiles.read_patch(index, &patch):
                 count += list_patch(&patch, keys + count)
-        for index in range(self.tiles.glider_count()):
-            self.tiles.read_glider(index, &patch)
-            count += list_patch(&patch, keys + count)
         return count
 
     # The envelope. Its cells are joined here as groups.py would, which is too slow for each soup.

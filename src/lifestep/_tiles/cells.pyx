@@ -37,14 +37,6 @@ cdef uint8_t CELLS_OF_BYTE[256][8]
 CELLS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).tolist()
 
 
-cdef bint read_patch(Tiles tiles, Py_ssize_t index, Patch* patch) noexcept:
-    """Read a tile or, past the last, a parked glider. Return whether any cell lives."""
-    if index < tiles.tile_count():
-        return tiles.read_tile(index, patch)
-    tiles.read_glider(index - tiles.tile_count(), patch)
-    return True
-
-
 cdef bint read_at(Tiles tiles, int64_t row, int64_t column, Patch* patch) noexcept:
     """Read the tile that holds a cell. Return whether any cell of it lives."""
     cdef int64_t shift = shift_at(tiles.grid.clock)
@@ -61,13 +53,13 @@ def box(Tiles tiles):
         Py_ssize_t index
         Patch patch
         int at
-    for index in range(tiles.tile_count() + tiles.glider_count()):
-        if index < tiles.tile_count():  # most tiles lie inside the box so far, and need no reading
+    for index in range(tiles.patch_count()):
+        if index + 1 < tiles.grid.length:  # Most tiles lie in the box so far, and need no reading.
             locate(&tiles.grid, <uint32_t>(index + 1), &patch)
             is_inside_rows = top <= patch.top and patch.top + TILE_SIDE <= bottom
             if is_inside_rows and left <= patch.left and patch.left + TILE_SIDE <= right:
                 continue
-        if not read_patch(tiles, index, &patch):
+        if not tiles.read_patch(index, &patch):
             continue
         columns = 0
         for at in range(TILE_SIDE):
@@ -88,8 +80,8 @@ def list_live(Tiles tiles):
         Patch patch
         uint32_t bits
         int row, column
-    for index in range(tiles.tile_count() + tiles.glider_count()):
-        if not read_patch(tiles, index, &patch):
+    for index in range(tiles.patch_count()):
+        if not tiles.read_patch(index, &patch):
             continue
         for row in range(TILE_SIDE):
             bits, column = patch.rows[row], 0
@@ -332,10 +324,10 @@ def clear(Tiles tiles, window, bint may_stop):
     cdef Py_ssize_t index
     cdef Patch patch
     tiles.prepare_edit(0)
-    for index in range(tiles.tile_count()):
+    for index in range(tiles.patch_count()):
         if may_stop:
             PyErr_CheckSignals()
-        if tiles.read_tile(index, &patch):
+        if tiles.read_patch(index, &patch):
             kill(tiles, rows, columns, &patch)
     return True
 
@@ -352,9 +344,9 @@ def paint_with(Tiles tiles, Tiles other, brush_name, int64_t down, int64_t acros
     cdef Patch patch
     other.unpark()
     tiles.prepare_edit(0)
-    for index in range(other.tile_count()):
+    for index in range(other.patch_count()):
         PyErr_CheckSignals()
-        if not other.read_tile(index, &patch):
+        if not other.read_patch(index, &patch):
             continue
         if brush != KILL and not make_room(&tiles.grid, PATCH_TILES):
             return False

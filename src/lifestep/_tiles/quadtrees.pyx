@@ -81,7 +81,7 @@ cdef void add_patch(Levels* tree, const Patch* patch) noexcept:
 def to_quadtree(Tiles tiles, int height, centre):
     """The leaves of a live pattern, and `height` levels of nodes. None of them is shared."""
     tiles.unpark()  # Otherwise a signal handler could unpark gliders halfway, by reading.
-    cdef Py_ssize_t count = tiles.tile_count(), index
+    cdef Py_ssize_t count = tiles.patch_count(), index
     cdef Patch patch
     # A tile lies in at most nine leaves, and in at most four nodes of each level.
     leaves = np.zeros((9 * count, LEAF_SIDE), np.uint16)
@@ -92,7 +92,7 @@ def to_quadtree(Tiles tiles, int height, centre):
     cdef Levels tree = point_to(leaves, levels, centre)
     tree.counts[height] = 1
     for index in range(count):
-        if tiles.read_tile(index, &patch):
+        if tiles.read_patch(index, &patch):
             add_patch(&tree, &patch)
         PyErr_CheckSignals()
     filled = [nodes[: tree.counts[level]] for level, nodes in enumerate(levels, 1)]

@@ -28,7 +28,5 @@ cdef class Tiles:
 
     cdef int64_t count_cells(self) noexcept nogil
     cdef Py_ssize_t awake_count(self) noexcept nogil
-    cdef Py_ssize_t tile_count(self) noexcept nogil
-    cdef bint read_tile(self, Py_ssize_t index, Patch* patch) noexcept nogil
-    cdef Py_ssize_t glider_count(self) noexcept nogil
-    cdef void read_glider(self, Py_ssize_t index, Patch* patch) noexcept nogil
+    cdef Py_ssize_t patch_count(self) noexcept nogil
+    cdef bint read_patch(self, Py_ssize_t index, Patch* patch) noexcept nogil

@@ -178,18 +178,16 @@ cdef class Tiles:
     cdef Py_ssize_t awake_count(self) noexcept nogil:
         return self.grid.awake_count[phase_at(self.grid.clock)]
 
-    cdef Py_ssize_t tile_count(self) noexcept nogil:
-        return self.grid.length - 1
+    cdef Py_ssize_t patch_count(self) noexcept nogil:
+        return self.grid.length - 1 + self.parked.count
 
-    cdef bint read_tile(self, Py_ssize_t index, Patch* patch) noexcept nogil:
-        """Return whether any cell lives there. Parked gliders are in no tile."""
-        return read_cells(&self.grid, <uint32_t>(index + 1), patch)
-
-    cdef Py_ssize_t glider_count(self) noexcept nogil:
-        return self.parked.count
-
-    cdef void read_glider(self, Py_ssize_t index, Patch* patch) noexcept nogil:
-        draw_glider(&self.parked.gliders[index], self.grid.clock, patch)
+    cdef bint read_patch(self, Py_ssize_t index, Patch* patch) noexcept nogil:
+        """Read a tile or, past the last, a parked glider. Return whether any cell lives."""
+        cdef Py_ssize_t tile_count = self.grid.length - 1
+        if index < tile_count:
+            return read_cells(&self.grid, <uint32_t>(index + 1), patch)
+        draw_glider(&self.parked.gliders[index - tile_count], self.grid.clock, patch)
+        return True
 
     # For Python.
 
