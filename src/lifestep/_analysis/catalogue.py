@@ -27,7 +27,7 @@ Place = Sequence[int]  # a row and a column
 Site = tuple[tuple[int, int], ...]  # the pieces around a cell, each with its bits of the block
 Link = tuple[int, int]  # two groups to be joined
 
-_MOST_VISITS = 1 << 18  # to sites; after that, a group joins all the others that it might need
+_MOST_VISITS = 1 << 18  # After this many visits to sites, a group joins all that it may need.
 _MOST_SHAPES = 1 << 17  # a catalogue with more is emptied, to bound its memory
 _SMALL_POPULATION = 100  # larger islands seldom come twice, so they are not remembered
 _PHASES_NOTED = 2  # of a new island; the later phases of the common ships only mirror these

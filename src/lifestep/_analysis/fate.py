@@ -179,7 +179,7 @@ class FateFinder:
         return None
 
     def _will_population_repeat(self, period: int) -> bool:
-        """This rules out most false periods cheaply. Some guns take five times as long without."""
+        """Rule out most false periods cheaply. This makes some guns five times as fast."""
         state, last_period = self.present.copy(), self._populations[-period:]
         for first in range(0, period, _SHORT):
             expected = last_period[first : first + _SHORT]

@@ -157,7 +157,7 @@ def _listed(classifier: Classifier, chunk: Chunk) -> Table:
 
 def _table(rows: Sequence[tuple[Any, ...]]) -> Table:
     table = {}
-    # A fixed width would waste room, but only that tells Polars that an empty column is of text.
+    # Objects take less room than fixed-width text. But Polars finds no type in an empty column.
     text = object if rows else np.str_
     for at, name in enumerate(_COLUMNS):
         values = [row[at] for row in rows]

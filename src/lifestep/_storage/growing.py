@@ -154,7 +154,7 @@ class Growing(Universe):
             return count
 
         if self._room < lag:
-            self._room = 0  # This has `_within_room` make more.
+            self._room = 0  # `_within_room` then makes more.
         return self._within_room(len(series), record_within)
 
     def _within_room(self, most: int, advance: Callable[[int], int]) -> int:

@@ -27,8 +27,8 @@ _LEAST_COUNTED_SIDE = 4  # For smaller squares, `densities` is quicker by readin
 # A run's pace is reviewed whenever it has filled the tree this many times. It is refused if at
 # that pace it would need more than `_MOST_REVIEWS`.
 _FILLS_PER_REVIEW, _MOST_REVIEWS = 256, 64
-# A *request* is a whole run or edit. After one, garbage is collected if the records outnumber these
-# spare ones, which take some 10 MB, plus what this many of the largest requests would add.
+# A *request* is a whole run or edit. After one, garbage is collected if there are too many records.
+# The allowance is some 10 MB of spare ones, plus this many times the largest request.
 _SPARE_RECORDS, _REQUESTS_KEPT = 1 << 18, 64
 
 

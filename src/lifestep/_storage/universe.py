@@ -73,8 +73,8 @@ class Universe(ABC):
     def record_changes(self, series: Counts, lag: int) -> int:
         """A short cut: fill some first rows, taking a generation for each, and return how many.
 
-        A row gets the count of cells that differ between the state before its generation and the
-        one `lag` later. If the kind `looks_back`, it is the state after, and the one `lag` earlier.
+        A row counts the cells that differ in two states `lag` apart. The earlier state is the one
+        before the row's generation. But if the kind `looks_back`, the later is the one after it.
         """
         return 0
 

@@ -196,7 +196,7 @@ class _Window:
 
 
 def _ascending(span: range) -> slice:
-    """The slice that puts a span, or cells in its order, in ascending order."""
+    """The slice that makes a span ascend. It also serves for its cells."""
     return _WHOLE if span.step > 0 else slice(None, None, -1)
 
 
