@@ -7,7 +7,7 @@ import signal
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, BinaryIO, TextIO, cast
 
 from lifestep._base.progress import Report, silent
@@ -120,12 +120,10 @@ def handling(names: list[str], handler: Callable[[int, object], None]) -> Iterat
     that was claimed before it started, as `nohup` claims SIGHUP.
     """
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    before = {number: signal.getsignal(number) for number in numbers}
-    unclaimed = [number for number in numbers if before[number] in (signal.SIG_DFL, exit_on_signal)]
-    try:
-        for number in unclaimed:
-            signal.signal(number, handler)
+    with ExitStack() as afterwards:
+        for number in numbers:
+            before = signal.getsignal(number)
+            if before in (signal.SIG_DFL, exit_on_signal):
+                afterwards.callback(signal.signal, number, before)
+                signal.signal(number, handler)
         yield
-    finally:
-        for number in unclaimed:
-            signal.signal(number, before[number])
