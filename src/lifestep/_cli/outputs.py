@@ -44,7 +44,7 @@ def plan_film(options: Namespace, contents: Contents) -> Film | None:
 
 
 def copy_for_replay(world: World) -> World:
-    """A copy with a higher limit, since a run in short steps can need more storage than in long."""
+    """A copy with a higher limit, since short steps can need more storage than long ones."""
     with universe_of(world) as universe:
         settings = universe.settings
     return World(world, max_cells=4 * settings.max_cells) if any(settings.open) else world.copy()

@@ -23,7 +23,7 @@ class _Borrowed(io.RawIOBase):
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream
-        # A stream that returns how many bytes it took returns None for none. A simpler one always
+        # From a stream that counts bytes, None means that it took none. A simpler stream always
         # returns None, and takes every byte.
         self._returns_count = isinstance(stream, io.RawIOBase) or stream.write(b"") is not None
 

@@ -24,7 +24,7 @@ _DRAWN_WITH_BRACKETS = r"\[+ *(?:[01]\.?[ \t]+[01]|(?:True|False) +[TF])|\[ *[01
 _BRACKETS_AS_CELLS = r"(?=(?s:.*?)\][ .]*+\[)(?:\[\]|[\s.])++"
 _ONE_LINE_OF_JSON = r"\[\s*\[.*\]\s*\]$"
 _COMMENT_OR_RULE = rf"(?m)^(?:{HASH_COMMENT}|[ \t]*(?:{rle.RULE_LINE})).*"
-# This is a start that RLE can have, and then something that no drawing has.
+# This text starts as RLE can, and then has something that no drawing has.
 _RUNS = r"(?=[0-9boxyA-F$.!\s])(?:[^\n]*!|[^O*]*?(?:[$bA]|[0-9]\s*[oxy]|[2-9]{3}))"
 _POSITION_OR_RULE = rf"(?m)^[ \t]*(?:#P(?:[ \t]*[-+0-9]|[ \t]*$)|{rle.RULE_LINE})"
 _ROW = r"(?m)^[.01*O][.01*O,;\t ]++$"

@@ -80,7 +80,7 @@ def _split(lines: Iterator[Line]) -> Iterator[list[Line]]:
         if line.isspace() or is_comment or (has_begun and not is_header):
             held.append((number, line))
         elif format == "RLE":
-            # The pattern is cut off before any fence around it closes, so that must not open.
+            # A fence would close only after the pattern's end, so its opening is removed.
             above = [(at, OPENING.sub("", text)) for at, text in held]
             yield above + _to_end_of_rle(chain([(number, line)], lines))
             held, has_begun, is_first, may_be_prose = [], False, False, is_header

@@ -159,7 +159,7 @@ def _parse_pictures(text: bytes) -> tuple[Mask, Words] | None:
     pairs = (alive[:-1] << 8) | alive[1:]
     from_start = pairs[starts >> 3] >> (8 - (starts & 7))
     rows = (from_start & (0xFF00 >> lengths)).astype(np.uint8)
-    # Each of these words is the eight rows from one row on, so a picture is the word at its top.
+    # Word n holds the eight rows from row n on, so a picture is the word of its top row.
     words: Words = np.ndarray(len(rows), "<u8", rows.tobytes() + bytes(8), strides=1)
     return heights > 0, words[first_rows] & _LOWEST_BYTES[heights]
 
