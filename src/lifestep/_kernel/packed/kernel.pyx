@@ -16,6 +16,7 @@ from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.object cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport *
+from libc.stdlib cimport llabs
 from libc.string cimport memcmp, memcpy, memset
 
 from lifestep._kernel.internals cimport *

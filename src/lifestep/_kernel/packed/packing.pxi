@@ -200,8 +200,8 @@ cdef bint pack_strips(
 ) noexcept nogil:
     """Pack rows of one board, leaving the seams unmended. False if a cell is not 0 or 1.
 
-    It prefetches a portion of as many rows from the address `ahead`. If that is 0, it prefetches
-    the rows that follow.
+    For each row, it prefetches a portion of a row's bytes, from the address `ahead` onwards. If
+    that is 0, it prefetches the rows that follow.
     """
     cdef:
         Py_ssize_t stride = sheet.stride, bricks = sheet.bricks, overhang = sheet.overhang
@@ -236,7 +236,7 @@ cdef void unpack_strips(
     const Sheet* sheet, const uint8_t* packed, uint8_t* cells, Py_ssize_t rows,
     Py_ssize_t row_stride, uintptr_t ahead,
 ) noexcept nogil:
-    """It prefetches a portion of as many rows from the address `ahead`, unless it is 0."""
+    """It prefetches as `pack_strips` does, but not at all if `ahead` is 0."""
     cdef:
         Py_ssize_t stride = sheet.stride, bricks = sheet.bricks
         Py_ssize_t overhang = sheet.overhang, columns = sheet.columns

@@ -30,12 +30,6 @@ cdef inline uint64_t* band_flags(const Sheet* sheet, int buffer, Py_ssize_t band
     return sheet.awake[buffer] + band * sheet.words
 
 
-cdef inline Py_ssize_t wrapped_band(const Sheet* sheet, Py_ssize_t band) noexcept nogil:
-    if band < 0:
-        return sheet.bands - 1
-    return 0 if band == sheet.bands else band
-
-
 cdef inline void wake_brick(uint64_t* flags, Py_ssize_t brick) noexcept nogil:
     flags[brick >> 6] |= <uint64_t>1 << (brick & 63)
 
@@ -44,7 +38,7 @@ cdef void wake_rows(const Sheet* sheet, Py_ssize_t first, Py_ssize_t last) noexc
     """Have rows that were written from outside, and their neighbours, computed in both buffers."""
     cdef Py_ssize_t band, word, wrapped
     for band in range(first // BAND - 1, divide_up(last, BAND) + 1):
-        wrapped = wrapped_band(sheet, band)
+        wrapped = on_board(band, sheet.bands, True)
         for word in range(sheet.words):
             band_flags(sheet, 0, wrapped)[word] = real_bricks(sheet, word)
             band_flags(sheet, 1, wrapped)[word] = real_bricks(sheet, word)
@@ -124,10 +118,11 @@ cdef void step_awake_bricks(
     cdef:
         Py_ssize_t first = band * BAND, rows = min(<Py_ssize_t>BAND, sheet.rows - first)
         Py_ssize_t stride = sheet.stride, pitch = sheet.pitch, word, offset
+        Py_ssize_t above = on_board(band - 1, sheet.bands, sheet.wrap_rows)
+        Py_ssize_t below = on_board(band + 1, sheet.bands, sheet.wrap_rows)
         const uint8_t* source = sheet.cells[buffer] + first * stride
         uint8_t* target = sheet.cells[1 - buffer] + first * stride
         uint64_t* flags = band_flags(sheet, buffer, band)
-        uint64_t* beside
         vec left_column = first_bytes(pitch), all_but_right = first_bytes(VECTOR - pitch), real
         uint64_t pending
         uint64_t top, bottom  # the bricks that changed in their first row, and in their last
@@ -154,12 +149,10 @@ cdef void step_awake_bricks(
         if not changed.inside:
             continue
         wake_around(sheet, band_flags(sheet, 1 - buffer, band), word, changed, changed.inside)
-        if band > 0 or sheet.wrap_rows:
-            beside = band_flags(sheet, 1 - buffer, wrapped_band(sheet, band - 1))
-            wake_around(sheet, beside, word, changed, top)
-        if band + 1 < sheet.bands or sheet.wrap_rows:
-            beside = band_flags(sheet, 1 - buffer, wrapped_band(sheet, band + 1))
-            wake_around(sheet, beside, word, changed, bottom)
+        if above != OUTSIDE:
+            wake_around(sheet, band_flags(sheet, 1 - buffer, above), word, changed, top)
+        if below != OUTSIDE:
+            wake_around(sheet, band_flags(sheet, 1 - buffer, below), word, changed, bottom)
     mend(sheet, sheet.cells[1 - buffer], first, first + rows)
 
 

@@ -33,10 +33,6 @@ cdef inline Py_ssize_t cell_count(const Array* array) noexcept nogil:
     return array.shape[BOARDS] * array.shape[ROWS] * array.shape[COLUMNS] * array.shape[CHANNELS]
 
 
-cdef inline Py_ssize_t distance(Py_ssize_t stride) noexcept nogil:
-    return max(stride, -stride)
-
-
 cdef inline Array part(Array array, int axis, Py_ssize_t first, Py_ssize_t most) noexcept nogil:
     array.cells += first * array.strides[axis]
     array.shape[axis] = min(most, array.shape[axis] - first)
@@ -83,7 +79,7 @@ cdef inline Array in_memory_order(Array array) noexcept nogil:
         return array  # `orient` has put the other axes in order already
     for axis in range(AXES):
         for later in range(axis + 1, AXES):
-            if distance(array.strides[axis]) < distance(array.strides[later]):
+            if llabs(array.strides[axis]) < llabs(array.strides[later]):
                 swap_axes(&array, axis, later)
     return array
 
@@ -125,11 +121,11 @@ cdef bint describe_array(Array* array, const ArrayFields* given, bint any_order)
             return False
         if given.shape[axis] > 1:
             offsets |= given.strides[axis]
-            step = distance(given.strides[axis])
+            step = llabs(given.strides[axis])
             if axis >= rows and (nearest == 0 or step < nearest):
                 nearest = step
     for axis in range(rows):
-        target = CHANNELS if any_order and distance(given.strides[axis]) < nearest else BOARDS
+        target = CHANNELS if any_order and llabs(given.strides[axis]) < nearest else BOARDS
         if not join_axis(array, target, given.shape[axis], given.strides[axis], any_order):
             return False
     array.strides[COLUMNS] = array.cell.size * array.shape[CHANNELS]
@@ -145,10 +141,10 @@ cdef bint may_overlap(const Array* array) noexcept nogil:
         Py_ssize_t stride, reach
     for axis in range(AXES):
         if array.shape[axis] > 1:
-            stride, reach = distance(array.strides[axis]), array.cell.size
+            stride, reach = llabs(array.strides[axis]), array.cell.size
             for other in range(AXES):
-                if other != axis and distance(array.strides[other]) <= stride:
-                    reach += (array.shape[other] - 1) * distance(array.strides[other])
+                if other != axis and llabs(array.strides[other]) <= stride:
+                    reach += (array.shape[other] - 1) * llabs(array.strides[other])
             if reach > stride:
                 return True
     return False
