@@ -15,6 +15,7 @@ from lifestep._base.types import Counts, Edges
 
 MAX_GENERATIONS = 2**63 - 1
 MAX_CELLS = 2**33
+_FEW_ROWS = 1000  # a set is quicker than sorting, but takes several times the memory
 
 
 def edge_pair(edges: Edges) -> tuple[str, str]:
@@ -96,6 +97,15 @@ def check_comments(comments: Any) -> tuple[str, ...]:
     if isinstance(comments, str):
         texts = [comments] if comments else []
     return tuple(line.rstrip() for text in texts for line in re.split(r"\r\n?|\n", text))
+
+
+def repeated_rows(rows: list[Any]) -> list[int]:
+    """The places of rows that also stand in an earlier place, as in ``[[0, 1]] * 3``."""
+    if len(rows) <= _FEW_ROWS and len(set(map(id, rows))) == len(rows):
+        return []
+    identities = np.fromiter(map(id, rows), np.uintp)
+    order = identities.argsort(kind="stable")
+    return list(order[1:][np.diff(identities[order]) == 0].tolist())
 
 
 def thread_count(workers: int) -> int:

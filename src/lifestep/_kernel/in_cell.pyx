@@ -17,7 +17,7 @@ from lifestep._rules.codes cimport *
 
 import numpy as np
 
-from lifestep._kernel.shared_rows import repeated_rows
+from lifestep._base.arguments import repeated_rows
 
 cdef enum:
     ALIVE = 0b01  # the cell is alive now

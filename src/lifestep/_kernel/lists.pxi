@@ -8,7 +8,7 @@
 cimport cython
 from cpython.ref cimport Py_XDECREF, Py_XINCREF
 
-from lifestep._kernel.shared_rows import repeated_rows
+from lifestep._base.arguments import repeated_rows
 
 
 cdef struct Lists:

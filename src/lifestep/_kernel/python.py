@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from lifestep._base import sizes
+from lifestep._base.arguments import repeated_rows
 from lifestep._base.boxes import as_slice, clip, pieces
 from lifestep._base.interrupts import finish, note_generation
 from lifestep._base.types import Cells, Counts, Indices, Mask
 from lifestep._kernel.interface import Search
 from lifestep._kernel.layout import Layout
-from lifestep._kernel.shared_rows import repeated_rows
 from lifestep._rules.codes import (
     FIRST_TABLE,
     SURVIVAL,

@@ -17,12 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestep._base import sizes
+from lifestep._base.arguments import repeated_rows
 from lifestep._base.boxes import Piece, pieces
 from lifestep._base.symmetries import IDENTITY, TRANSPOSED, Symmetry
 from lifestep._base.types import Axes, Cells, Indices
 from lifestep._kernel.interface import Engine
 from lifestep._kernel.layout import memory_symmetry
-from lifestep._kernel.shared_rows import repeated_rows
 from lifestep._step.arrays import axis_order, readable_array, writable_array
 
 _TRANSPOSED_ROWS = 64  # this many rows of a transposed board share each line of cache
