@@ -13,7 +13,7 @@ from lifestep._files import names
 from lifestep._files.compression import first_bytes, uncompressed
 from lifestep._files.formats import READERS, json_lists, npy, npz
 from lifestep._files.placing import place_pattern
-from lifestep._files.recognising import looks_like_coordinates, text_format
+from lifestep._files.recognising import binary_format, looks_like_coordinates, text_format
 from lifestep._files.replacing import FilePath, name_of
 from lifestep._files.request import Request
 from lifestep._files.text import Text, encode, printable
@@ -125,37 +125,40 @@ def load_text(text: bytes, name: str, request: Request, most: int | None = None)
 def load(stream: BinaryIO, name: str, request: Request, most: int | None = None) -> Contents:
     """Everything in a file, up to `most` boards. Errors begin with `name`."""
     try:
-        stream = uncompressed(stream)
-        start = first_bytes(stream)
-        if start.startswith(npy.MAGIC):
-            return Contents("NumPy", [npy.read(stream, request)], is_array=True)
-        if start.startswith(npz.MAGIC):
-            world, is_array = npz.read(stream, request)
-            return Contents("NumPy" if is_array else "NumPy archive", [world], is_array=is_array)
-        return _parse(Text(stream), request, most)
+        return _load(uncompressed(stream), request, most)
     except ValueError as error:
         raise _located(error, name) from None
 
 
-def _parse(text: Text, request: Request, most: int | None) -> Contents:
+def _load(stream: BinaryIO, request: Request, most: int | None) -> Contents:
+    format = binary_format(first_bytes(stream))
+    if format == "npy":
+        return Contents("NumPy", [npy.read(stream, request)], is_array=True)
+    if format == "npz":
+        world, is_array = npz.read(stream, request)
+        return Contents("NumPy" if is_array else "NumPy archive", [world], is_array=is_array)
+    text = Text(stream)
     start = text.ahead()
     try:
-        format = text_format(text)
-        if format == "JSON":
-            worlds = list(islice(json_lists.read(text, request), most))
-            contents = Contents(format, worlds, is_array=True)
-        else:
-            pattern = READERS[format].read(text, request)
-            world = place_pattern(pattern, request)
-            contents = Contents(format, [world], pattern.is_history, pattern.is_array)
+        return _load_boards(text, request, most)
     except ValueError:
         if not looks_like_coordinates(start):
             raise
-        raise ValueError(
-            "these look like coordinates; give (row, column) pairs to "
-            "World.from_coordinates(pairs), or save them as lines of 'x y' below the line "
-            "'#Life 1.06'"
-        ) from None
+    raise ValueError(
+        "these look like coordinates; give (row, column) pairs to World.from_coordinates(pairs), "
+        "or save them as lines of 'x y' below the line '#Life 1.06'"
+    )
+
+
+def _load_boards(text: Text, request: Request, most: int | None) -> Contents:
+    format = text_format(text)
+    if format == "JSON":
+        worlds = list(islice(json_lists.read(text, request), most))
+        contents = Contents(format, worlds, is_array=True)
+    else:
+        pattern = READERS[format].read(text, request)
+        world = place_pattern(pattern, request)
+        contents = Contents(format, [world], pattern.is_history, pattern.is_array)
     contents.worlds[0].comments = text.comments
     return contents
 

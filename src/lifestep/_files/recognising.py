@@ -1,8 +1,8 @@
-"""Telling which format a text is in. Its content decides, and never the file's name."""
+"""Telling which format a file is in. Its content decides, and never its name."""
 
 import re
 
-from lifestep._files.formats import READERS, dblife, rle
+from lifestep._files.formats import READERS, dblife, npy, npz, rle
 from lifestep._files.formats.drawing import DEAD_MARKS, HASH_COMMENT, LIVE_MARKS, PROSE
 from lifestep._files.formats.labels import find_labels
 from lifestep._files.text import Text
@@ -36,6 +36,13 @@ _PAIR = (
     rf"|(?<![^\s;]){_NUMBER},{_NUMBER}(?![^\s;])"
 )
 _STUDIED = 2000  # This many characters are searched for coordinates.
+
+
+def binary_format(first_bytes: bytes) -> str | None:
+    """The format that starts like this, "npy" or "npz", or else None for text."""
+    if first_bytes.startswith(npy.MAGIC):
+        return "npy"
+    return "npz" if first_bytes.startswith(npz.MAGIC) else None
 
 
 def format_begun_by(line: str) -> str | None:

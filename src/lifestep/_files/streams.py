@@ -8,11 +8,11 @@ from typing import BinaryIO, cast
 
 from lifestep._files import names
 from lifestep._files.compression import GZIP_MAGIC, uncompressed
-from lifestep._files.formats import npy, npz, rle
+from lifestep._files.formats import rle
 from lifestep._files.formats.drawing import Line
 from lifestep._files.formats.labels import find_labels
 from lifestep._files.reading import Contents, load, load_text
-from lifestep._files.recognising import format_begun_by
+from lifestep._files.recognising import binary_format, format_begun_by
 from lifestep._files.request import Request
 from lifestep._files.text import OPENING, as_text, encode
 from lifestep._world import World
@@ -30,7 +30,7 @@ def patterns_in(stream: BinaryIO, name: str, request: Request) -> Iterator[Found
         start = buffered.peek(8)[:8]
         if start.startswith(GZIP_MAGIC):
             yield from patterns_in(uncompressed(io.BytesIO(buffered.read())), name, request)
-        elif start.startswith((npy.MAGIC, npz.MAGIC)):
+        elif binary_format(start):
             yield from _numbered(name, load(io.BytesIO(buffered.read()), name, request))
         else:
             with as_text(buffered, start, newline="") as lines:

@@ -3,8 +3,8 @@
 To read a new format, add a module with ``read(text, request) -> Pattern`` and a SIGNATURE, and give
 it a row in READERS. `life.read_106` is the shortest example. A format without a signature needs a
 test in ../recognising.py instead. To write one, add ``write(stream, universe, comments)`` and
-``cannot_hold(universe, comments)``, and a row in FORMATS. A binary format has a MAGIC, which
-../reading.py and ../streams.py look for.
+``cannot_hold(universe, comments)``, and a row in FORMATS. A binary format is recognised by
+`binary_format` in ../recognising.py, and read from ../reading.py.
 
 Three modules are shared by formats: headers.py, drawing.py and labels.py.
 """
