@@ -54,7 +54,7 @@ def box(Tiles tiles):
         Patch patch
         int at
     for index in range(tiles.patch_count()):
-        if index + 1 < tiles.grid.length:  # Most tiles lie in the box so far, and need no reading.
+        if index < tiles.tile_count():  # Most tiles lie in the box so far, and need no reading.
             locate(&tiles.grid, <uint32_t>(index + 1), &patch)
             is_inside_rows = top <= patch.top and patch.top + TILE_SIDE <= bottom
             if is_inside_rows and left <= patch.left and patch.left + TILE_SIDE <= right:

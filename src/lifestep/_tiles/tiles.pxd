@@ -28,5 +28,6 @@ cdef class Tiles:
 
     cdef int64_t count_cells(self) noexcept nogil
     cdef Py_ssize_t awake_count(self) noexcept nogil
+    cdef Py_ssize_t tile_count(self) noexcept nogil
     cdef Py_ssize_t patch_count(self) noexcept nogil
     cdef bint read_patch(self, Py_ssize_t index, Patch* patch) noexcept nogil

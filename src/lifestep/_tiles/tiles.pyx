@@ -178,15 +178,17 @@ cdef class Tiles:
     cdef Py_ssize_t awake_count(self) noexcept nogil:
         return self.grid.awake_count[phase_at(self.grid.clock)]
 
+    cdef Py_ssize_t tile_count(self) noexcept nogil:
+        return self.grid.length - 1
+
     cdef Py_ssize_t patch_count(self) noexcept nogil:
-        return self.grid.length - 1 + self.parked.count
+        return self.tile_count() + self.parked.count
 
     cdef bint read_patch(self, Py_ssize_t index, Patch* patch) noexcept nogil:
         """Read a tile or, past the last, a parked glider. Return whether any cell lives."""
-        cdef Py_ssize_t tile_count = self.grid.length - 1
-        if index < tile_count:
+        if index < self.tile_count():
             return read_cells(&self.grid, <uint32_t>(index + 1), patch)
-        draw_glider(&self.parked.gliders[index - tile_count], self.grid.clock, patch)
+        draw_glider(&self.parked.gliders[index - self.tile_count()], self.grid.clock, patch)
         return True
 
     # For Python.
