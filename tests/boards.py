@@ -84,3 +84,8 @@ def plant(world, cells, top, left):
 def box_of(world):
     """The top, left, height and width of an open world's live cells."""
     return (*world.origin, *world.shape)
+
+
+def box_around(pairs):
+    """What `box_of` should give for these (row, column) pairs."""
+    return (*pairs.min(0), *np.ptp(pairs, 0) + 1) if len(pairs) else (0, 0, 0, 0)

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from boards import GLIDER, box_of, random_cells, seeds
+from boards import GLIDER, box_around, box_of, random_cells, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from internals import storage_of
@@ -37,7 +37,7 @@ def test_nodes_hold_their_cells(rows, columns, top, left, seed):
     live = np.argwhere(cells) + np.array([top, left])
     world = opened(**arrays_of(on_the_plane(cells, top, left)))
     assert_array_equal(world.coordinates(), live)
-    assert box_of(world) == ((*live.min(0), *np.ptp(live, 0) + 1) if len(live) else (0, 0, 0, 0))
+    assert box_of(world) == box_around(live)
 
     nodes = storage_of(world).to_nodes()
     assert_array_equal(np.concatenate([live[:0], *nodes.live_cells()]), live)

@@ -4,7 +4,17 @@ from itertools import product
 
 import numpy as np
 import pytest
-from boards import ACORN, GLIDER, GOSPER_GUN, R_PENTOMINO, box_of, plant, random_cells, seeds
+from boards import (
+    ACORN,
+    GLIDER,
+    GOSPER_GUN,
+    R_PENTOMINO,
+    box_around,
+    box_of,
+    plant,
+    random_cells,
+    seeds,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from internals import in_rectangle, in_tree, storage_of
@@ -64,7 +74,7 @@ def test_steps_and_edits_in_any_order(kernel, rule, seed, corner):
         assert tree.population == cells.sum()
     assert_array_equal(tree[whole, whole], cells)
     live = np.argwhere(cells) + corner
-    assert box_of(tree) == ((*live.min(0), *np.ptp(live, 0) + 1) if len(live) else (0, 0, 0, 0))
+    assert box_of(tree) == box_around(live)
     down, across = rng.integers(side, size=(2, 20, 10))
     assert_array_equal(tree[down + corner, across + corner], cells[down, across])
     assert_array_equal(tree.coordinates(), live)
