@@ -157,7 +157,7 @@ def _listed(classifier: Classifier, chunk: Chunk) -> Table:
 
 def _table(rows: Sequence[tuple[Any, ...]]) -> Table:
     table = {}
-    # Objects take less room than fixed-width text. But Polars finds no type in an empty column.
+    # Objects save room. But an empty column needs a text dtype, or Polars cannot tell its type.
     text = object if rows else np.str_
     for at, name in enumerate(_COLUMNS):
         values = [row[at] for row in rows]

@@ -173,7 +173,7 @@ cdef class Options:
         object try_step, code, wrap_bits
         RuleCode rule
         int wrap
-        double small_vectors  # the most that are stepped here, over all the generations
+        double small_vectors  # a small job's most vectors, summed over its generations
         bint has_workers
 
     def __init__(self, rule, edges, workers, engine):

@@ -73,8 +73,8 @@ class Universe(ABC):
     def record_changes(self, series: Counts, lag: int) -> int:
         """A short cut: fill some first rows, taking a generation for each, and return how many.
 
-        A row counts the cells that differ in two states `lag` apart. The earlier state is the one
-        before the row's generation. But if the kind `looks_back`, the later is the one after it.
+        The row filled on the way from generation g counts the cells that differ between g and
+        g + `lag`. A kind that `looks_back` compares g + 1 - `lag` with g + 1 instead.
         """
         return 0
 

@@ -196,7 +196,7 @@ class _Window:
 
 
 def _ascending(span: range) -> slice:
-    """The slice that makes a span ascend. It also serves for its cells."""
+    """The slice that reverses a descending span, or the cells read through it."""
     return _WHOLE if span.step > 0 else slice(None, None, -1)
 
 

@@ -30,8 +30,8 @@ def _glibc_allocates() -> bool:
         return False  # Free-threaded Python has an allocator of its own.
     # A preloaded allocator, such as jemalloc, replaces this function along with `malloc`. The
     # address of `malloc` itself would not do, as some builds of Python give it a stub of their own.
-    in_use, glibcs = (ctypes.CDLL(library).malloc_usable_size for library in (None, "libc.so.6"))
-    return bytes(in_use) == bytes(glibcs)
+    in_use, in_glibc = (ctypes.CDLL(name).malloc_usable_size for name in (None, "libc.so.6"))
+    return bytes(in_use) == bytes(in_glibc)  # These bytes are each function's address.
 
 
 _PAGE_COUNTS = Path("/proc/self/smaps_rollup")

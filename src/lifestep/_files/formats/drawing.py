@@ -74,7 +74,7 @@ class _Pairs:
             self._tops = cells & ~self._tops
 
     def could_be_wide_cells(self) -> bool:
-        """Five live marks are too few to tell, and blocks come in pairs by nature."""
+        """Fewer than six live marks cannot tell us, and blocks come in pairs by nature."""
         are_blocks = self._only_blocks and not self._tops
         return len(self._parities) == 1 and self.live >= 6 and not are_blocks
 
